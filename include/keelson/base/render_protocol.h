@@ -1,0 +1,62 @@
+/* What the operator and its `keelson-render` child say to each other, over the child's standard
+ * input and output. One child does one job. Every message is a FrameHeader and then its payload.
+ *
+ * To render a chart, the parent sends VALUES (any number), CHART, RENDER. The child sends the
+ * documents of crds/, then any LOOKUPs, then the other documents in Helm's install order, and last
+ * DONE or FAILED. To read a stored manifest, the parent sends PARSE; the child sends its documents
+ * in their order, then DONE (`{}`) or FAILED.
+ *
+ * A document is DOCUMENT, TEXT, and one OBJECT for each object in it: none if it holds only
+ * comments, several if it is a List. */
+#pragma once
+
+#include <stdint.h>
+
+#define RENDER_PROGRAM "keelson-render"
+
+typedef enum {
+    /* From the parent. */
+
+    /* A values file, YAML or JSON. Later ones win, as with `helm -f`. */
+    FRAME_VALUES = 1,
+    /* The chart archive. */
+    FRAME_CHART,
+    /* {"name", "namespace", "revision": 1, "upgrade": false, "kubeVersion": "v1.34.3",
+     *  "apiVersions": ["apps/v1", "apps/v1/Deployment", ...]}; the list is the whole list. */
+    FRAME_RENDER,
+    /* YAML documents. */
+    FRAME_PARSE,
+    /* Answers LOOKUP with an object or a list as JSON; `{}` if there is none. */
+    FRAME_FOUND,
+    /* Answers LOOKUP with a message, which fails the template. */
+    FRAME_LOOKUP_FAILED,
+
+    /* From the child. */
+
+    /* {"apiVersion", "kind", "namespace", "name"} */
+    FRAME_LOOKUP,
+    /* {"source": "CHART/templates/a.yaml", "fromCrds": false}; hooks are documents like others. */
+    FRAME_DOCUMENT,
+    /* The document as Helm puts it in a manifest, without "---" and the "# Source:" line. */
+    FRAME_TEXT,
+    /* One JSON object, with strings at apiVersion and kind. */
+    FRAME_OBJECT,
+    /* {"metadata": Chart.yaml as in a Helm record, "defaults": the chart's values,
+     *  "config": the merged VALUES, "notes": "...", "warnings": ["..."],
+     *  "askedApis": [each argument of .Capabilities.APIVersions.Has, once]} */
+    FRAME_DONE,
+    /* {"stage": "chart" | "values" | "kubeVersion" | "render", "message": "...",
+     *  "askedApis": [...]} */
+    FRAME_FAILED,
+} FrameType;
+
+/* In the machine's byte order. */
+typedef struct {
+    uint32_t type;
+    uint32_t length;
+} FrameHeader;
+
+enum {
+    RENDER_OUTPUT_LIMIT = 64 << 20, /* all the payloads from one child together */
+    RENDER_TIME_LIMIT_SECONDS = 60, /* by the clock, lookups included */
+};

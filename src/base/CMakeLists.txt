@@ -1,0 +1,17 @@
+find_package(ZLIB REQUIRED)
+find_package(OpenSSL REQUIRED)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
+
+keelson_library(base
+  SOURCES
+    arena.c
+    base64.c
+    buffer.c
+    digest.c
+    error.c
+    file.c
+    flags.c
+    gzip.c
+    memory.c
+    text.c
+  USES ZLIB::ZLIB OpenSSL::Crypto PkgConfig::utf8proc)

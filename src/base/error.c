@@ -1,0 +1,61 @@
+#include "keelson/base/error.h"
+
+#include "keelson/base/buffer.h"
+
+static bool store(Error *err, ErrorKind kind, Buffer *message)
+{
+    if (err) {
+        free(err->message);
+        *err = (Error){kind, buffer_take(message)};
+    }
+    return false;
+}
+
+bool error_set(Error *err, const char *format, ...)
+{
+    SCOPED(Buffer) message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    return store(err, ERROR_FAILED, &message);
+}
+
+bool error_set_kind(Error *err, ErrorKind kind, const char *format, ...)
+{
+    SCOPED(Buffer) message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    return store(err, kind, &message);
+}
+
+bool error_wrap(Error *err, const char *format, ...)
+{
+    if (!err)
+        return false;
+    SCOPED(Buffer) message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    if (err->message)
+        buffer_printf(&message, ": %s", err->message);
+    return store(err, err->kind, &message);
+}
+
+bool error_move(Error *err, Error *from)
+{
+    if (err) {
+        error_clear(err);
+        *err = TAKE(*from);
+    }
+    return false;
+}
+
+void error_clear(Error *err)
+{
+    free(err->message);
+    *err = (Error){0};
+}
