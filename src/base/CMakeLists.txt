@@ -13,5 +13,6 @@ keelson_library(base
     flags.c
     gzip.c
     memory.c
+    semver.c
     text.c
   USES ZLIB::ZLIB OpenSSL::Crypto PkgConfig::utf8proc)
