@@ -1,0 +1,8 @@
+# Each fuzz_NAME.c is one libFuzzer program, linked against the renderer. hack/fuzz runs them.
+file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  keelson_program(${name} SOURCES ${source} USES template)
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+endforeach()
