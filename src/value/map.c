@@ -1,0 +1,165 @@
+#include "keelson/value/map.h"
+
+enum {
+    SCAN_LIMIT = 8 /* up to this many entries are searched without an index */
+};
+
+/* Entries are appended as they come, and sorted when somebody walks them. */
+struct Map {
+    Arena *arena;
+    MapEntry *entries;
+    uint32_t count;
+    uint32_t capacity;
+    uint32_t *slots; /* open addressing: one more than the position of an entry, or zero */
+    uint32_t slot_count;
+    bool indexed; /* `slots` is up to date */
+    bool unsorted;
+};
+
+Map *map_new(Arena *arena)
+{
+    Map *map = arena_new(arena, sizeof *map);
+    map->arena = arena;
+    return map;
+}
+
+static void move_entries(Map *map, const MapEntry *entries, uint32_t capacity)
+{
+    map->entries = arena_new(map->arena, capacity * sizeof *entries);
+    map->capacity = capacity;
+    if (map->count)
+        memcpy(map->entries, entries, map->count * sizeof *entries);
+}
+
+Map *map_clone(Arena *arena, const Map *map)
+{
+    Map *clone = map_new(arena);
+    if (map_count(map)) {
+        clone->count = map->count;
+        clone->unsorted = map->unsorted;
+        move_entries(clone, map->entries, map->count);
+    }
+    return clone;
+}
+
+size_t map_count(const Map *map)
+{
+    return map ? map->count : 0;
+}
+
+static uint32_t hash(Span key)
+{
+    const uint64_t mixer = 0x9E3779B97F4A7C15;
+    uint64_t sum = key.length;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= key.length; at += sizeof word) {
+        memcpy(&word, key.data + at, sizeof word);
+        sum = (sum ^ word) * mixer;
+        sum ^= sum >> 32;
+    }
+    for (; at < key.length; at++)
+        sum = sum * 131 + (unsigned char)key.data[at];
+    return (uint32_t)(sum * mixer >> 32);
+}
+
+/* The slot that holds the key, or the free one where it belongs. */
+static uint32_t *find_slot(const Map *map, Span key)
+{
+    for (uint32_t at = hash(key);; at++) {
+        uint32_t *slot = &map->slots[at & (map->slot_count - 1)];
+        if (!*slot || span_equal(map->entries[*slot - 1].key, key))
+            return slot;
+    }
+}
+
+static void build_index(Map *map)
+{
+    if (map->slot_count < map->capacity * 2) {
+        map->slot_count = 32;
+        while (map->slot_count < map->capacity * 2)
+            map->slot_count *= 2;
+        map->slots = arena_new(map->arena, map->slot_count * sizeof *map->slots);
+    } else {
+        memset(map->slots, 0, map->slot_count * sizeof *map->slots);
+    }
+    for (uint32_t i = 0; i < map->count; i++)
+        *find_slot(map, map->entries[i].key) = i + 1;
+    map->indexed = true;
+}
+
+static MapEntry *find_entry(Map *map, Span key)
+{
+    if (map->count > SCAN_LIMIT) {
+        if (!map->indexed)
+            build_index(map);
+        uint32_t slot = *find_slot(map, key);
+        return slot ? &map->entries[slot - 1] : NULL;
+    }
+    for (uint32_t i = 0; i < map->count; i++) {
+        if (span_equal(map->entries[i].key, key))
+            return &map->entries[i];
+    }
+    return NULL;
+}
+
+Value *map_find(const Map *map, Span key)
+{
+    /* The index is a cache, so building it leaves the map as it was. */
+    MapEntry *entry = map ? find_entry((Map *)map, key) : NULL;
+    return entry ? &entry->value : NULL;
+}
+
+Value map_get(const Map *map, const char *key)
+{
+    const Value *value = map_find(map, span_of(key));
+    return value ? *value : VALUE_NIL;
+}
+
+void map_set(Map *map, Span key, Value value)
+{
+    MapEntry *entry = find_entry(map, key);
+    if (entry) {
+        entry->value = value;
+        return;
+    }
+    if (map->count == map->capacity) {
+        move_entries(map, map->entries, map->capacity ? map->capacity * 2 : 3);
+        map->indexed = false;
+    }
+    if (map->count && !map->unsorted)
+        map->unsorted = span_compare(map->entries[map->count - 1].key, key) > 0;
+    if (map->indexed)
+        *find_slot(map, key) = map->count + 1;
+    map->entries[map->count++] = (MapEntry){key, value};
+}
+
+void map_put(Map *map, const char *key, Value value)
+{
+    map_set(map, span_of(key), value);
+}
+
+void map_remove(Map *map, Span key)
+{
+    MapEntry *entry = map ? find_entry(map, key) : NULL;
+    if (!entry)
+        return;
+    map->count--;
+    memmove(entry, entry + 1, (size_t)(map->entries + map->count - entry) * sizeof *entry);
+    map->indexed = false;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return span_compare(((const MapEntry *)a)->key, ((const MapEntry *)b)->key);
+}
+
+MapEntry *map_entries(Map *map)
+{
+    if (!map)
+        return NULL;
+    if (map->unsorted) {
+        qsort(map->entries, map->count, sizeof *map->entries, compare_entries);
+        map->unsorted = map->indexed = false;
+    }
+    return map->entries;
+}
