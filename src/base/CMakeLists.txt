@@ -7,11 +7,13 @@ keelson_library(base
     arena.c
     base64.c
     buffer.c
+    clock.c
     digest.c
     error.c
     file.c
     flags.c
     gzip.c
+    log.c
     memory.c
     semver.c
     text.c

@@ -1,0 +1,69 @@
+/* The Kubernetes client.
+ *
+ * A failed call's ErrorKind follows the HTTP status: NOT_FOUND (404), FORBIDDEN (401, 403),
+ * CONFLICT (409), INVALID (400, 422), LIMIT (413) and UNAVAILABLE (429, 5xx, the network). Calls
+ * that the server asks to repeat, and reads that break off, are repeated a few times first. */
+#pragma once
+
+#include "keelson/base/clock.h"
+#include "keelson/json/json.h"
+
+/* A connection and the identity to use on it. */
+typedef struct Kube Kube;
+
+/* Takes the first of: `kubeconfig` if not NULL, $KUBECONFIG, the pod's service account, and
+ * ~/.kube/config. `context` may be NULL for the current one. Nothing is sent yet. */
+Kube *kube_open(const char *kubeconfig, const char *context, Error *err);
+/* Another identity on the same connection, which must outlive it. With a NULL `account` it is the
+ * connection's own. */
+Kube *kube_as(const Kube *kube, const char *namespace, const char *account);
+void kube_free(Kube *kube);
+DEFINE_AUTO(Kube, kube_free)
+
+/* The pod's namespace, or the context's; "" if neither says. */
+const char *kube_namespace(const Kube *kube);
+bool kube_is_in_cluster(const Kube *kube);
+bool kube_is_impersonating(const Kube *kube);
+
+typedef struct {
+    uint64_t requests;
+    uint64_t failed_requests; /* unanswered, or answered with 429 or 5xx */
+    uint64_t watch_restarts;
+} KubeCounters;
+
+const KubeCounters *kube_counters(const Kube *kube);
+
+/* "PREFIX[/namespaces/NAMESPACE]/PLURAL[/NAME]", escaped. NULL or "" leaves a part out. */
+char *kube_path(const char *api_version, const char *plural, const char *namespace,
+                const char *name);
+/* Appends "?KEY=VALUE" or "&KEY=VALUE" to `*path`, escaped. */
+void kube_path_add(char **path, const char *key, const char *value);
+
+typedef enum {
+    KUBE_METADATA = 1 << 0, /* answer with apiVersion, kind and metadata only */
+    KUBE_DRY_RUN = 1 << 1,
+    KUBE_STRICT = 1 << 2,  /* refuse unknown fields instead of dropping them */
+    KUBE_AS_HELM = 1 << 3, /* write as the field manager "helm", not "keelson" */
+} KubeFlags;
+
+/* Each returns the server's answer. */
+Json *kube_get(Kube *kube, const char *path, KubeFlags flags, Error *err);
+Json *kube_create(Kube *kube, const char *collection, const Json *object, KubeFlags flags,
+                  Error *err);
+Json *kube_replace(Kube *kube, const char *path, const Json *object, KubeFlags flags, Error *err);
+Json *kube_merge_patch(Kube *kube, const char *path, const Json *patch, KubeFlags flags,
+                       Error *err);
+/* Server-side apply, forced. */
+Json *kube_apply(Kube *kube, const char *path, const Json *object, KubeFlags flags, Error *err);
+
+/* Like kube_get(), but a missing object is no failure: `*object` is then NULL. */
+bool kube_find(Kube *kube, const char *path, KubeFlags flags, Json **object, Error *err);
+/* Deletes the object only if it is still `live`, to its resourceVersion; NULL deletes whatever is
+ * there. Its dependents go in the background. Already gone counts as done. */
+bool kube_delete(Kube *kube, const char *path, const Json *live, KubeFlags flags, Error *err);
+/* Whether this identity may do `verb` to a cluster-scoped object. */
+bool kube_may(Kube *kube, const char *verb, const char *group, const char *plural, const char *name,
+              bool *allowed, Error *err);
+
+/* Frees an answer that is not needed, and tells whether there was one. */
+bool kube_succeeded(Json *answer);

@@ -1,0 +1,38 @@
+/* What the API server serves. The answers are cached with the connection, and fetched with its own
+ * identity: every authenticated user may read them. */
+#pragma once
+
+#include "keelson/kube/client.h"
+
+/* Brings the cache up to date. An unchanged list costs two empty answers. */
+bool discovery_refresh(Kube *kube, Error *err);
+
+/* Adds every "GROUP/VERSION" and "GROUP/VERSION/KIND" in the cache. */
+void discovery_list_apis(const Kube *kube, TextList *apis);
+/* Whether the cache holds `api`, in either of those forms. */
+bool discovery_has_api(const Kube *kube, const char *api);
+/* Such as "v1.34.3". */
+char *discovery_server_version(Kube *kube, Error *err);
+
+typedef struct {
+    char *api_version;
+    char *kind;
+    char *plural;
+    bool namespaced;
+} KubeResource;
+
+void kube_resource_clear(KubeResource *resource);
+DEFINE_SCOPED(KubeResource, kube_resource_clear)
+
+/* These answer from the cache. They fail with ERROR_NOT_FOUND if the kind is not served, and with
+ * ERROR_UNAVAILABLE if its group is there but does not answer. */
+bool discovery_find(const Kube *kube, const char *api_version, const char *kind,
+                    KubeResource *resource, Error *err);
+/* The same, but any version of the group will do when that one is not served. */
+bool discovery_find_any_version(const Kube *kube, const char *api_version, const char *kind,
+                                KubeResource *resource, Error *err);
+/* By a CRD's name, "PLURAL.GROUP", at the preferred version. */
+bool discovery_find_crd(const Kube *kube, const char *name, KubeResource *resource, Error *err);
+
+/* "apps" for "apps/v1", and "" for "v1". */
+char *api_group_of(const char *api_version);

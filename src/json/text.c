@@ -1,0 +1,101 @@
+/* cJSON rounds long numbers and ends a string at U+0000. Both are mended here: such a number keeps
+ * its source text, and U+0000 is held as two bytes that valid UTF-8 never contains. */
+#include <cJSON.h>
+#include <string.h>
+
+#include "keelson/json/json.h"
+
+#define NUL_ESCAPE "\\u0000"
+#define NUL_STAND_IN "\xc0\x80"
+
+typedef struct {
+    const char *next;
+    const char *end;
+} Scanner;
+
+static void hide_nul_escapes(Buffer *out, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length;) {
+        if (length - i >= strlen(NUL_ESCAPE) && !memcmp(text + i, NUL_ESCAPE, strlen(NUL_ESCAPE))) {
+            buffer_append_text(out, NUL_STAND_IN);
+            i += strlen(NUL_ESCAPE);
+            continue;
+        }
+        size_t step = text[i] == '\\' && i + 1 < length ? 2 : 1;
+        buffer_append(out, text + i, step);
+        i += step;
+    }
+}
+
+/* Moves past the next number in the text, and returns where it starts. */
+static const char *scan_number(Scanner *scanner)
+{
+    const char *at = scanner->next;
+    for (bool quoted = false; at < scanner->end; at++) {
+        if (*at == '"')
+            quoted = !quoted;
+        else if (quoted && *at == '\\')
+            at++;
+        else if (!quoted && (*at == '-' || (*at >= '0' && *at <= '9')))
+            break;
+    }
+    scanner->next = at;
+    while (scanner->next < scanner->end && *scanner->next &&
+           strchr("+-.eE0123456789", *scanner->next))
+        scanner->next++;
+    return at;
+}
+
+static void keep_number_text(Json *json, Scanner *scanner)
+{
+    if (cJSON_IsNumber(json)) {
+        const char *start = scan_number(scanner);
+        if (json->valuedouble != json->valueint) {
+            json->type = cJSON_Raw;
+            json->valuestring = text_format("%.*s", (int)(scanner->next - start), start);
+        }
+    }
+    JSON_EACH (item, json)
+        keep_number_text(item, scanner);
+}
+
+Json *json_parse(const char *text, size_t length, Error *err)
+{
+    SCOPED(Buffer) hidden = {0};
+    if (length && memmem(text, length, NUL_ESCAPE, strlen(NUL_ESCAPE))) {
+        hide_nul_escapes(&hidden, text, length);
+        text = hidden.data;
+        length = hidden.length;
+    }
+    Json *json = cJSON_ParseWithLength(text, length);
+    if (!json) {
+        error_set_kind(err, ERROR_INVALID, "not JSON, or nested more than %d deep",
+                       CJSON_NESTING_LIMIT);
+        return NULL;
+    }
+    keep_number_text(json, &(Scanner){text, text + length});
+    return json;
+}
+
+Json *json_parse_buffer(const Buffer *text, Error *err)
+{
+    return json_parse(buffer_text(text), text->length, err);
+}
+
+void json_write(Buffer *out, const Json *json)
+{
+    AUTO(char) printed = json ? cJSON_PrintUnformatted(json) : text_copy("null");
+    if (!printed)
+        memory_exhausted();
+    const char *rest = printed;
+    for (const char *nul; (nul = strstr(rest, NUL_STAND_IN)); rest = nul + strlen(NUL_STAND_IN))
+        buffer_printf(out, "%.*s%s", (int)(nul - rest), rest, NUL_ESCAPE);
+    buffer_append_text(out, rest);
+}
+
+char *json_print(const Json *json)
+{
+    Buffer out = {0};
+    json_write(&out, json);
+    return buffer_take(&out);
+}

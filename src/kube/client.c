@@ -1,0 +1,187 @@
+#include <string.h>
+
+#include "connection.h"
+
+Kube *kube_open(const char *kubeconfig, const char *context, Error *err)
+{
+    AUTO(Kube) kube = NEW(Kube);
+    *kube = (Kube){.connection = NEW(Connection), .owns_connection = true};
+    return config_load(&kube->connection->config, kubeconfig, context, err) ? TAKE(kube) : NULL;
+}
+
+Kube *kube_as(const Kube *kube, const char *namespace, const char *account)
+{
+    Kube *other = NEW(Kube);
+    other->connection = kube->connection;
+    if (account)
+        other->user = text_format("system:serviceaccount:%s:%s", namespace, account);
+    return other;
+}
+
+void kube_free(Kube *kube)
+{
+    if (!kube)
+        return;
+    if (kube->owns_connection) {
+        config_clear(&kube->connection->config);
+        for (size_t i = 0; i < LENGTH(kube->connection->roots); i++)
+            discovery_root_clear(&kube->connection->roots[i]);
+        free(kube->connection);
+    }
+    free(kube->user);
+    free(kube);
+}
+
+const char *kube_namespace(const Kube *kube)
+{
+    return kube->connection->config.namespace;
+}
+
+bool kube_is_in_cluster(const Kube *kube)
+{
+    return kube->connection->config.in_cluster;
+}
+
+bool kube_is_impersonating(const Kube *kube)
+{
+    return kube->user != NULL;
+}
+
+const KubeCounters *kube_counters(const Kube *kube)
+{
+    return &kube->connection->counters;
+}
+
+/* The server splits a path after decoding it, so a name with a slash, or one that is only dots,
+ * could reach another resource. Escaped twice, it is just a name that no object can have. */
+static void append_segment(Buffer *path, const char *segment)
+{
+    bool leaves_segment = strchr(segment, '/') || !segment[strspn(segment, ".")];
+    AUTO(char) escaped = http_escape(segment);
+    AUTO(char) twice = leaves_segment ? http_escape(escaped) : NULL;
+    buffer_printf(path, "/%s%s", twice ? "%25" : "", twice ? twice : escaped);
+}
+
+char *kube_path(const char *api_version, const char *plural, const char *namespace,
+                const char *name)
+{
+    Buffer path = {0};
+    AUTO(char) group = api_group_of(api_version);
+    buffer_append_text(&path, *group ? "/apis" : "/api");
+    if (*group)
+        append_segment(&path, group);
+    append_segment(&path, api_version + (*group ? strlen(group) + 1 : 0));
+    if (!text_is_empty(namespace)) {
+        append_segment(&path, "namespaces");
+        append_segment(&path, namespace);
+    }
+    append_segment(&path, plural);
+    if (!text_is_empty(name))
+        append_segment(&path, name);
+    return buffer_take(&path);
+}
+
+void kube_path_add(char **path, const char *key, const char *value)
+{
+    AUTO(char) before = *path;
+    AUTO(char) escaped = http_escape(value);
+    *path = text_format("%s%c%s=%s", before, strchr(before, '?') ? '&' : '?', key, escaped);
+}
+
+static const char *accept_for(KubeFlags flags)
+{
+    return flags & KUBE_METADATA ? ACCEPT_METADATA ",application/json" : NULL;
+}
+
+static Json *send_object(Kube *kube, const char *method, const char *content_type, const char *path,
+                         const Json *object, KubeFlags flags, Error *err)
+{
+    AUTO(char) target = text_copy(path);
+    kube_path_add(&target, "fieldManager", flags & KUBE_AS_HELM ? "helm" : "keelson");
+    if (flags & KUBE_DRY_RUN)
+        kube_path_add(&target, "dryRun", "All");
+    if (flags & KUBE_STRICT)
+        kube_path_add(&target, "fieldValidation", "Strict");
+    SCOPED(Buffer) body = {0};
+    json_write(&body, object);
+    return request_json(
+        kube, &(KubeRequest){method, target, accept_for(flags), content_type, .body = &body}, err);
+}
+
+Json *kube_get(Kube *kube, const char *path, KubeFlags flags, Error *err)
+{
+    return request_json(kube, &(KubeRequest){"GET", path, .accept = accept_for(flags)}, err);
+}
+
+Json *kube_create(Kube *kube, const char *collection, const Json *object, KubeFlags flags,
+                  Error *err)
+{
+    return send_object(kube, "POST", "application/json", collection, object, flags, err);
+}
+
+Json *kube_replace(Kube *kube, const char *path, const Json *object, KubeFlags flags, Error *err)
+{
+    return send_object(kube, "PUT", "application/json", path, object, flags, err);
+}
+
+Json *kube_merge_patch(Kube *kube, const char *path, const Json *patch, KubeFlags flags, Error *err)
+{
+    return send_object(kube, "PATCH", "application/merge-patch+json", path, patch, flags, err);
+}
+
+Json *kube_apply(Kube *kube, const char *path, const Json *object, KubeFlags flags, Error *err)
+{
+    AUTO(char) forced = text_copy(path);
+    kube_path_add(&forced, "force", "true");
+    return send_object(kube, "PATCH", "application/apply-patch+yaml", forced, object, flags, err);
+}
+
+bool kube_find(Kube *kube, const char *path, KubeFlags flags, Json **object, Error *err)
+{
+    SCOPED(Error) failure = {0};
+    Json *found = kube_get(kube, path, flags, &failure);
+    if (!found && failure.kind != ERROR_NOT_FOUND)
+        return error_move(err, &failure);
+    *object = found;
+    return true;
+}
+
+bool kube_delete(Kube *kube, const char *path, const Json *live, KubeFlags flags, Error *err)
+{
+    AUTO(Json) options = json_build("{'propagationPolicy': 'Background'}");
+    if (live)
+        json_set(options, "preconditions",
+                 json_build("{'uid': %s, 'resourceVersion': %s}",
+                            json_text(live, "metadata", "uid"),
+                            json_text(live, "metadata", "resourceVersion")));
+    if (flags & KUBE_DRY_RUN)
+        json_set(options, "dryRun", json_build("['All']"));
+    SCOPED(Buffer) body = {0};
+    json_write(&body, options);
+
+    SCOPED(Error) failure = {0};
+    KubeRequest request = {"DELETE", path, .content_type = "application/json", .body = &body};
+    return kube_succeeded(request_json(kube, &request, &failure)) ||
+           failure.kind == ERROR_NOT_FOUND || error_move(err, &failure);
+}
+
+bool kube_may(Kube *kube, const char *verb, const char *group, const char *plural, const char *name,
+              bool *allowed, Error *err)
+{
+    AUTO(Json) review = json_build(
+        "{'spec': {'resourceAttributes': {'verb': %s, 'group': %s, 'resource': %s, 'name': %s}}}",
+        verb, group, plural, name);
+    AUTO(Json) answer =
+        kube_create(kube, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", review, 0, err);
+    if (!answer)
+        return false;
+    *allowed = json_is_true(answer, "status", "allowed");
+    return true;
+}
+
+bool kube_succeeded(Json *answer)
+{
+    bool answered = answer != NULL;
+    json_free(answer);
+    return answered;
+}

@@ -1,0 +1,71 @@
+/* The inside of a Kube, shared by the files of this folder. */
+#pragma once
+
+#include "keelson/kube/client.h"
+#include "keelson/kube/discovery.h"
+#include "keelson/loop/http.h"
+#include "keelson/loop/task.h"
+
+typedef struct {
+    char *server; /* without a slash at the end */
+    char *namespace;
+    bool in_cluster;
+    HttpTransport transport;
+    char *token;
+    char *token_file;     /* read again and again, since it is rotated */
+    Json *plugin;         /* a kubeconfig's `exec` */
+    Json *plugin_cluster; /* what the plugin is told about the cluster, if it asks */
+    char *acts_as;        /* a kubeconfig's `as` */
+    TextList acts_as_groups;
+} KubeConfig;
+
+/* What /api or /apis last answered. A row without a kind is a group version that does not answer.
+ */
+typedef struct {
+    char *etag;
+    VECTOR(KubeResource) resources;
+} DiscoveryRoot;
+
+typedef struct {
+    KubeConfig config;
+    Milliseconds credentials_expire;
+    bool renewing;
+    WaitQueue renewed;
+    DiscoveryRoot roots[2];
+    KubeCounters counters;
+} Connection;
+
+struct Kube {
+    Connection *connection;
+    bool owns_connection;
+    char *user; /* whom it impersonates, or NULL */
+};
+
+/* config.c */
+bool config_load(KubeConfig *config, const char *kubeconfig, const char *context, Error *err);
+void config_clear(KubeConfig *config);
+
+/* credentials.c: makes the token or client certificate in the config current. */
+bool credentials_renew(Connection *connection, Error *err);
+
+/* discovery.c */
+void discovery_root_clear(DiscoveryRoot *root);
+
+/* request.c */
+typedef struct {
+    const char *method;
+    const char *path;
+    const char *accept;
+    const char *content_type;
+    const char *etag; /* for If-None-Match; 304 then counts as success */
+    const Buffer *body;
+    Milliseconds timeout; /* 0 for the default */
+    size_t limit;         /* 0 for the default */
+} KubeRequest;
+
+#define ACCEPT_METADATA "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+#define ACCEPT_METADATA_LIST "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+
+/* Returns once the headers of a successful answer are in. */
+HttpTransfer *request_open(Kube *kube, const KubeRequest *request, Error *err);
+Json *request_json(Kube *kube, const KubeRequest *request, Error *err);

@@ -1,0 +1,186 @@
+#include <string.h>
+
+#include "connection.h"
+
+#define ACCEPT_DISCOVERY "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
+
+static const char *const root_paths[] = {"/api", "/apis"};
+
+void kube_resource_clear(KubeResource *resource)
+{
+    free(resource->api_version);
+    free(resource->kind);
+    free(resource->plural);
+    *resource = (KubeResource){0};
+}
+
+void discovery_root_clear(DiscoveryRoot *root)
+{
+    VECTOR_EACH (resource, &root->resources)
+        kube_resource_clear(resource);
+    free(root->resources.items);
+    free(root->etag);
+    *root = (DiscoveryRoot){0};
+}
+
+char *api_group_of(const char *api_version)
+{
+    const char *slash = strchr(api_version, '/');
+    return text_format("%.*s", slash ? (int)(slash - api_version) : 0, api_version);
+}
+
+static void add_row(DiscoveryRoot *root, const char *api_version, const char *kind,
+                    const char *plural, bool namespaced)
+{
+    VECTOR_PUSH(&root->resources, (KubeResource){text_copy(api_version), text_copy(kind),
+                                                 text_copy(plural), namespaced});
+}
+
+static void add_version(DiscoveryRoot *root, const char *group, const Json *version)
+{
+    AUTO(char) api_version =
+        text_format("%s%s%s", group, *group ? "/" : "", json_text(version, "version"));
+    if (json_text_is(version, "Stale", "freshness"))
+        add_row(root, api_version, NULL, NULL, false);
+    JSON_EACH (resource, json_at(version, "resources")) {
+        bool namespaced = json_text_is(resource, "Namespaced", "scope");
+        const char *kind = json_text(resource, "responseKind", "kind");
+        if (*kind)
+            add_row(root, api_version, kind, json_text(resource, "resource"), namespaced);
+        /* Charts see these kinds in .Capabilities, but no object has them. */
+        JSON_EACH (part, json_at(resource, "subresources"))
+            if (!json_text_is(part, kind, "responseKind", "kind"))
+                add_row(root, api_version, json_text(part, "responseKind", "kind"), NULL,
+                        namespaced);
+    }
+}
+
+static bool refresh_root(size_t index, void *argument, Error *err)
+{
+    AUTO(Kube) own = kube_as(argument, NULL, NULL);
+    DiscoveryRoot *root = &own->connection->roots[index];
+    AUTO(char) etag = text_copy(root->etag);
+    AUTO(HttpTransfer) transfer = request_open(
+        own, &(KubeRequest){"GET", root_paths[index], ACCEPT_DISCOVERY, .etag = etag}, err);
+    SCOPED(Buffer) body = {0};
+    if (!transfer || !http_read_all(transfer, &body, err))
+        return false;
+    if (http_status(transfer) == 304)
+        return true;
+    AUTO(Json) list = json_parse_buffer(&body, NULL);
+    if (!json_text_is(list, "APIGroupDiscoveryList", "kind"))
+        return error_set(
+            err, "the API server lacks aggregated discovery; Kubernetes 1.30 or later is needed");
+
+    discovery_root_clear(root);
+    root->etag = text_copy(http_header(transfer, "ETag"));
+    JSON_EACH (group, json_at(list, "items"))
+        JSON_EACH (version, json_at(group, "versions"))
+            add_version(root, json_text(group, "metadata", "name"), version);
+    return true;
+}
+
+bool discovery_refresh(Kube *kube, Error *err)
+{
+    return task_each(LENGTH(root_paths), LENGTH(root_paths), refresh_root, kube, err) ||
+           error_wrap(err, "discovering the cluster's APIs");
+}
+
+void discovery_list_apis(const Kube *kube, TextList *apis)
+{
+    const char *previous = NULL;
+    for (size_t i = 0; i < LENGTH(root_paths); i++) {
+        VECTOR_EACH (row, &kube->connection->roots[i].resources) {
+            if (!text_equal(row->api_version, previous))
+                text_list_add(apis, row->api_version);
+            if (row->kind)
+                VECTOR_PUSH(apis, text_format("%s/%s", row->api_version, row->kind));
+            previous = row->api_version;
+        }
+    }
+}
+
+bool discovery_has_api(const Kube *kube, const char *api)
+{
+    for (size_t i = 0; i < LENGTH(root_paths); i++) {
+        VECTOR_EACH (row, &kube->connection->roots[i].resources) {
+            if (!text_starts_with(api, row->api_version))
+                continue;
+            const char *rest = api + strlen(row->api_version);
+            if (!*rest || (*rest == '/' && text_equal(rest + 1, row->kind)))
+                return true;
+        }
+    }
+    return false;
+}
+
+char *discovery_server_version(Kube *kube, Error *err)
+{
+    AUTO(Kube) own = kube_as(kube, NULL, NULL);
+    AUTO(Json) version = kube_get(own, "/version", 0, err);
+    return version ? text_copy(json_text(version, "gitVersion")) : NULL;
+}
+
+/* Members that are NULL match anything. */
+typedef struct {
+    const char *api_version;
+    const char *group;
+    const char *kind;
+    const char *plural;
+} Query;
+
+static bool in_scope(const KubeResource *row, const Query *query)
+{
+    if (query->api_version)
+        return text_equal(row->api_version, query->api_version);
+    if (!*query->group)
+        return !strchr(row->api_version, '/');
+    return text_starts_with(row->api_version, query->group) &&
+           row->api_version[strlen(query->group)] == '/';
+}
+
+static bool find(const Kube *kube, const Query *query, KubeResource *resource, Error *err)
+{
+    const char *silent = NULL;
+    for (size_t i = 0; i < LENGTH(root_paths); i++) {
+        VECTOR_EACH (row, &kube->connection->roots[i].resources) {
+            if (!in_scope(row, query))
+                continue;
+            if (!row->kind)
+                silent = row->api_version;
+            bool named = query->kind ? text_equal(row->kind, query->kind)
+                                     : text_equal(row->plural, query->plural);
+            if (named && row->plural) {
+                *resource = (KubeResource){text_copy(row->api_version), text_copy(row->kind),
+                                           text_copy(row->plural), row->namespaced};
+                return true;
+            }
+        }
+    }
+    if (silent)
+        return error_set_kind(err, ERROR_UNAVAILABLE, "the API %s does not answer", silent);
+    return error_set_kind(err, ERROR_NOT_FOUND, "the cluster does not serve %s in %s",
+                          query->kind ? query->kind : query->plural,
+                          query->api_version ? query->api_version : query->group);
+}
+
+bool discovery_find(const Kube *kube, const char *api_version, const char *kind,
+                    KubeResource *resource, Error *err)
+{
+    return find(kube, &(Query){.api_version = api_version, .kind = kind}, resource, err);
+}
+
+bool discovery_find_any_version(const Kube *kube, const char *api_version, const char *kind,
+                                KubeResource *resource, Error *err)
+{
+    AUTO(char) group = api_group_of(api_version);
+    return discovery_find(kube, api_version, kind, resource, NULL) ||
+           find(kube, &(Query){.group = group, .kind = kind}, resource, err);
+}
+
+bool discovery_find_crd(const Kube *kube, const char *name, KubeResource *resource, Error *err)
+{
+    const char *dot = strchrnul(name, '.');
+    AUTO(char) plural = text_format("%.*s", (int)(dot - name), name);
+    return find(kube, &(Query){.group = *dot ? dot + 1 : dot, .plural = plural}, resource, err);
+}

@@ -1,0 +1,152 @@
+/* One exchange with the API server: headers, repeats, and what a failure means. */
+#include <string.h>
+
+#include "connection.h"
+#include "keelson/base/log.h"
+
+enum {
+    ATTEMPTS = 4,
+    RESPONSE_LIMIT = 32 << 20,
+    RETRY_AFTER_LIMIT_SECONDS = 30,
+};
+
+/* A little over the API server's own limit, so that its answer comes first. */
+#define REQUEST_TIMEOUT SECONDS(65)
+#define NO_RETRY ((Milliseconds)-1)
+
+static const struct {
+    int status;
+    ErrorKind kind;
+} kinds[] = {
+    {400, ERROR_INVALID},  {401, ERROR_FORBIDDEN}, {403, ERROR_FORBIDDEN}, {404, ERROR_NOT_FOUND},
+    {409, ERROR_CONFLICT}, {413, ERROR_LIMIT},     {422, ERROR_INVALID},   {429, ERROR_UNAVAILABLE},
+};
+
+static ErrorKind kind_of(int status)
+{
+    for (size_t i = 0; i < LENGTH(kinds); i++)
+        if (kinds[i].status == status)
+            return kinds[i].kind;
+    return status >= 500 ? ERROR_UNAVAILABLE : ERROR_FAILED;
+}
+
+static void add_header(TextList *headers, const char *name, const char *value)
+{
+    if (!text_is_empty(value))
+        VECTOR_PUSH(headers, text_format("%s: %s", name, value));
+}
+
+static HttpTransfer *start(Kube *kube, const KubeRequest *request, Error *err)
+{
+    if (!credentials_renew(kube->connection, err))
+        return NULL;
+    const KubeConfig *config = &kube->connection->config;
+    SCOPED(TextList) headers = {0};
+    add_header(&headers, "Accept", request->accept ? request->accept : "application/json");
+    add_header(&headers, "Content-Type", request->content_type);
+    add_header(&headers, "If-None-Match", request->etag);
+    add_header(&headers, "Impersonate-User", kube->user ? kube->user : config->acts_as);
+    for (size_t i = 0; !kube->user && i < config->acts_as_groups.count; i++)
+        add_header(&headers, "Impersonate-Group", config->acts_as_groups.items[i]);
+    if (!text_is_empty(config->token) && text_starts_with(config->server, "https://"))
+        VECTOR_PUSH(&headers, text_format("Authorization: Bearer %s", config->token));
+
+    AUTO(char) url = text_format("%s%s", config->server, request->path);
+    kube->connection->counters.requests++;
+    log_debug("API request", "method", request->method, "path", request->path);
+    return http_start(&(HttpRequest){request->method, url, &headers, request->body,
+                                     &config->transport,
+                                     request->timeout ? request->timeout : REQUEST_TIMEOUT,
+                                     request->limit ? request->limit : RESPONSE_LIMIT},
+                      err);
+}
+
+/* The server's words about a Secret may quote its data, so only the fields are passed on. Its
+ * answers about rights and existence name the object and no more. */
+static bool may_quote_secret(const KubeRequest *request, const Json *answer, int status)
+{
+    if (!request->body || !strstr(request->path, "/secrets") || status == 404 || status == 409)
+        return false;
+    const char *message = json_text(answer, "message");
+    return status != 403 || !(strstr(message, " cannot ") || strstr(message, "being terminated"));
+}
+
+static void explain(HttpTransfer *transfer, const KubeRequest *request, Error *err)
+{
+    int status = http_status(transfer);
+    SCOPED(Buffer) body = {0};
+    http_read_all(transfer, &body, NULL);
+    AUTO(Json) answer = json_parse_buffer(&body, NULL);
+    if (*json_text(answer, "message") && !may_quote_secret(request, answer, status)) {
+        error_set_kind(err, kind_of(status), "%s", json_text(answer, "message"));
+        return;
+    }
+
+    SCOPED(Buffer) message = {0};
+    buffer_printf(&message, "the API server answered %d", status);
+    if (strstr(json_text(answer, "message"), "failed calling webhook"))
+        buffer_append_text(&message, ": failed calling webhook");
+    JSON_EACH (cause, json_at(answer, "details", "causes"))
+        if (*json_text(cause, "field"))
+            buffer_printf(&message, "; %s: %s", json_text(cause, "field"),
+                          json_text(cause, "reason"));
+    if (*json_text(answer, "message"))
+        buffer_append_text(&message, " (its message may quote the Secret, and is withheld)");
+    error_set_kind(err, kind_of(status), "%s", buffer_text(&message));
+}
+
+/* How long to wait before sending the request again. `status` is 0 if no answer came. */
+static Milliseconds retry_delay(Kube *kube, const KubeRequest *request, HttpTransfer *transfer,
+                                int attempt)
+{
+    int status = http_status(transfer);
+    if (status == 0 || status == 429 || status >= 500)
+        kube->connection->counters.failed_requests++;
+    if (status == 401 && attempt == 1) {
+        kube->connection->credentials_expire = 0;
+        return 0;
+    }
+    long seconds = strtol(http_header(transfer, "Retry-After"), NULL, 10);
+    if ((status == 429 || status >= 500) && seconds > 0)
+        return SECONDS(seconds < RETRY_AFTER_LIMIT_SECONDS ? seconds : RETRY_AFTER_LIMIT_SECONDS);
+    bool broke_off = status == 0 || status == 502 || status == 503;
+    if (status == 429 || (broke_off && text_equal(request->method, "GET")))
+        return (Milliseconds)100 << attempt;
+    return NO_RETRY;
+}
+
+HttpTransfer *request_open(Kube *kube, const KubeRequest *request, Error *err)
+{
+    for (int attempt = 1;; attempt++) {
+        AUTO(HttpTransfer) transfer = start(kube, request, err);
+        if (!transfer)
+            return NULL;
+        SCOPED(Error) failure = {0};
+        if (!http_await_headers(transfer, &failure))
+            error_wrap(&failure, "reaching the API server");
+        else if (http_status(transfer) / 100 == 2 || http_status(transfer) == 304)
+            return TAKE(transfer);
+        else
+            explain(transfer, request, &failure);
+
+        Milliseconds delay = retry_delay(kube, request, transfer, attempt);
+        if (delay == NO_RETRY || attempt == ATTEMPTS) {
+            error_move(err, &failure);
+            return NULL;
+        }
+        if (!task_sleep(delay, err))
+            return NULL;
+    }
+}
+
+Json *request_json(Kube *kube, const KubeRequest *request, Error *err)
+{
+    AUTO(HttpTransfer) transfer = request_open(kube, request, err);
+    SCOPED(Buffer) body = {0};
+    if (!transfer || !http_read_all(transfer, &body, err))
+        return NULL;
+    Json *answer = json_parse_buffer(&body, NULL);
+    if (!answer)
+        error_set_kind(err, ERROR_UNAVAILABLE, "the API server's answer cannot be read as JSON");
+    return answer;
+}

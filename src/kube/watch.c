@@ -1,0 +1,136 @@
+#include "keelson/kube/watch.h"
+
+#include "connection.h"
+#include "keelson/base/log.h"
+#include "keelson/kube/list.h"
+
+#define WATCH_LENGTH MINUTES(5)
+/* If the server has not ended the watch this long after it should, the connection is dead. */
+#define WATCH_GRACE SECONDS(15)
+#define FIRST_DELAY ((Milliseconds)250)
+#define LONGEST_DELAY SECONDS(5)
+
+struct Tripwire {
+    HttpTransfer *stream;
+    Milliseconds deadline;
+};
+
+static HttpTransfer *open_stream(Kube *kube, const char *collection, KubeFlags flags,
+                                 const char *version, Milliseconds length, Error *err)
+{
+    AUTO(char) path = text_copy(collection);
+    AUTO(char) seconds = text_format("%d", (int)(length / SECONDS(1)));
+    kube_path_add(&path, "watch", "true");
+    kube_path_add(&path, "allowWatchBookmarks", "true");
+    kube_path_add(&path, "resourceVersion", version);
+    kube_path_add(&path, "timeoutSeconds", seconds);
+    KubeRequest request = {"GET", path, .accept = flags & KUBE_METADATA ? ACCEPT_METADATA : NULL,
+                           .timeout = length + WATCH_GRACE};
+    return request_open(kube, &request, err);
+}
+
+static char *current_version(Kube *kube, const char *collection, Error *err)
+{
+    SCOPED(KubeList) list = {
+        .kube = kube, .path = collection, .flags = KUBE_METADATA, .page_size = 1};
+    kube_list_next(&list);
+    if (!kube_list_finish(&list, err))
+        return NULL;
+    return text_copy(json_text(list.page, "metadata", "resourceVersion"));
+}
+
+static char *list_objects(const Watcher *watcher, Error *err)
+{
+    SCOPED(KubeList) list = {.kube = watcher->kube, .path = watcher->path, .flags = watcher->flags};
+    for (Json *item; (item = kube_list_next(&list));)
+        watcher->handle(WATCH_CHANGED, item, watcher->argument);
+    if (!kube_list_finish(&list, err))
+        return NULL;
+    return text_copy(json_text(list.page, "metadata", "resourceVersion"));
+}
+
+static bool catch_up(const Watcher *watcher, char **version, Error *err)
+{
+    watcher->handle(WATCH_LIST_BEGINS, NULL, watcher->argument);
+    *version = watcher->changes_only ? current_version(watcher->kube, watcher->path, err)
+                                     : list_objects(watcher, err);
+    if (*version)
+        watcher->handle(WATCH_LIST_ENDS, NULL, watcher->argument);
+    return *version != NULL;
+}
+
+/* Follows one watch to its end. Leaves `*version` NULL when only a new list can go on from here. */
+static bool follow(const Watcher *watcher, char **version, Error *err)
+{
+    AUTO(HttpTransfer) stream =
+        open_stream(watcher->kube, watcher->path, watcher->flags, *version, WATCH_LENGTH, err);
+    if (!stream && err->kind != ERROR_UNAVAILABLE)
+        free(TAKE(*version));
+    SCOPED(Buffer) line = {0};
+    while (stream && http_read_line(stream, &line, err)) {
+        if (!line.length)
+            return true;
+        AUTO(Json) event = json_parse_buffer(&line, NULL);
+        const Json *object = json_at(event, "object");
+        if (!object || json_text_is(event, "ERROR", "type")) {
+            free(TAKE(*version));
+            return json_integer(object, "code") == 410 ||
+                   error_set(err, "the watch failed: %s", json_text(object, "message"));
+        }
+        text_replace(version, json_text(object, "metadata", "resourceVersion"));
+        if (!json_text_is(event, "BOOKMARK", "type"))
+            watcher->handle(json_text_is(event, "DELETED", "type") ? WATCH_DELETED : WATCH_CHANGED,
+                            object, watcher->argument);
+    }
+    return false;
+}
+
+void watcher_run(const Watcher *watcher)
+{
+    AUTO(char) version = NULL;
+    Milliseconds delay = FIRST_DELAY;
+    do {
+        SCOPED(Error) err = {0};
+        Milliseconds started = clock_now();
+        bool ended_well =
+            (version || catch_up(watcher, &version, &err)) && follow(watcher, &version, &err);
+        if (loop_is_stopping())
+            return;
+        watcher->kube->connection->counters.watch_restarts++;
+        if (ended_well || clock_now() - started > 2 * LONGEST_DELAY)
+            delay = FIRST_DELAY;
+        else
+            delay = delay * 2 < LONGEST_DELAY ? delay * 2 : LONGEST_DELAY;
+        if (!ended_well)
+            log_warning("watch interrupted; trying again", "path", watcher->path, "error",
+                        err.message);
+    } while (task_sleep(delay, NULL));
+}
+
+Tripwire *tripwire_set(Kube *kube, const char *collection, Milliseconds timeout, Error *err)
+{
+    /* The selector matches nothing, so no events pile up. */
+    AUTO(char) path = text_copy(collection);
+    kube_path_add(&path, "fieldSelector", "metadata.name=");
+    AUTO(Tripwire) tripwire = NEW(Tripwire);
+    tripwire->deadline = clock_now() + timeout;
+    tripwire->stream = open_stream(kube, path, KUBE_METADATA, "0", timeout + SECONDS(1), err);
+    return tripwire->stream ? TAKE(tripwire) : NULL;
+}
+
+bool tripwire_await(Tripwire *tripwire, Error *err)
+{
+    SCOPED(Buffer) rest = {0};
+    if (!http_read_all(tripwire->stream, &rest, err))
+        return false;
+    return clock_now() < tripwire->deadline ||
+           error_set_kind(err, ERROR_UNAVAILABLE,
+                          "the API server still uses the earlier definition");
+}
+
+void tripwire_free(Tripwire *tripwire)
+{
+    if (tripwire)
+        http_free(tripwire->stream);
+    free(tripwire);
+}

@@ -1,0 +1,40 @@
+#include "keelson/loop/task.h"
+
+typedef struct {
+    TaskStep *step;
+    void *argument;
+    size_t count;
+    size_t next;
+    size_t running;
+    size_t failed_at; /* `count` while none has failed */
+    Error failure;
+    WaitQueue done;
+} Batch;
+
+static void take_steps(void *argument)
+{
+    Batch *batch = argument;
+    while (batch->next < batch->count && batch->failed_at == batch->count) {
+        size_t index = batch->next++;
+        SCOPED(Error) err = {0};
+        if (!batch->step(index, batch->argument, &err) && index < batch->failed_at) {
+            batch->failed_at = index;
+            error_move(&batch->failure, &err);
+        }
+    }
+    if (--batch->running == 0)
+        wait_queue_wake(&batch->done);
+}
+
+bool task_each(size_t count, size_t width, TaskStep *step, void *argument, Error *err)
+{
+    Batch batch = {step, argument, count, .running = 1, .failed_at = count};
+    for (; batch.running < width && batch.running < count; batch.running++)
+        task_start(take_steps, &batch);
+    take_steps(&batch);
+    while (batch.running)
+        wait_queue_drain(&batch.done);
+
+    SCOPED(Error) failure = batch.failure;
+    return batch.failed_at == count || error_move(err, &failure);
+}

@@ -1,0 +1,228 @@
+#include "keelson/loop/http.h"
+
+#include <string.h>
+
+#include "http_sockets.h"
+
+enum {
+    CONNECT_SECONDS = 10,
+    KEEPALIVE_SECONDS = 15,
+};
+
+struct HttpTransfer {
+    HttpProgress progress;
+    CURL *easy;
+    struct curl_slist *headers;
+    struct curl_slist *connect_to;
+    Buffer body;
+    size_t consumed; /* of `body`, by http_read_line() */
+    size_t limit;
+    bool has_headers;
+    bool past_limit;
+    char detail[CURL_ERROR_SIZE];
+};
+
+void http_transport_clear(HttpTransport *transport)
+{
+    buffer_clear(&transport->authority);
+    buffer_clear(&transport->certificate);
+    buffer_clear(&transport->key);
+    free(transport->proxy);
+    free(transport->connect_to);
+    *transport = (HttpTransport){0};
+}
+
+static size_t on_header(const char *line, size_t size, size_t count, void *argument)
+{
+    HttpTransfer *transfer = argument;
+    if (count && (*line == '\r' || *line == '\n') && http_status(transfer) >= 200) {
+        transfer->has_headers = true;
+        wait_queue_wake(&transfer->progress.changed);
+    }
+    return size * count;
+}
+
+static size_t on_body(const char *bytes, size_t size, size_t count, void *argument)
+{
+    HttpTransfer *transfer = argument;
+    buffer_drop_front(&transfer->body, TAKE(transfer->consumed));
+    if (transfer->body.length + size * count > transfer->limit) {
+        transfer->past_limit = true;
+        return 0;
+    }
+    buffer_append(&transfer->body, bytes, size * count);
+    wait_queue_wake(&transfer->progress.changed);
+    return size * count;
+}
+
+static void set_blob(CURL *easy, CURLoption option, const Buffer *pem)
+{
+    if (pem->length)
+        curl_easy_setopt(easy, option,
+                         &((struct curl_blob){pem->data, pem->length, CURL_BLOB_COPY}));
+}
+
+static void set_transport(HttpTransfer *transfer, const HttpTransport *transport)
+{
+    CURL *easy = transfer->easy;
+    set_blob(easy, CURLOPT_CAINFO_BLOB, &transport->authority);
+    set_blob(easy, CURLOPT_SSLCERT_BLOB, &transport->certificate);
+    set_blob(easy, CURLOPT_SSLKEY_BLOB, &transport->key);
+    if (transport->authority.length) {
+        /* A given authority replaces the system's. */
+        curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    }
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, transport->insecure ? 0L : 1L);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, transport->insecure ? 0L : 2L);
+    curl_easy_setopt(easy, CURLOPT_PROXY, transport->proxy);
+    if (transport->connect_to) {
+        transfer->connect_to = curl_slist_append(NULL, transport->connect_to);
+        curl_easy_setopt(easy, CURLOPT_CONNECT_TO, transfer->connect_to);
+    }
+}
+
+static void set_request(HttpTransfer *transfer, const HttpRequest *request)
+{
+    CURL *easy = transfer->easy;
+    curl_easy_setopt(easy, CURLOPT_URL, request->url);
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
+    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)request->timeout);
+    if (request->body) {
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE, (long)request->body->length);
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, buffer_text(request->body));
+    }
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, "keelson/" KEELSON_VERSION);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPIDLE, (long)KEEPALIVE_SECONDS);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPINTVL, (long)KEEPALIVE_SECONDS / 3);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->detail);
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, &transfer->progress);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+}
+
+HttpTransfer *http_start(const HttpRequest *request, Error *err)
+{
+    AUTO(HttpTransfer) transfer = NEW(HttpTransfer);
+    transfer->limit = request->limit;
+    transfer->easy = curl_easy_init();
+    if (!transfer->easy)
+        memory_exhausted();
+
+    transfer->headers = curl_slist_append(NULL, "Expect:");
+    for (size_t i = 0; request->headers && i < request->headers->count; i++) {
+        const char *header = request->headers->items[i];
+        if (strpbrk(header, "\r\n")) {
+            error_set_kind(err, ERROR_INVALID, "the %.*s header holds a line break",
+                           (int)strcspn(header, ":"), header);
+            return NULL;
+        }
+        transfer->headers = curl_slist_append(transfer->headers, header);
+    }
+    set_request(transfer, request);
+    if (request->transport)
+        set_transport(transfer, request->transport);
+    curl_multi_add_handle(http_sockets_multi(), transfer->easy);
+    return TAKE(transfer);
+}
+
+void http_free(HttpTransfer *transfer)
+{
+    if (!transfer)
+        return;
+    curl_multi_remove_handle(http_sockets_multi(), transfer->easy);
+    curl_easy_cleanup(transfer->easy);
+    curl_slist_free_all(transfer->headers);
+    curl_slist_free_all(transfer->connect_to);
+    buffer_clear(&transfer->body);
+    free(transfer);
+}
+
+static bool check_result(const HttpTransfer *transfer, Error *err)
+{
+    CURLcode result = transfer->progress.result;
+    if (result == CURLE_OK)
+        return true;
+    if (transfer->past_limit)
+        return error_set_kind(err, ERROR_LIMIT,
+                              "the response is larger than the limit of %zu bytes",
+                              transfer->limit);
+    return error_set_kind(err, ERROR_UNAVAILABLE, "%s",
+                          *transfer->detail ? transfer->detail : curl_easy_strerror(result));
+}
+
+bool http_await_headers(HttpTransfer *transfer, Error *err)
+{
+    while (!transfer->has_headers && !transfer->progress.done)
+        if (!wait_queue_wait(&transfer->progress.changed, NEVER, err))
+            return false;
+    return transfer->has_headers || check_result(transfer, err);
+}
+
+int http_status(const HttpTransfer *transfer)
+{
+    long status = 0;
+    curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+    return (int)status;
+}
+
+const char *http_header(const HttpTransfer *transfer, const char *name)
+{
+    struct curl_header *header = NULL;
+    bool found = curl_easy_header(transfer->easy, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
+    return found ? header->value : "";
+}
+
+bool http_read_all(HttpTransfer *transfer, Buffer *body, Error *err)
+{
+    while (!transfer->progress.done)
+        if (!wait_queue_wait(&transfer->progress.changed, NEVER, err))
+            return false;
+    if (!check_result(transfer, err))
+        return false;
+    buffer_drop_front(&transfer->body, TAKE(transfer->consumed));
+    buffer_clear(body);
+    *body = TAKE(transfer->body);
+    return true;
+}
+
+bool http_read_line(HttpTransfer *transfer, Buffer *line, Error *err)
+{
+    buffer_clear(line);
+    for (;;) {
+        const char *start = buffer_text(&transfer->body) + transfer->consumed;
+        size_t length = transfer->body.length - transfer->consumed;
+        const char *newline = memchr(start, '\n', length);
+        if (!newline && transfer->progress.done)
+            return http_read_all(transfer, line, err);
+        if (newline) {
+            buffer_append(line, start, (size_t)(newline + 1 - start));
+            transfer->consumed += line->length;
+            if (transfer->consumed == transfer->body.length) {
+                transfer->consumed = 0;
+                buffer_clear(&transfer->body);
+            }
+            return true;
+        }
+        if (!wait_queue_wait(&transfer->progress.changed, NEVER, err))
+            return false;
+    }
+}
+
+char *http_escape(const char *text)
+{
+    char *escaped = curl_easy_escape(NULL, text, 0);
+    if (!escaped)
+        memory_exhausted();
+    return escaped;
+}

@@ -1,0 +1,103 @@
+#include "http_sockets.h"
+
+#include <uv.h>
+
+enum {
+    /* Connections kept open, those of watches included. Each costs about 100 KB. */
+    CONNECTION_CACHE = 24,
+};
+
+typedef struct {
+    uv_poll_t poll;
+    curl_socket_t descriptor;
+} Socket;
+
+static CURLM *multi;
+static uv_timer_t timer;
+
+static void drive(curl_socket_t descriptor, int events)
+{
+    int count = 0;
+    curl_multi_socket_action(multi, descriptor, events, &count);
+    for (CURLMsg *message; (message = curl_multi_info_read(multi, &count));) {
+        char *data = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &data);
+        HttpProgress *progress = (HttpProgress *)data;
+        progress->done = true;
+        progress->result = message->data.result;
+        wait_queue_wake(&progress->changed);
+    }
+}
+
+static void on_poll(uv_poll_t *poll, int status, int events)
+{
+    drive(((Socket *)poll)->descriptor, (status < 0 ? CURL_CSELECT_ERR : 0) |
+                                            (events & UV_READABLE ? CURL_CSELECT_IN : 0) |
+                                            (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
+}
+
+static void on_timer(uv_timer_t *handle)
+{
+    (void)handle;
+    drive(CURL_SOCKET_TIMEOUT, 0);
+}
+
+static void free_socket(uv_handle_t *handle)
+{
+    free(handle);
+}
+
+static int watch_socket(CURL *easy, curl_socket_t descriptor, int wanted, void *unused, void *known)
+{
+    (void)easy;
+    (void)unused;
+    Socket *socket = known;
+    if (wanted == CURL_POLL_REMOVE) {
+        if (socket)
+            uv_close((uv_handle_t *)socket, free_socket);
+        return 0;
+    }
+    if (!socket) {
+        socket = NEW(Socket);
+        socket->descriptor = descriptor;
+        uv_poll_init_socket(uv_default_loop(), &socket->poll, descriptor);
+        curl_multi_assign(multi, descriptor, socket);
+    }
+    int events =
+        (wanted & CURL_POLL_IN ? UV_READABLE : 0) | (wanted & CURL_POLL_OUT ? UV_WRITABLE : 0);
+    uv_poll_start(&socket->poll, events, on_poll);
+    return 0;
+}
+
+static int set_timer(CURLM *handle, long milliseconds, void *unused)
+{
+    (void)handle;
+    (void)unused;
+    if (milliseconds < 0)
+        uv_timer_stop(&timer);
+    else
+        uv_timer_start(&timer, on_timer, (uint64_t)milliseconds, 0);
+    return 0;
+}
+
+void http_sockets_open(void)
+{
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || !(multi = curl_multi_init()))
+        memory_exhausted();
+    uv_timer_init(uv_default_loop(), &timer);
+    curl_multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+    curl_multi_setopt(multi, CURLMOPT_TIMERFUNCTION, set_timer);
+    curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, (long)CONNECTION_CACHE);
+}
+
+void http_sockets_close(void)
+{
+    curl_multi_cleanup(TAKE(multi));
+    uv_close((uv_handle_t *)&timer, NULL);
+    curl_global_cleanup();
+}
+
+CURLM *http_sockets_multi(void)
+{
+    return multi;
+}
