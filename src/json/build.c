@@ -141,3 +141,11 @@ void json_merge(Json *object, const Json *overlay)
             json_set(object, json_key(member), json_copy(member));
     }
 }
+
+void json_replace_item(Json *container, Json *item, Json *value)
+{
+    if (cJSON_IsObject(container))
+        json_set(container, json_key(item), value);
+    else
+        cJSON_ReplaceItemViaPointer(container, item, value);
+}

@@ -94,6 +94,8 @@ Json *json_detach(Json *object, const char *key);
 void json_append(Json *array, Json *value);
 /* Frees one member or element. It must not be the current item of a JSON_EACH that goes on. */
 void json_remove_item(Json *container, Json *item);
+/* Likewise, and puts `value` in its place. */
+void json_replace_item(Json *container, Json *item, Json *value);
 /* The object at the path, made if it is not there. Borrowed. */
 #define json_ensure(json, ...) json_ensure_path(json, JSON_PATH(__VA_ARGS__))
 Json *json_ensure_path(Json *json, const char *const *path);

@@ -1,0 +1,15 @@
+/* Which CRD versions a controller version works with. */
+#pragma once
+
+#include "keelson/base/error.h"
+
+/* Counted in minors, in 0.x as well; another major is always outside. */
+typedef struct {
+    int ahead; /* how far the CRDs may be ahead of the controller */
+    int behind;
+    const char *range; /* if set, a semver range on the CRDs' version that replaces the two */
+} CrdWindow;
+
+/* Both versions are chart versions. The error says what would fit. */
+bool crd_window_admits(const CrdWindow *window, const char *controller, const char *crds,
+                       Error *err);
