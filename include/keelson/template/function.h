@@ -21,7 +21,8 @@ typedef struct {
  *
  *   a  interface{}    s  string    b  bool       i  int     l  int64    u  uint32
  *   f  float64        m  map[string]interface{} or a named type of it; its `map` may be NULL
- *   t  time.Time      d  time.Duration           c  a certificate       v  *semver.Version
+ *   L  []interface{}  t  time.Time d  time.Duration         z  *time.Location
+ *   c  a certificate  v  *semver.Version
  *
  * A "*" at the end repeats the last letter any number of times, none included. */
 struct Function {
