@@ -1,0 +1,7 @@
+pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET GLOBAL libseccomp)
+
+keelson_library(sandbox
+  SOURCES
+    call.c
+    enter.c
+  USES base PkgConfig::seccomp)
