@@ -1,0 +1,31 @@
+keelson_library(chart
+  SOURCES
+    archive_read.c
+    archive_write.c
+    assign.c
+    capabilities.c
+    dependencies.c
+    directory.c
+    fields.c
+    file_pattern.c
+    files.c
+    files_object.c
+    ignore.c
+    install_order.c
+    load.c
+    manifest.c
+    merge.c
+    metadata.c
+    prepare.c
+    render.c
+    schema/applicators.c
+    schema/arguments.c
+    schema/assertions.c
+    schema/compile.c
+    schema/equality.c
+    schema/formats.c
+    schema/keywords.c
+    schema/link.c
+    schema/visit.c
+    values_object.c
+  USES template m)
