@@ -1,0 +1,86 @@
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "keelson/base/file.h"
+
+#define CLUSTER_PROGRAM "keelson-cluster"
+
+enum {
+    MESSAGE_LIMIT = 16 << 10
+};
+
+/* argv is the tail of main's, so the word before it is the name of this program. */
+static bool hand_to_cluster_program(int argc __attribute__((unused)), char **argv, Error *err)
+{
+    AUTO(char) program = file_beside_program(CLUSTER_PROGRAM, err);
+    if (!program)
+        return false;
+    execv(program, argv - 1);
+    return error_set(err, "cannot run %s: %s", program, strerror(errno));
+}
+
+static const struct {
+    const char *name;
+    const char *summary;
+    bool (*run)(int argc, char **argv, Error *err);
+} commands[] = {
+    {"run", "run the operator", hand_to_cluster_program},
+    {"plan", "show what a reconcile would do, writing nothing", hand_to_cluster_program},
+    {"crds", "list each CRD's owner, users, version and objects", hand_to_cluster_program},
+    {"restore", "put snapshotted objects back", hand_to_cluster_program},
+    {"template", "print a chart's manifests, as `helm template` does", command_template},
+    {"pack", "print the ConfigMaps that hold a chart", command_pack},
+};
+
+static void print_help(void)
+{
+    puts("Keelson installs Helm charts on Kubernetes, CRDs first.\n\n"
+         "Usage: keelson COMMAND [ARGUMENT...]\n\nCommands:");
+    for (size_t i = 0; i < LENGTH(commands); i++)
+        printf("  %-10s %s\n", commands[i].name, commands[i].summary);
+    puts("\n`keelson COMMAND --help` describes a command; `keelson --version` gives the version.");
+}
+
+static void report(const char *label, const char *message)
+{
+    AUTO(char) printable = text_printable(message, MESSAGE_LIMIT);
+    fprintf(stderr, "keelson: %s%s\n", label, printable);
+}
+
+void command_warn(const TextList *warnings)
+{
+    VECTOR_EACH (warning, warnings)
+        report("warning: ", *warning);
+}
+
+static bool dispatch(int argc, char **argv, Error *err)
+{
+    if (argc < 2)
+        return error_set(err, "no command given; see `keelson --help`");
+    const char *word = argv[1];
+    if (text_equal(word, "--help") || text_equal(word, "-h") || text_equal(word, "help")) {
+        print_help();
+        return true;
+    }
+    if (text_equal(word, "--version") || text_equal(word, "version")) {
+        puts("keelson " KEELSON_VERSION);
+        return true;
+    }
+    for (size_t i = 0; i < LENGTH(commands); i++)
+        if (text_equal(word, commands[i].name))
+            return commands[i].run(argc - 1, argv + 1, err);
+    return error_set(err, "unknown command \"%s\"; see `keelson --help`", word);
+}
+
+int main(int argc, char **argv)
+{
+    SCOPED(Error) err = {0};
+    if (dispatch(argc, argv, &err) && (fflush(stdout) != 0 || ferror(stdout)))
+        error_set(&err, "cannot write the output: %s", strerror(errno));
+    if (err.message)
+        report("", err.message);
+    return err.message ? EXIT_FAILURE : EXIT_SUCCESS;
+}
