@@ -216,6 +216,8 @@ bool archive_read(Arena *arena, Span archive, ChartUsage *usage, ChartFiles *fil
             return false;
         if (memcmp(&header, &end_mark, sizeof header) == 0)
             return read_trailer(&reader, err);
+        if (reader.stream.avail_out > 0)
+            return refuse(err, "is truncated");
         if (!read_entry(&reader, &header, err))
             return false;
     }
