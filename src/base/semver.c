@@ -59,6 +59,7 @@ static bool read_label(const char **cursor, char mark, const char **label, size_
 static bool read_bound(const char **cursor, bool wildcards, Bound *bound)
 {
     *bound = (Bound){0};
+    const char *start = *cursor;
     Semver *version = &bound->version;
     uint64_t *numbers[] = {&version->major, &version->minor, &version->patch};
     if (**cursor == 'v')
@@ -75,14 +76,15 @@ static bool read_bound(const char **cursor, bool wildcards, Bound *bound)
             return false;
     }
     return read_label(cursor, '-', &version->prerelease, &version->prerelease_length) &&
-           read_label(cursor, '+', &version->metadata, &version->metadata_length);
+           read_label(cursor, '+', &version->metadata, &version->metadata_length) &&
+           *cursor - start <= VERSION_LENGTH_LIMIT;
 }
 
 bool semver_parse(Semver *version, const char *text, Error *err)
 {
     Bound bound;
     const char *cursor = text;
-    if (strlen(text) > VERSION_LENGTH_LIMIT || !read_bound(&cursor, false, &bound) || *cursor)
+    if (!read_bound(&cursor, false, &bound) || *cursor)
         return error_set_kind(err, ERROR_INVALID, "invalid semantic version \"%.80s\"", text);
     *version = bound.version;
     return true;
@@ -245,7 +247,7 @@ static bool check_alternative(const Semver *version, const char *cursor, bool *i
 {
     bool holds = true;
     bool names_prerelease = false;
-    for (;;) {
+    for (bool may_span = true;;) {
         Bound bound;
         skip_spaces(&cursor);
         Comparison *comparison = read_operator(&cursor);
@@ -253,7 +255,9 @@ static bool check_alternative(const Semver *version, const char *cursor, bool *i
         if (!read_bound(&cursor, true, &bound))
             return false;
         bool separated = skip_spaces(&cursor);
-        if (!comparison && separated && *cursor == '-' && strspn(cursor + 1, SPACES)) {
+        bool spans =
+            may_span && !comparison && separated && *cursor == '-' && strspn(cursor + 1, SPACES);
+        if (spans) {
             holds &= is_at_least(version, &bound);
             names_prerelease |= bound.version.prerelease_length > 0;
             cursor += 1 + strspn(cursor + 1, SPACES);
@@ -266,6 +270,7 @@ static bool check_alternative(const Semver *version, const char *cursor, bool *i
         names_prerelease |= bound.version.prerelease_length > 0;
         if (!*cursor)
             break;
+        may_span = spans || *cursor == ',';
         if (*cursor == ',')
             cursor++;
         else if (!separated)

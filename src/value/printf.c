@@ -131,7 +131,7 @@ static bool read_verb(Scanner *scanner, Verb *verb)
     if (scanner->at == scanner->format.length)
         return false;
     verb->letter = rune_next(scanner->format, &scanner->at);
-    if (verb->letter == 'v') {
+    if (verb_is_one_of(verb, "vw")) {
         verb->go_syntax = TAKE(verb->sharp);
         verb->field_names = TAKE(verb->plus);
     }

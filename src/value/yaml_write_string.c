@@ -187,8 +187,7 @@ static void write_block(YamlWriter *writer, Span text, size_t indent)
         put(writer, span_of("-"));
     else if (end == 0 || is_break(rune_previous(text, &end)))
         put(writer, span_of("+"));
-    if (writer->style == YAML_COMPACT)
-        put_break(writer, span_of("\n"));
+    put_break(writer, span_of("\n"));
 
     for (size_t start = 0; start < text.length && !is_full(writer);) {
         size_t next = end = start;

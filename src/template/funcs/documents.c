@@ -65,6 +65,8 @@ static bool to_toml(Call *call)
 {
     SCOPED(Buffer) text = {0};
     SCOPED(Error) problem = {0};
+    if (!call->args[0].type)
+        return error_set(call->err, "cannot encode nil");
     if (toml_write(&text, call->args[0], &problem))
         return call_return_buffer(call, &text);
     if (is_fatal(call, &problem))

@@ -145,12 +145,12 @@ static const Field version_fields[] = {
     {0},
 };
 
+/* The first ones are only a pointer's. */
+enum {
+    POINTER_METHODS = 7
+};
+
 static const Function version_methods[] = {
-    {"Major", "", get_field, FIELD_MAJOR},
-    {"Minor", "", get_field, FIELD_MINOR},
-    {"Patch", "", get_field, FIELD_PATCH},
-    {"Prerelease", "", get_field, FIELD_PRERELEASE},
-    {"Metadata", "", get_field, FIELD_METADATA},
     {"Original", "", get_field, FIELD_ORIGINAL},
     {"Compare", "v", compare, 0},
     {"Equal", "v", compare, EQUAL},
@@ -158,6 +158,11 @@ static const Function version_methods[] = {
     {"LessThanEqual", "v", compare, LESS | EQUAL},
     {"GreaterThan", "v", compare, GREATER},
     {"GreaterThanEqual", "v", compare, GREATER | EQUAL},
+    {"Major", "", get_field, FIELD_MAJOR},
+    {"Minor", "", get_field, FIELD_MINOR},
+    {"Patch", "", get_field, FIELD_PATCH},
+    {"Prerelease", "", get_field, FIELD_PRERELEASE},
+    {"Metadata", "", get_field, FIELD_METADATA},
     {"IncMajor", "", increment, FIELD_MAJOR},
     {"IncMinor", "", increment, FIELD_MINOR},
     {"IncPatch", "", increment, FIELD_PATCH},
@@ -179,7 +184,7 @@ static const Type type_version_struct = {
     .name = "semver.Version",
     .kind = KIND_STRUCT,
     .fields = version_fields,
-    .methods = version_methods,
+    .methods = version_methods + POINTER_METHODS,
     .print = print_version,
     .encodes_as_text = true,
 };

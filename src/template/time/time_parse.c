@@ -228,11 +228,14 @@ static bool count_seconds(const Reading *reading, int64_t *seconds)
     return date.year == year && (!month || date.month == month) && (!day || date.day == day);
 }
 
-/* A name that the zone uses within half a year is the zone's; any other is taken for UTC. */
+/* A name that the zone uses around that time or today is the zone's; any other is taken for UTC. */
 static Time in_named_zone(Arena *arena, const Reading *reading, int64_t seconds, const Zone *zone)
 {
-    for (int64_t days = 0; days <= 182; days += 182) {
-        ZoneOffset own = zone_offset_at(zone, seconds + days * SECONDS_PER_DAY);
+    int64_t half_year = 182 * SECONDS_PER_DAY;
+    int64_t today = time_now().seconds;
+    int64_t moments[] = {seconds, seconds + half_year, today, today + half_year};
+    for (size_t i = 0; i < LENGTH(moments); i++) {
+        ZoneOffset own = zone_offset_at(zone, moments[i]);
         if (span_equal(own.name, reading->zone_name))
             return time_at(seconds - own.offset, reading->nanoseconds, zone);
     }
