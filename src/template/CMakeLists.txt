@@ -35,6 +35,7 @@ keelson_library(template
     funcs/random.c
     funcs/reflection.c
     funcs/regexes.c
+    funcs/rsa.c
     funcs/secrets.c
     funcs/shortening.c
     funcs/strings.c

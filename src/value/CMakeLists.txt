@@ -15,7 +15,10 @@ keelson_library(value
     rune.c
     span.c
     value.c
+    yaml_dialect.c
     yaml_key_order.c
+    yaml_quick.c
+    yaml_quick_scalar.c
     yaml_read.c
     yaml_scalar.c
     yaml_write.c

@@ -1,14 +1,18 @@
 #include "keelson/value/yaml.h"
 
-#include <yaml.h>
-
 #include "encoding.h"
 #include "keelson/base/base64.h"
 #include "keelson/value/map.h"
 #include "keelson/value/rune.h"
+#include "yaml_dialect.h"
+#include "yaml_quick.h"
 #include "yaml_scalar.h"
 
 #define TAG_PREFIX "tag:yaml.org,2002:"
+
+enum {
+    REREAD_LIMIT = 32 << 20 /* the bytes read and made in attempts that end in a respelling */
+};
 
 typedef struct {
     Arena *arena;
@@ -268,15 +272,37 @@ static bool read_documents(Reader *reader, size_t most, Value *documents)
     return true;
 }
 
+bool yaml_read_events(Arena *arena, Span text, NumberMode numbers, size_t most, Value *documents,
+                      Error *err)
+{
+    SCOPED(Buffer) respelled = {0};
+    for (size_t reread = 0;;) {
+        SCOPED(Error) problem = {0};
+        SCOPED(Buffer) next = {0};
+        SCOPED(Reader) reader = {.arena = arena, .numbers = numbers, .err = &problem};
+        reader_open(&reader, text);
+        Value found = value_list(arena, &type_list, 0);
+        if (read_documents(&reader, most, &found)) {
+            *documents = found;
+            return true;
+        }
+        reread += text.length + reader.values * sizeof(MapEntry);
+        if (reread > REREAD_LIMIT || !yaml_dialect_respell(&next, text, &reader.parser))
+            return error_move(err, &problem);
+        buffer_clear(&respelled);
+        respelled = TAKE(next);
+        text = span_of_buffer(&respelled);
+    }
+}
+
 static bool read_text(Arena *arena, Span text, NumberMode numbers, size_t most, Value *documents,
                       Error *err)
 {
-    SCOPED(Reader) reader = {.arena = arena, .numbers = numbers, .err = err};
-    reader_open(&reader, text);
-    Value found = value_list(arena, &type_list, 0);
-    if (!read_documents(&reader, most, &found))
-        return false;
-    *documents = found;
+    Value only;
+    if (!yaml_quick_read(arena, text, numbers, &only))
+        return yaml_read_events(arena, text, numbers, most, documents, err);
+    *documents = value_list(arena, &type_list, 1);
+    documents->list.items[0] = only;
     return true;
 }
 

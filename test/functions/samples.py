@@ -33,6 +33,7 @@ def value(rng, depth=3):
 
 def mapping(rng, depth=3):
     def key():
-        return text(rng)[:150] if rng.random() < 0.3 else rng.choice("abcdef")
+        """Helm cannot write a key that is very long or holds U+0085."""
+        return text(rng)[:150].replace("\x85", "") if rng.random() < 0.3 else rng.choice("abcdef")
 
     return {key(): value(rng, depth) for _ in range(rng.randrange(5))}

@@ -1,15 +1,9 @@
 #include "keys.h"
 
-#include <openssl/core_names.h>
 #include <openssl/dsa.h>
-#include <openssl/param_build.h>
 #include <openssl/pem.h>
-#include <openssl/rsa.h>
 
 #include "functions.h"
-
-DEFINE_AUTO(OSSL_PARAM, OSSL_PARAM_free)
-DEFINE_AUTO(OSSL_PARAM_BLD, OSSL_PARAM_BLD_free)
 
 BIO *pem_open(Span text)
 {
@@ -49,11 +43,6 @@ Value key_write(Arena *arena, EVP_PKEY *key)
                                             : PEM_write_bio_PrivateKey)(memory, key, NULL, NULL, 0,
                                                                         NULL, NULL));
     return pem_written(arena, memory);
-}
-
-EVP_PKEY *key_generate_rsa(int bits)
-{
-    return EVP_RSA_gen((unsigned)bits);
 }
 
 static EVP_PKEY *generate_dsa(void)
