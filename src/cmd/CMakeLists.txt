@@ -1,3 +1,5 @@
+include(renderer_libraries.cmake)
+
 # Neither of these two links libcurl or libuv: loading them takes longer than a small chart does.
 keelson_program(keelson
   SOURCES
@@ -8,11 +10,11 @@ keelson_program(keelson
     keelson/template.c
     keelson/template_output.c
     keelson/values_input.c
-  USES chart sandbox)
+  USES ${renderer_libraries})
 
 keelson_program(keelson-render
   SOURCES
     render/frames.c
     render/main.c
     render/privacy.c
-  USES chart sandbox)
+  USES ${renderer_libraries})

@@ -4,4 +4,5 @@ keelson_library(sandbox
   SOURCES
     call.c
     enter.c
+    heap.c
   USES base PkgConfig::seccomp)

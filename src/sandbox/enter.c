@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "heap.h"
 #include "keelson/base/file.h"
 #include "keelson/sandbox/sandbox.h"
 
@@ -109,6 +110,9 @@ bool sandbox_enter(Error *err)
 {
     if (!lower_limits())
         return error_set(err, "cannot limit the renderer's memory and time: %s", strerror(errno));
+#ifndef KEELSON_SANITIZE
+    heap_prepare();
+#endif
     closefrom(STDERR_FILENO + 1);
     int result = load_filter();
     return result == 0 ||
