@@ -69,12 +69,18 @@ static const Type type_helm_version = {
                               {0}},
 };
 
+static bool capabilities_copy(Call *call)
+{
+    return call_return(call, call->receiver);
+}
+
 static const Type type_capabilities = {
     .name = "*common.Capabilities",
     .kind = KIND_POINTER,
     .fields =
         (const Field[]){
             {.name = "KubeVersion"}, {.name = "APIVersions"}, {.name = "HelmVersion"}, {0}},
+    .methods = (const Function[]){{"Copy", "", capabilities_copy, 0}, {0}},
 };
 
 /* A list has no room for state, so each render has a type of its own that carries it. */

@@ -12,20 +12,33 @@ static const char *add_literal(Buffer *out, const char *at)
     return at;
 }
 
-/* `at` follows the "[". Returns the place of the "]", or NULL. */
+static const char *after_character(const char *at)
+{
+    do
+        at++;
+    while ((*at & 0xC0) == 0x80);
+    return at;
+}
+
+/* A class is one range or else a list of characters. `at` follows the "[". Returns the place of
+ * the "]", or NULL. */
 static const char *add_class(Buffer *out, const char *at)
 {
     bool negated = *at == '!';
     const char *first = at + negated;
+    if (!*first)
+        return NULL;
+    const char *dash = *after_character(first) == '-' ? after_character(first) : NULL;
     buffer_append_text(out, negated ? "[^" : "[");
     for (at = first; *at && *at != ']'; at++) {
-        if (*at == '-' && at != first && at[1] != ']')
+        if (at == dash)
             buffer_append_byte(out, '-');
         else
             at = add_literal(out, at);
     }
     buffer_append_byte(out, ']');
-    return *at && at != first ? at : NULL;
+    bool is_complete = dash ? dash[1] && after_character(dash + 1) == at : at != first;
+    return *at && is_complete ? at : NULL;
 }
 
 Regex *file_pattern_compile(const char *pattern)

@@ -76,10 +76,6 @@ CASES = {
         lambda: chart({f"templates/{i}.yaml": '{{ repeat 30000000 "#" }}' for i in range(3)}),
         "output is past the limit of 64 MiB",
     ),
-    "memory of templates": (
-        lambda: only('{{ range until 1000 }}{{ $_ := repeat 30000000 "x" }}{{ end }}'),
-        "limit of 512 MiB",
-    ),
 }
 
 
@@ -87,6 +83,11 @@ CASES = {
 def test_a_limit_refuses_by_name(template, limit):
     make, message = CASES[limit]
     assert message in template.refusal(make())
+
+
+def test_the_memory_of_templates_is_capped(template, optimised_keelson):
+    greedy = only('{{ range until 1000 }}{{ $_ := repeat 30000000 "x" }}{{ end }}')
+    assert "limit of 512 MiB" in template.refusal(greedy, program=optimised_keelson)
 
 
 def test_memory_outside_templates_is_capped_too(template, optimised_keelson):

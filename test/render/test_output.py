@@ -42,6 +42,9 @@ MIXED = chart(
                 "[!a]*",
                 "?.txt",
                 "[a",
+                "[a-c].txt",
+                "[a-cx].txt",
+                "[xa-c].txt",
             ]
         ),
         "list .Release .Template (typeOf .) (typeOf .Values) (typeOf .Files) (len .)",
@@ -152,6 +155,12 @@ def test_templates_run_in_helms_order_and_share_their_values(template):
     subchart = chart({"templates/a.yaml": source("db")}, name="db")
     output = template.same(chart(files, values={"log": "start"}, subcharts=[subchart]))
     assert "deep/a.yaml z.yaml b.yaml a.yaml" in output
+
+
+def test_the_chart_that_helm_creates_renders_alike(template, tmp_path):
+    subprocess.run(["helm", "create", tmp_path / "web"], check=True, capture_output=True)
+    switches = "ingress.enabled=true,autoscaling.enabled=true,httpRoute.enabled=true"
+    assert "kind: Ingress" in template.same(tmp_path / "web", "--set", switches)
 
 
 def test_notes_can_refuse_the_values(template):

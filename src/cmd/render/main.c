@@ -136,13 +136,6 @@ static Value asked_apis(Job *job)
     return list;
 }
 
-static Value safe_text(Job *job, const char *message, size_t limit)
-{
-    AUTO(char) redacted = privacy_redact(message, job->render.config, job->render.chart);
-    AUTO(char) printable = text_printable(redacted, limit);
-    return value_text(&job->arena, printable);
-}
-
 static bool send_done(Job *job, Error *err)
 {
     const Render *render = &job->render;
@@ -163,9 +156,14 @@ static bool send_done(Job *job, Error *err)
 
 static void send_failure(Job *job, const char *message)
 {
+    /* Only templates put values into messages. */
+    const Render *render = &job->render;
+    AUTO(char) redacted = privacy_redact(
+        message, render->stage == STAGE_RENDER ? render->config : NULL, render->chart);
+    AUTO(char) printable = text_printable(redacted, MESSAGE_LIMIT);
     Map *failed = map_new(&job->arena);
-    map_put(failed, "stage", value_text(&job->arena, stage_names[job->render.stage]));
-    map_put(failed, "message", safe_text(job, message, MESSAGE_LIMIT));
+    map_put(failed, "stage", value_text(&job->arena, stage_names[render->stage]));
+    map_put(failed, "message", value_text(&job->arena, printable));
     map_put(failed, "askedApis", asked_apis(job));
     frame_send_json(FRAME_FAILED, failed, NULL);
 }

@@ -5,5 +5,6 @@
 #include "keelson/chart/chart.h"
 
 /* A copy of the message in which "[redacted]" stands for each string or number of `values`, also
- * quoted or in base64. Text that the chart itself holds is no secret, and stays. */
+ * quoted or in base64, and for any excerpt in a YAML error. Text that the chart itself holds is no
+ * secret, and stays. */
 char *privacy_redact(const char *message, Map *values, const Chart *chart);
