@@ -46,16 +46,26 @@ static void accept_run(Lexer *lexer, const char *bytes)
         continue;
 }
 
+static bool accept_wide_letter(Span text, size_t *at)
+{
+    Rune rune = rune_next(text, at);
+    return rune_is_letter(rune) || rune_is_digit(rune);
+}
+
 static bool accept_name(Lexer *lexer)
 {
+    Span text = lexer->text;
     size_t start = lexer->at;
-    for (size_t next = start; next < lexer->text.length; lexer->at = next) {
-        Rune rune = rune_next(lexer->text, &next);
-        if (rune < 0x80 ? !isalnum(rune) && rune != '_'
-                        : !rune_is_letter(rune) && !rune_is_digit(rune))
+    size_t end = start;
+    for (size_t next = start; next < text.length; end = next) {
+        unsigned char byte = (unsigned char)text.data[next];
+        if (isalnum(byte) || byte == '_')
+            next++;
+        else if (byte < 0x80 || !accept_wide_letter(text, &next))
             break;
     }
-    return lexer->at > start;
+    lexer->at = end;
+    return end > start;
 }
 
 /* Takes "}}", or " -}}" and the white space after it. */

@@ -5,6 +5,7 @@ extern "C" {
 }
 
 #include <memory>
+#include <new>
 #include <re2/re2.h>
 #include <string>
 #include <vector>
@@ -35,6 +36,7 @@ static std::string respell_named_groups(Span pattern)
 
 Regex *regex_compile(Span pattern, Error *err)
 {
+    std::set_new_handler(memory_exhausted);
     auto regex = std::make_unique<Regex>(respell_named_groups(pattern), RE2::Quiet);
     if (regex->ok())
         return regex.release();

@@ -138,14 +138,31 @@ void map_put(Map *map, const char *key, Value value)
     map_set(map, span_of(key), value);
 }
 
+/* The keys after the freed slot may have been displaced by it, so they are placed anew. */
+static void unindex(Map *map, Span key)
+{
+    uint32_t at = (uint32_t)(find_slot(map, key) - map->slots);
+    map->slots[at] = 0;
+    while (map->slots[at = (at + 1) & (map->slot_count - 1)]) {
+        uint32_t displaced = TAKE(map->slots[at]);
+        *find_slot(map, map->entries[displaced - 1].key) = displaced;
+    }
+}
+
 void map_remove(Map *map, Span key)
 {
     MapEntry *entry = map ? find_entry(map, key) : NULL;
     if (!entry)
         return;
-    map->count--;
-    memmove(entry, entry + 1, (size_t)(map->entries + map->count - entry) * sizeof *entry);
-    map->indexed = false;
+    MapEntry *last = &map->entries[--map->count];
+    if (map->indexed)
+        unindex(map, key);
+    if (entry == last)
+        return;
+    if (map->indexed)
+        *find_slot(map, last->key) = (uint32_t)(entry - map->entries) + 1;
+    *entry = *last;
+    map->unsorted = true;
 }
 
 static int compare_entries(const void *a, const void *b)

@@ -108,8 +108,9 @@ static bool read_tagged_scalar(Reader *reader, Value *value)
         *value = encoding_widen(*value);
     const char *found = resolved ? tags[value_kind(*value)] : TAG_PREFIX "str";
     return has_tag(reader, found) ||
-           error_set_kind(reader->err, ERROR_INVALID, "yaml: cannot decode !!%s `%.*s` as a !!%s",
-                          found + strlen(TAG_PREFIX), SPAN_FORMAT(text),
+           error_set_kind(reader->err, ERROR_INVALID,
+                          "yaml: line %zu: cannot decode a !!%s as a !!%s",
+                          reader->event.start_mark.line + 1, found + strlen(TAG_PREFIX),
                           reader->event.data.scalar.tag + strlen(TAG_PREFIX));
 }
 

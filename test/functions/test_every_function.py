@@ -26,7 +26,13 @@ ARGUMENTS = {
     "i": ["0", "1", "3", "-2", "9"],
     "u": ["1", "7"],
     "f": ["0.25", "1"],
-    "m": ["(dict)", "(deepCopy .Values.map)", '(dict "a" "z" "b" (dict "x" 1))', "nil", "(.Values.none)"],
+    "m": [
+        "(dict)",
+        "(deepCopy .Values.map)",
+        '(dict "a" "z" "b" (dict "x" 1))',
+        "nil",
+        "(.Values.none)",
+    ],
     "t": [TIME],
     "a": [
         *STRINGS[:4],

@@ -16,8 +16,23 @@ def test_white_space_and_comments(oracle):
         [
             *["a {{- 1 -}} b", "a\n\t{{- 1 }}\r\n b", "a {{-1}} b", "a {{- -1 -}} b", "{{1 -}}  "],
             *["a {{-\n1\n-}} b", "a {{ 1  -}} b", "a {{ 1-}} b", "{{- -}}", "{{}}", "{{ }}", "{{-"],
-            *["a {{/* c */}} b", "a {{- /* c\n}} */ -}} b", "{{ /* c */}}", "{{/* c */ }}", "{{/*/}}"],
-            *["{{-  /* c */}}", "{{/* c", "a }} { { b {", "{{{ 1 }}", "{{ 1 }}}", "{{ 1", "", "\0é"],
+            *[
+                "a {{/* c */}} b",
+                "a {{- /* c\n}} */ -}} b",
+                "{{ /* c */}}",
+                "{{/* c */ }}",
+                "{{/*/}}",
+            ],
+            *[
+                "{{-  /* c */}}",
+                "{{/* c",
+                "a }} { { b {",
+                "{{{ 1 }}",
+                "{{ 1 }}}",
+                "{{ 1",
+                "",
+                "\0é",
+            ],
             *["\xa0{{- 1 -}}\xa0", "\f{{- 1 -}}\v", '{{ print\n  "a"\n  | upper\n}}', "<no value>"],
         ]
     )
@@ -30,30 +45,96 @@ def test_literals(oracle):
         '\\u00e9' '\\101' '' 'ab' '\\"' '"' true false nil"""
     strings = [
         *[r'"\a\b\f\n\r\t\v\\\""', r'"\x41\101\u00e9\U0001F600\xff"', r'"\q"', r'"\'"', r'"\400"'],
-        *[r'"\ud800"', r'"\x4"', '"a\nb"', "`a\r\nb\\n`", '"}}"', "`{{`", '"a', "`a", '"é"', '"a"b'],
+        *[
+            r'"\ud800"',
+            r'"\x4"',
+            '"a\nb"',
+            "`a\r\nb\\n`",
+            '"}}"',
+            "`{{`",
+            '"a',
+            "`a",
+            '"é"',
+            '"a"b',
+        ],
     ]
     oracle.assert_same(
         [shown(text) for text in numbers.split() + strings]
-        + [action(f"{call} {text}") for text in numbers.split() for call in ("round 1 0", "plural `` `s`")]
+        + [
+            action(f"{call} {text}")
+            for text in numbers.split()
+            for call in ("round 1 0", "plural `` `s`")
+        ]
     )
 
 
 def test_pipelines(oracle):
     expressions = [
         *["1 | print 2 | print 3", "1 |", "| 1", "1 | | print", "1 | 2", '1 | "a"', "1 | .", "1 2"],
-        *["1 | .Values.text", "1 | (print)", "1 | $", "(1) 2", "((1))", "()", "(1", "1)", "print(1)"],
-        *["print (1)(2)", "print 1|print", '"a".b', "1 .b", "true.b", "nil.b", "..b", "(1).b", "$.1"],
+        *[
+            "1 | .Values.text",
+            "1 | (print)",
+            "1 | $",
+            "(1) 2",
+            "((1))",
+            "()",
+            "(1",
+            "1)",
+            "print(1)",
+        ],
+        *[
+            "print (1)(2)",
+            "print 1|print",
+            '"a".b',
+            "1 .b",
+            "true.b",
+            "nil.b",
+            "..b",
+            "(1).b",
+            "$.1",
+        ],
         *["(.Values).text", "(.Values.map).é.deep", "$.Values.text", ".Values .text", "dict.a"],
-        *["print dict", "print list.a", "nosuch", "print 1, 2", "print #", ".Values.a-b", ".Values."],
-        *[".Values.text.more", ".Values.list.k", ".Values.text 1", "print if", "end", "else", "hello"],
-        *["and 1 0 (fail 1)", "or 0 2 (fail 1)", "0 | or 0", "3 | and 1", "3 | and 0", "3 | or", "or"],
+        *[
+            "print dict",
+            "print list.a",
+            "nosuch",
+            "print 1, 2",
+            "print #",
+            ".Values.a-b",
+            ".Values.",
+        ],
+        *[
+            ".Values.text.more",
+            ".Values.list.k",
+            ".Values.text 1",
+            "print if",
+            "end",
+            "else",
+            "hello",
+        ],
+        *[
+            "and 1 0 (fail 1)",
+            "or 0 2 (fail 1)",
+            "0 | or 0",
+            "3 | and 1",
+            "3 | and 0",
+            "3 | or",
+            "or",
+        ],
         *['index .Values.list 2 "k"', "index .Values.list 1 0", 'index .Values "no" "more"'],
     ]
     oracle.assert_same(map(action, expressions), VALUES)
 
 
 def test_nil_in_a_map_differs_from_no_value(oracle):
-    nils = [".Values.none", ".Values.absent", "(.Values.none)", "$x", "(index .Values.list 1)", "nil"]
+    nils = [
+        ".Values.none",
+        ".Values.absent",
+        "(.Values.none)",
+        "$x",
+        "(index .Values.list 1)",
+        "nil",
+    ]
     uses = [
         *["%s", "%s.a", "%s.a.b", "print %s", "quote %s", "upper %s", 'hasKey %s "a"', "len %s"],
         *['%s | pluck "a"', "%s | upper", "eq %s 1", "eq %s nil", "eq %s (concat)", "not %s"],
@@ -81,9 +162,24 @@ def test_variables(oracle):
             "{{ $a := 3 }}{{ if 0 }}{{ $a := 1 }}{{ else }}{{ $a }}{{ end }}",
             "{{ if $a := 1 }}{{ end }}{{ if 0 }}{{ $a }}{{ end }}",
             "{{ print ($a := 1) $a }}{{ $a }}",
-            *["{{ $a := $a }}", "{{ $a = 1 }}", "{{ if 0 }}{{ $a = 1 }}{{ end }}", "{{ $a:=1 }}{{$a}}"],
-            *["{{ $a := 1 }}{{ $a=2 }}", "{{ $a, $b := 1 }}", "{{ $a := }}", "{{ $é_1 := 1 }}{{ $é_1 }}"],
-            *["{{ $ := 1 }}{{ $ }}", "{{ $ = 1 }}{{ $ }}", "{{ $a := nil }}", "{{ $1 := 2 }}{{ $1 }}"],
+            *[
+                "{{ $a := $a }}",
+                "{{ $a = 1 }}",
+                "{{ if 0 }}{{ $a = 1 }}{{ end }}",
+                "{{ $a:=1 }}{{$a}}",
+            ],
+            *[
+                "{{ $a := 1 }}{{ $a=2 }}",
+                "{{ $a, $b := 1 }}",
+                "{{ $a := }}",
+                "{{ $é_1 := 1 }}{{ $é_1 }}",
+            ],
+            *[
+                "{{ $ := 1 }}{{ $ }}",
+                "{{ $ = 1 }}{{ $ }}",
+                "{{ $a := nil }}",
+                "{{ $1 := 2 }}{{ $1 }}",
+            ],
             *["{{ $a := dict }}{{ $a.b := 1 }}", "{{ $a := $b := 1 }}", "{{ $a : 1 }}"],
         ]
     )
@@ -100,7 +196,12 @@ def test_conditions(oracle):
             "{{ with 0 }}a{{ else if 1 }}b{{ end }}",
             "{{ if 0 }}a{{ else with 1 }}b{{ end }}",
             "{{ if 0 }}{{ else }}{{ else }}{{ end }}",
-            *["{{ if }}{{ end }}", "{{ if 1 }}", "{{ if 1 }}{{ end 1 }}", "{{if(1)}}a{{else}}b{{end}}"],
+            *[
+                "{{ if }}{{ end }}",
+                "{{ if 1 }}",
+                "{{ if 1 }}{{ end 1 }}",
+                "{{if(1)}}a{{else}}b{{end}}",
+            ],
         ],
         VALUES,
     )
@@ -109,7 +210,13 @@ def test_conditions(oracle):
 def test_ranges(oracle):
     subjects = [".Values.list", ".Values.map", ".Values.none", "3", "0", "-1", "(int64 2)", '"ab"']
     subjects += [".Values.zero", "list", "true", 'split "," "a,b,c,d,e,f,g,h,i,j,k"']
-    heads = [("", "."), ("$v :=", "$v"), ("$k, $v :=", "$k $v"), ("$a, $b =", "$a $b"), ("$a =", "$a")]
+    heads = [
+        ("", "."),
+        ("$v :=", "$v"),
+        ("$k, $v :=", "$k $v"),
+        ("$a, $b =", "$a $b"),
+        ("$a =", "$a"),
+    ]
     oracle.assert_same(
         [
             "{{ $a := 0 }}{{ $b := 0 }}"
@@ -146,13 +253,23 @@ def test_named_templates(oracle):
         '{{ $a := 1 }}{{ define "N" }}{{ $a }}{{ end }}',
         '{{ range 1 }}{{ block "N" 1 }}{{ break }}{{ end }}{{ end }}',
         '{{ if 1 }}{{ define "N" }}{{ end }}{{ end }}',
-        *['{{ template "N" }}', '{{ include "N" . }}', "{{ template .N }}", '{{ block "N" }}{{ end }}'],
+        *[
+            '{{ template "N" }}',
+            '{{ include "N" . }}',
+            "{{ template .N }}",
+            '{{ block "N" }}{{ end }}',
+        ],
         '{{ define "N" }}a{{ end }}{{ tpl `{{ define "N" }}b{{ end }}{{ include "N" . }}{{ tpl "{{ template \\"N\\" }}" . }}` . }}{{ template "N" }}',
         '{{ define "N" }}a{{ end }}{{ tpl `{{ define "N" }}{{ end }}{{ template "N" }}` . }}',
         '{{ tpl `{{ define "N" }}b{{ end }}` . }}{{ template "N" }}',
         '{{ tpl "{{ .none }}<no value>" dict | len }}{{ tpl "" . }}{{ tpl "{{ . }}" 1 }}{{ tpl "a<no value>" nil | len }}',
         '{{ tpl `{{ tpl "{{/* c */}}" . }}x` . }}',
-        *['{{ tpl "{{" . }}', '{{ fail "stop" }}', '{{ required "x" "" }}', '{{ required "x" nil }}'],
+        *[
+            '{{ tpl "{{" . }}',
+            '{{ fail "stop" }}',
+            '{{ required "x" "" }}',
+            '{{ required "x" nil }}',
+        ],
         '{{ required "x" 0 }}{{ required "x" false }}{{ required "x" list }}',
     ]
     oracle.assert_same(case.replace("N", f"n{number}") for number, case in enumerate(cases))

@@ -7,7 +7,9 @@ from oracle import action, literal
 
 def test_decimal_arithmetic(oracle, rng):
     def number():
-        return repr(round(rng.uniform(-9, 9), rng.randrange(6)) * 10.0 ** rng.choice([0, 0, 3, -20, 20]))
+        return repr(
+            round(rng.uniform(-9, 9), rng.randrange(6)) * 10.0 ** rng.choice([0, 0, 3, -20, 20])
+        )
 
     names = ["addf", "subf", "mulf", "divf", "maxf", "minf"]
     oracle.assert_same(

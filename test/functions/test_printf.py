@@ -25,7 +25,24 @@ def test_verbs_with_flags(oracle, rng):
 
 
 def test_indexes_stars_and_malformed_formats(oracle, rng):
-    pieces = ["%", "%", "%", "d", "v", "s", "[1]", "[2]", "[9]", "[0]", "[", "]", "[x]", "*", ".", "3"]
+    pieces = [
+        "%",
+        "%",
+        "%",
+        "d",
+        "v",
+        "s",
+        "[1]",
+        "[2]",
+        "[9]",
+        "[0]",
+        "[",
+        "]",
+        "[x]",
+        "*",
+        ".",
+        "3",
+    ]
     pieces += ["-", "%%", " ", "é", "99999999d"]
     arguments = ["", "4", '-5 "a"', '2 3 1.5 nil "x"']
     oracle.assert_same(

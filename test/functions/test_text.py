@@ -3,9 +3,44 @@
 import pytest
 from oracle import action, literal, shown
 
-WORDS = ["a", "b", "word", "B", "HTTP", "é", "É", "ß", "ǆ", "世", "1", "20", " ", " ", "_", "-", ".", "+", "\n"]
+WORDS = [
+    "a",
+    "b",
+    "word",
+    "B",
+    "HTTP",
+    "é",
+    "É",
+    "ß",
+    "ǆ",
+    "世",
+    "1",
+    "20",
+    " ",
+    " ",
+    "_",
+    "-",
+    ".",
+    "+",
+    "\n",
+]
 PATTERNS = [
-    *["", "a", "a*", "a|", "(a)(b)?", r"\b", "^", "$", "(?m)^.", ".", r"\s+", "[^a-z]", "(?i)é", "x*?"],
+    *[
+        "",
+        "a",
+        "a*",
+        "a|",
+        "(a)(b)?",
+        r"\b",
+        "^",
+        "$",
+        "(?m)^.",
+        ".",
+        r"\s+",
+        "[^a-z]",
+        "(?i)é",
+        "x*?",
+    ],
     *[r"(?P<one>\w)(?<two>\d*)", r"\pL+", "[[:upper:]]", r"\Qa.\E", "(", "a{1001}", r"\1", "(?=a)"],
 ]
 
@@ -24,7 +59,14 @@ def test_cases(oracle, rng):
 
 
 def test_cutting_and_wrapping(oracle, rng):
-    forms = ["trunc {} ", "abbrev {} ", "abbrevboth {} {} ", "wrap {} ", 'wrapWith {} "|" ', 'splitn "" {} ']
+    forms = [
+        "trunc {} ",
+        "abbrev {} ",
+        "abbrevboth {} {} ",
+        "wrap {} ",
+        'wrapWith {} "|" ',
+        'splitn "" {} ',
+    ]
     oracle.assert_same(
         action(form.format(rng.randint(-3, 14), rng.randint(3, 14)) + text)
         for form in forms
@@ -50,7 +92,9 @@ def test_parsers(oracle, rng, name, pieces):
 
 
 def test_regular_expressions(oracle, rng):
-    replacements = texts(rng, ["$1", "${1}", "$2", "$one", "${two}", "$", "$$", "x", "{", "$0", "$01"], 30, 3)
+    replacements = texts(
+        rng, ["$1", "${1}", "$2", "$one", "${two}", "$", "$$", "x", "{", "$0", "$01"], 30, 3
+    )
     cases = []
     for pattern in map(literal, PATTERNS):
         for text in texts(rng, WORDS, 4):
@@ -68,7 +112,19 @@ def test_urls(oracle, rng):
     parts = [
         ["", "http://", "HTTPS://", "mongodb://", "//", "mailto:", "a+b:/", ":", "///"],
         ["", "", "", "user@", "u:p%40s!@", "@", "u p@", "a@b:@"],
-        ["", "host", "h.example:80", "a:1,b:2", "[::1]:80", "[fe80::1%25e]", "[x]", "h:x", "é", "%41", "h:"],
+        [
+            "",
+            "host",
+            "h.example:80",
+            "a:1,b:2",
+            "[::1]:80",
+            "[fe80::1%25e]",
+            "[x]",
+            "h:x",
+            "é",
+            "%41",
+            "h:",
+        ],
         ["", "/", "/a b/%41é", "/a:b", "/%z", "*"],
         ["", "", "?", "?a=b&c=%z?"],
         ["", "", "#", "#a b%41#"],

@@ -6,7 +6,7 @@
 #include "registry.h"
 
 enum {
-    CACHE_LIMIT = 256 /* compiled patterns, which hold memory outside the arena */
+    CACHE_LIMIT = 64 /* compiled patterns, which hold memory outside the arena */
 };
 
 /* The matches of the first argument in the second, in turn. */
