@@ -87,7 +87,7 @@ class Oracle:
             return []
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
             names = [str(number) for number in range(len(templates))]
-            for name, template in zip(names, templates):
+            for name, template in zip(names, templates, strict=True):
                 self.write_chart(Path(folder, name), [template], values)
             run = subprocess.run(
                 ["helm", "lint", *names], cwd=folder, capture_output=True, check=False
@@ -105,7 +105,7 @@ class Oracle:
         if isinstance(outputs, list):
             return outputs
         refusals = self.helm_refusals(templates, values)
-        rest = [template for template, refusal in zip(templates, refusals) if not refusal]
+        rest = [template for template, refusal in zip(templates, refusals, strict=True) if not refusal]
         outputs = self.helm(rest, values) if rest else []
         if isinstance(outputs, Refused):
             alone = [self.helm([template], values) for template in rest]

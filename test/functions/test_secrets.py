@@ -154,7 +154,7 @@ def test_each_program_decrypts_what_the_other_encrypts(oracle):
     for encrypt, decrypt in [(oracle.ours, oracle.helm), (oracle.helm, oracle.ours)]:
         decrypting = [
             action(f"decryptAES {literal(key)} {literal(secret)}")
-            for (key, _), secret in zip(pairs, encrypt(encrypting))
+            for (key, _), secret in zip(pairs, encrypt(encrypting), strict=True)
         ]
         assert decrypt(decrypting) == [text.encode() for _, text in pairs]
 

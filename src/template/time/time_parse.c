@@ -75,7 +75,7 @@ static bool take_number(Reading *reading, Element element)
         int highest;
     } ranges[] = {
         [ELEMENT_YEAR] = {4, 0, 9999},         [ELEMENT_SHORT_YEAR] = {2, 0, 99},
-        [ELEMENT_MONTH] = {2, 1, 12},          [ELEMENT_DAY] = {2, 1, 31},
+        [ELEMENT_MONTH] = {2, 1, 12},          [ELEMENT_DAY] = {2, 1, 99},
         [ELEMENT_YEAR_DAY] = {3, 1, 366},      [ELEMENT_HOUR] = {2, 0, 23},
         [ELEMENT_HOUR_OF_TWELVE] = {2, 0, 12}, [ELEMENT_MINUTE] = {2, 0, 59},
         [ELEMENT_SECOND] = {2, 0, 59},

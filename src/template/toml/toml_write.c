@@ -116,7 +116,7 @@ static bool needs_header(Value value)
     return is_table(value) || is_array_of_tables(value);
 }
 
-/* Nils are left out, and what needs a header comes last. */
+/* What needs a header comes last. */
 static void gather_members(Members *members, Value table)
 {
     for (int late = 0; late <= 1 && !value_is_nil(table); late++) {
@@ -126,8 +126,7 @@ static void gather_members(Members *members, Value table)
             MapEntry member =
                 is_map ? map_entries(table.map)[i]
                        : (MapEntry){span_of(table.type->fields[i].name), table.object.fields[i]};
-            if (!value_is_nil(member.value) && needs_header(member.value) == late &&
-                (is_map || value_field(table, member.key)))
+            if (needs_header(member.value) == late && (is_map || value_field(table, member.key)))
                 VECTOR_PUSH(members, member);
         }
     }
@@ -148,9 +147,12 @@ static bool write_inline_table(Writer *writer, Value table, int depth)
     gather_members(&members, table);
     buffer_append_byte(writer->out, '{');
     VECTOR_EACH (member, &members) {
-        buffer_append_text(writer->out, member == members.items ? "" : ", ");
+        if (value_is_nil(member->value))
+            continue;
         if (!write_pair(writer, member, depth))
             return false;
+        /* As in Helm, a nil at the end leaves a comma behind. */
+        buffer_append_text(writer->out, member + 1 < members.items + members.count ? ", " : "");
     }
     buffer_append_byte(writer->out, '}');
     return true;
@@ -230,6 +232,8 @@ static bool write_table(Writer *writer, Value table, int depth)
         return false;
     gather_members(&members, table);
     VECTOR_EACH (member, &members) {
+        if (value_is_nil(member->value))
+            continue;
         if (needs_header(member->value)) {
             if (!write_section(writer, member, depth))
                 return false;
