@@ -149,3 +149,8 @@ void json_replace_item(Json *container, Json *item, Json *value)
     else
         cJSON_ReplaceItemViaPointer(container, item, value);
 }
+
+Json *json_shift(Json *array)
+{
+    return cJSON_DetachItemViaPointer(array, json_first(array));
+}

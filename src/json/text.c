@@ -8,6 +8,10 @@
 #define NUL_ESCAPE "\\u0000"
 #define NUL_STAND_IN "\xc0\x80"
 
+enum {
+    UNTRUSTED_VALUE_LIMIT = 1000000
+};
+
 typedef struct {
     const char *next;
     const char *end;
@@ -80,6 +84,22 @@ Json *json_parse(const char *text, size_t length, Error *err)
 Json *json_parse_buffer(const Buffer *text, Error *err)
 {
     return json_parse(buffer_text(text), text->length, err);
+}
+
+Json *json_parse_untrusted(const Buffer *text, size_t *values, Error *err)
+{
+    bool quoted = false;
+    for (const char *at = buffer_text(text), *end = at + text->length; at < end; at++) {
+        quoted ^= *at == '"';
+        if (quoted)
+            at += *at == '\\';
+        else
+            *values += *at == ',' || *at == '[' || *at == '{';
+    }
+    if (*values <= UNTRUSTED_VALUE_LIMIT)
+        return json_parse_buffer(text, err);
+    error_set_kind(err, ERROR_LIMIT, "more than the limit of %d values", UNTRUSTED_VALUE_LIMIT);
+    return NULL;
 }
 
 void json_write(Buffer *out, const Json *json)

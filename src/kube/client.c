@@ -136,6 +136,21 @@ Json *kube_apply(Kube *kube, const char *path, const Json *object, KubeFlags fla
     return send_object(kube, "PATCH", "application/apply-patch+yaml", forced, object, flags, err);
 }
 
+Json *kube_set_status(Kube *kube, const char *path, const char *uid, const Json *status, Error *err)
+{
+    AUTO(Json) patch = json_build("[{'op': 'test', 'path': '/metadata/uid', 'value': %s}, {'op': "
+                                  "'add', 'path': '/status', 'value': %j}]",
+                                  uid, status);
+    return send_object(kube, "PATCH", "application/json-patch+json", path, patch, 0, err);
+}
+
+bool kube_get_text(Kube *kube, const char *path, Buffer *text, size_t limit, Error *err)
+{
+    AUTO(HttpTransfer) transfer =
+        request_open(kube, &(KubeRequest){"GET", path, "*/*", .limit = limit}, err);
+    return transfer && http_read_all(transfer, text, err);
+}
+
 bool kube_find(Kube *kube, const char *path, KubeFlags flags, Json **object, Error *err)
 {
     SCOPED(Error) failure = {0};
@@ -165,12 +180,12 @@ bool kube_delete(Kube *kube, const char *path, const Json *live, KubeFlags flags
            failure.kind == ERROR_NOT_FOUND || error_move(err, &failure);
 }
 
-bool kube_may(Kube *kube, const char *verb, const char *group, const char *plural, const char *name,
-              bool *allowed, Error *err)
+bool kube_may_update(Kube *kube, const char *group, const char *plural, const char *namespace,
+                     const char *name, bool *allowed, Error *err)
 {
-    AUTO(Json) review = json_build(
-        "{'spec': {'resourceAttributes': {'verb': %s, 'group': %s, 'resource': %s, 'name': %s}}}",
-        verb, group, plural, name);
+    AUTO(Json) review = json_build("{'spec': {'resourceAttributes': {'verb': 'update', 'group': "
+                                   "%s, 'resource': %s, 'namespace': %s, 'name': %s}}}",
+                                   group, plural, namespace, name);
     AUTO(Json) answer =
         kube_create(kube, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", review, 0, err);
     if (!answer)

@@ -22,8 +22,19 @@ static const struct {
     {409, ERROR_CONFLICT}, {413, ERROR_LIMIT},     {422, ERROR_INVALID},   {429, ERROR_UNAVAILABLE},
 };
 
-static ErrorKind kind_of(int status)
+/* 403 is also the answer of admission control, which more rights would not change. */
+static bool is_about_rights(const char *message)
 {
+    return strstr(message, "\" cannot ") || strstr(message, "attempting to grant RBAC");
+}
+
+static ErrorKind kind_of(int status, const char *message)
+{
+    /* An apply that does not fit the schema is answered with 500. */
+    if (status == 500 && strstr(message, "failed to create typed patch object"))
+        return ERROR_INVALID;
+    if (status == 403 && *message && !is_about_rights(message))
+        return ERROR_INVALID;
     for (size_t i = 0; i < LENGTH(kinds); i++)
         if (kinds[i].status == status)
             return kinds[i].kind;
@@ -68,7 +79,7 @@ static bool may_quote_secret(const KubeRequest *request, const Json *answer, int
     if (!request->body || !strstr(request->path, "/secrets") || status == 404 || status == 409)
         return false;
     const char *message = json_text(answer, "message");
-    return status != 403 || !(strstr(message, " cannot ") || strstr(message, "being terminated"));
+    return status != 403 || !(is_about_rights(message) || strstr(message, "being terminated"));
 }
 
 static void explain(HttpTransfer *transfer, const KubeRequest *request, Error *err)
@@ -78,7 +89,8 @@ static void explain(HttpTransfer *transfer, const KubeRequest *request, Error *e
     http_read_all(transfer, &body, NULL);
     AUTO(Json) answer = json_parse_buffer(&body, NULL);
     if (*json_text(answer, "message") && !may_quote_secret(request, answer, status)) {
-        error_set_kind(err, kind_of(status), "%s", json_text(answer, "message"));
+        error_set_kind(err, kind_of(status, json_text(answer, "message")), "%s",
+                       json_text(answer, "message"));
         return;
     }
 
@@ -92,7 +104,7 @@ static void explain(HttpTransfer *transfer, const KubeRequest *request, Error *e
                           json_text(cause, "reason"));
     if (*json_text(answer, "message"))
         buffer_append_text(&message, " (its message may quote the Secret, and is withheld)");
-    error_set_kind(err, kind_of(status), "%s", buffer_text(&message));
+    error_set_kind(err, kind_of(status, json_text(answer, "message")), "%s", buffer_text(&message));
 }
 
 /* How long to wait before sending the request again. `status` is 0 if no answer came. */

@@ -132,6 +132,12 @@ void wait_queue_wake(WaitQueue *queue)
         make_ready(queue->waiters);
 }
 
+void wait_queue_wake_one(WaitQueue *queue)
+{
+    if (queue->waiters)
+        make_ready(queue->waiters);
+}
+
 bool task_sleep(Milliseconds duration, Error *err)
 {
     WaitQueue nobody = {0};

@@ -48,6 +48,11 @@ typedef enum {
     /* {"stage": "chart" | "values" | "kubeVersion" | "render", "message": "...",
      *  "askedApis": [...]} */
     FRAME_FAILED,
+
+    /* From the parent, as a job of its own. */
+
+    /* One YAML document of any shape. Answered by DONE with {"value": ...}, or by FAILED. */
+    FRAME_CONVERT,
 } FrameType;
 
 /* In the machine's byte order. */

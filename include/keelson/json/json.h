@@ -30,6 +30,9 @@ DEFINE_AUTO(Json, json_free)
 
 Json *json_parse(const char *text, size_t length, Error *err);
 Json *json_parse_buffer(const Buffer *text, Error *err);
+/* A parsed value takes about 100 bytes, so a limit on the text alone does not bound memory. This
+ * adds the text's values to `*values`, and fails with ERROR_LIMIT past a million. */
+Json *json_parse_untrusted(const Buffer *text, size_t *values, Error *err);
 /* The first document of a YAML configuration file. Scalars are strings, but for plain true, false
  * and null; aliases are refused. Not for charts or values, which belong in the renderer. */
 Json *json_parse_yaml(const Buffer *text, Error *err);
@@ -92,6 +95,8 @@ void json_remove(Json *object, const char *key);
 /* Takes the member out and hands it over. */
 Json *json_detach(Json *object, const char *key);
 void json_append(Json *array, Json *value);
+/* Takes the first element out and hands it over; NULL if there is none. */
+Json *json_shift(Json *array);
 /* Frees one member or element. It must not be the current item of a JSON_EACH that goes on. */
 void json_remove_item(Json *container, Json *item);
 /* Likewise, and puts `value` in its place. */

@@ -40,3 +40,4 @@ bool wait_queue_wait(WaitQueue *queue, Milliseconds deadline, Error *err);
 void wait_queue_drain(WaitQueue *queue);
 /* May be called from outside a task; the waiters run later, from the loop. */
 void wait_queue_wake(WaitQueue *queue);
+void wait_queue_wake_one(WaitQueue *queue);

@@ -7,6 +7,7 @@
 #include "keelson/chart/values.h"
 #include "keelson/sandbox/sandbox.h"
 #include "keelson/value/json.h"
+#include "keelson/value/yaml.h"
 #include "privacy.h"
 
 enum {
@@ -190,6 +191,16 @@ static bool parse_manifest(Job *job, Span text, Error *err)
            frame_send_json(FRAME_DONE, map_new(&job->arena), err);
 }
 
+static bool convert_document(Job *job, Span text, Error *err)
+{
+    Value value;
+    if (!yaml_read(&job->arena, text, NUMBERS_EXACT, &value, err))
+        return false;
+    Map *done = map_new(&job->arena);
+    map_put(done, "value", value);
+    return frame_send_json(FRAME_DONE, done, err);
+}
+
 static bool serve(Job *job, Error *err)
 {
     for (Frame frame; frame_receive(&job->arena, &frame, err);) {
@@ -204,6 +215,8 @@ static bool serve(Job *job, Error *err)
             return read_request(job, frame.payload, err) && render_chart(job, err);
         case FRAME_PARSE:
             return parse_manifest(job, frame.payload, err);
+        case FRAME_CONVERT:
+            return convert_document(job, frame.payload, err);
         default:
             return error_set(err, "the renderer did not expect a frame of type %u", frame.type);
         }

@@ -1,0 +1,28 @@
+/* Changes that others made to the fields that a chart sets. */
+#pragma once
+
+#include "keelson/release/manifest.h"
+
+typedef enum {
+    YIELD_ON_DEPLOY, /* a caBundle that the chart really sets is the chart's */
+    YIELD_ON_DRIFT,
+} YieldMode;
+
+/* The body to apply over `live`, which may be NULL: the object with Helm's marks, and with live's
+ * values in the fields that others manage. Those are caBundles, the replicas of a workload that an
+ * autoscaler targets, and the release's ignored paths. */
+Json *drift_yielding_body(const Release *release, const Object *object, const Json *live,
+                          YieldMode mode);
+
+/* What applying would do. `*live` is NULL if the object is absent; `*applied` is NULL if it is
+ * absent or nothing would change. Both come without the fields that the server keeps for itself. */
+bool drift_preview(const Release *release, const Object *object, YieldMode mode, Json **live,
+                   Json **applied, Error *err);
+
+/* What `live` would be with `body` applied, judged without the server: it misses fields that the
+ * apply would remove. NULL if nothing would change. */
+Json *drift_estimate(const Json *body, const Json *live);
+
+/* Adds a line to `drifted` for each object that differs, and puts it right if `correct` is set. */
+bool drift_check(const Release *release, Manifest *manifest, bool correct, TextList *drifted,
+                 Error *err);

@@ -1,0 +1,15 @@
+/* Helm hooks. They are held as in a record: a JSON array of {name, kind, path, manifest, events,
+ * weight, delete_policies, last_run}. */
+#pragma once
+
+#include "keelson/release/manifest.h"
+
+bool document_is_hook(const Document *document);
+/* NULL if it names an event that Helm does not know, which makes Helm leave it out. */
+Json *hook_from_document(const Document *document);
+
+/* Runs the hooks of an event by weight and name, and notes the outcome in each one's last_run. A
+ * hook found in the cluster from the same event and `occasion`, which names the revision, is
+ * awaited and not run again. */
+bool hooks_run(const Release *release, Json *hooks, const char *event, const char *occasion,
+               Error *err);

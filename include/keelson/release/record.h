@@ -1,0 +1,53 @@
+/* Helm's release records: the Secrets from which `helm list`, `get` and `upgrade` work. */
+#pragma once
+
+#include "keelson/release/release.h"
+
+#define RECORD_DEPLOYED "deployed"
+#define RECORD_FAILED "failed"
+#define RECORD_SUPERSEDED "superseded"
+
+/* What a record's labels and annotations say. */
+typedef struct {
+    int revision;
+    char *status;
+    char *owner; /* "NAMESPACE/NAME" of the ChartRelease that last wrote it, or "" */
+} RecordHead;
+
+/* By rising revision. Zeroed means empty. */
+typedef VECTOR(RecordHead) RecordHeads;
+
+bool record_list(const Release *release, RecordHeads *heads, Error *err);
+/* These two answer NULL if there is none. */
+const RecordHead *record_heads_latest(const RecordHeads *heads);
+const RecordHead *record_heads_deployed(const RecordHeads *heads);
+void record_heads_clear(RecordHeads *heads);
+DEFINE_SCOPED(RecordHeads, record_heads_clear)
+
+typedef struct {
+    Json *content;  /* Helm's release object */
+    Json *metadata; /* of its Secret, once that exists */
+} Record;
+
+/* A pending record. `report` is the renderer's; `hooks` is taken over. */
+Record *record_new(const Release *release, int revision, const Json *report, const char *manifest,
+                   Json *hooks);
+/* Fails with ERROR_INVALID if the Secret is not a record. */
+Record *record_load(const Release *release, int revision, Error *err);
+void record_free(Record *record);
+DEFINE_AUTO(Record, record_free)
+
+int record_revision(const Record *record);
+/* Makes it a record of its own, yet to be saved, with the same content. */
+void record_renumber(Record *record, int revision);
+const char *record_status(const Record *record);
+void record_set_status(Record *record, const char *status, const char *description);
+/* Of what Keelson acts on: the manifest and the hooks. */
+Digest record_digest(const Record *record);
+
+/* Leaves out the chart's default values if the record would not fit a Secret with them. Fails with
+ * ERROR_LIMIT if it does not fit even so. */
+bool record_make_fit(Record *record, Error *err);
+/* Creates or replaces the Secret, unless somebody else has meanwhile. `owner` may be NULL. */
+bool record_save(const Release *release, Record *record, const char *owner, Error *err);
+bool record_delete(const Release *release, int revision, Error *err);

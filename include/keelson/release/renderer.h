@@ -1,0 +1,51 @@
+/* The operator's side of the confined child that reads charts and YAML. What comes back from it is
+ * checked like any other outside input. */
+#pragma once
+
+#include "keelson/json/json.h"
+
+typedef struct {
+    char *source;
+    char *text; /* NULL for one from crds/ */
+    bool from_crds;
+    Json *objects; /* an array */
+} Document;
+
+typedef VECTOR(Document) Documents;
+
+void documents_clear(Documents *documents);
+DEFINE_SCOPED(Documents, documents_clear)
+
+/* Answers a template's `lookup`, with an empty object if there is nothing. */
+typedef Json *RenderLookup(const Json *query, void *argument, Error *err);
+
+typedef struct {
+    const Buffer *archive;
+    const Buffer *values; /* files, of which later ones win */
+    size_t values_count;
+    const char *name;
+    const char *namespace;
+    int revision;
+    bool upgrade;
+    const char *kube_version;
+    const TextList *apis;
+    RenderLookup *lookup;
+    void *argument;
+} RenderRequest;
+
+/* Zeroed means empty. */
+typedef struct {
+    Documents documents;
+    Json *report; /* the payload of FRAME_DONE or FRAME_FAILED; NULL if the child gave neither */
+} Rendering;
+
+void rendering_clear(Rendering *rendering);
+DEFINE_SCOPED(Rendering, rendering_clear)
+
+/* After a failure too, `rendering` holds what the child had sent. */
+bool renderer_render(const RenderRequest *request, Rendering *rendering, Error *err);
+bool renderer_parse(const char *yaml, Documents *documents, Error *err);
+/* The same for a file, which may hold NULs. */
+bool renderer_parse_bytes(const Buffer *yaml, Documents *documents, Error *err);
+/* The value of a YAML document, whatever it is. */
+Json *renderer_convert(const char *yaml, Error *err);

@@ -1,0 +1,36 @@
+/* Data of any size in Secrets.
+ *
+ * A vault is a series of batches. Each batch is gzipped by itself and cut into the Secrets NAME.1,
+ * NAME.2 and so on, under the key "data". The label keelson.dev/ends is "batch" on the last part of
+ * a batch, and "all" on the last of all; a vault without that part is unfinished. */
+#pragma once
+
+#include "keelson/base/marks.h"
+#include "keelson/kube/client.h"
+
+#define LABEL_VAULT_ENDS KEELSON_PREFIX "ends"
+
+/* Everything is borrowed. One Vault either writes or reads. */
+typedef struct {
+    Kube *kube;
+    const char *namespace;
+    const char *name;
+    const char *type;     /* the Secrets' type, which names the format of the batches */
+    const Json *metadata; /* labels and annotations for every part written */
+    int parts;            /* written or read so far */
+    bool ended;
+} Vault;
+
+bool vault_write(Vault *vault, const Buffer *batch, bool last, Error *err);
+/* Replaces `batch` with the next one, and sets `ended` with the last. */
+bool vault_read(Vault *vault, Buffer *batch, Error *err);
+
+/* The metadata of the Secrets that match a label selector. */
+Json *vault_list_parts(Kube *kube, const char *namespace, const char *selector, Error *err);
+/* The name of the vault that a listed Secret is part of. */
+char *vault_name_of(const Json *part);
+/* Deletes the listed parts, but for those of the vaults in `kept`. */
+bool vault_delete_parts(Kube *kube, const Json *parts, const TextList *kept, Error *err);
+
+/* gzip_compress(), off the loop when that is worth a thread. */
+void vault_compress(Buffer *out, const Buffer *data);

@@ -1,0 +1,15 @@
+/* The ConfigMaps and Secrets that a ChartRelease may name: those of its own namespace. */
+#pragma once
+
+#include "keelson/kube/client.h"
+
+typedef struct {
+    Kube *kube;
+    const char *namespace;
+    const Json *given; /* objects that stand in for the cluster's, as `keelson plan` has; or NULL */
+} SourceScope;
+
+/* `kind` is "ConfigMap" or "Secret". Fails with ERROR_NOT_FOUND if there is none. */
+Json *source_read_object(const SourceScope *scope, const char *kind, const char *name, Error *err);
+/* Appends the bytes under `key`; false if there is no such key. */
+bool source_read_key(const Json *object, const char *key, Buffer *value);

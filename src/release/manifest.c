@@ -1,0 +1,122 @@
+#include "keelson/release/manifest.h"
+
+#include "keelson/kube/discovery.h"
+
+void manifest_take(Manifest *manifest, Document *document)
+{
+    for (Json *body; (body = json_shift(document->objects));)
+        VECTOR_PUSH(manifest, (Object){.body = body});
+}
+
+bool manifest_parse(Manifest *manifest, const char *text, Error *err)
+{
+    SCOPED(Documents) documents = {0};
+    if (!renderer_parse(text, &documents, err))
+        return error_wrap(err, "reading a stored manifest");
+    VECTOR_EACH (document, &documents)
+        manifest_take(manifest, document);
+    return true;
+}
+
+void manifest_write_document(Buffer *text, const Document *document)
+{
+    buffer_append_text(text, "---\n");
+    if (*document->source)
+        buffer_printf(text, "# Source: %s\n", document->source);
+    buffer_printf(text, "%s\n", document->text);
+}
+
+const Object *manifest_find(const Manifest *manifest, const Object *object)
+{
+    const char *name = json_text(object->body, "metadata", "name");
+    const char *namespace = json_text(object->body, "metadata", "namespace");
+    VECTOR_EACH (other, manifest)
+        if (text_equal(other->resource, object->resource) &&
+            json_text_is(other->body, name, "metadata", "name") &&
+            json_text_is(other->body, namespace, "metadata", "namespace"))
+            return other;
+    return NULL;
+}
+
+void manifest_clear(Manifest *manifest)
+{
+    VECTOR_EACH (object, manifest)
+        object_clear(object);
+    free(manifest->items);
+    *manifest = (Manifest){0};
+}
+
+/* JSON is YAML, so Helm reads the result. */
+void document_rewrite(Document *document)
+{
+    SCOPED(Buffer) text = {0};
+    JSON_EACH (object, document->objects) {
+        /* Helm takes a stream that starts with a brace for JSON, and would stop at the first "---".
+         */
+        buffer_append_text(&text, text.length ? "\n---\n" : "# Rewritten by Keelson\n");
+        json_write(&text, object);
+    }
+    text_replace(&document->text, buffer_text(&text));
+}
+
+bool object_locate(Object *object, const Release *release, bool any_version, Error *err)
+{
+    const char *api_version = json_text(object->body, "apiVersion");
+    const char *kind = json_text(object->body, "kind");
+    Json *metadata = json_ensure(object->body, "metadata");
+    SCOPED(KubeResource) resource = {0};
+    if (!(any_version ? discovery_find_any_version : discovery_find)(release->kube, api_version,
+                                                                     kind, &resource, err))
+        return false;
+    if (!*json_text(metadata, "name"))
+        return error_set_kind(err, ERROR_INVALID, "it has no metadata.name");
+
+    if (!resource.namespaced)
+        json_remove(metadata, "namespace");
+    else if (!*json_text(metadata, "namespace"))
+        json_set_text(metadata, "namespace", release->namespace);
+    AUTO(char) group = api_group_of(api_version);
+    free(object->path);
+    free(object->resource);
+    object->path = kube_path(resource.api_version, resource.plural,
+                             json_text(metadata, "namespace"), json_text(metadata, "name"));
+    object->resource = text_format("%s.%s", resource.plural, group);
+    return true;
+}
+
+void object_clear(Object *object)
+{
+    json_free(object->body);
+    free(object->path);
+    free(object->resource);
+    *object = (Object){0};
+}
+
+char *object_title(const Json *object)
+{
+    const char *namespace = json_text(object, "metadata", "namespace");
+    return text_format("%s %s%s%s", json_text(object, "kind"), namespace, *namespace ? "/" : "",
+                       json_text(object, "metadata", "name"));
+}
+
+bool object_is(const Json *object, const char *group, const char *kind)
+{
+    if (!json_text_is(object, kind, "kind"))
+        return false;
+    AUTO(char) actual = api_group_of(json_text(object, "apiVersion"));
+    return text_equal(actual, group);
+}
+
+static bool member_matches(const char *wanted, const char *actual)
+{
+    return text_is_empty(wanted) || text_equal(wanted, actual);
+}
+
+bool target_matches(const Target *target, const Json *object)
+{
+    AUTO(char) group = api_group_of(json_text(object, "apiVersion"));
+    return member_matches(target->group, group) &&
+           member_matches(target->kind, json_text(object, "kind")) &&
+           member_matches(target->namespace, json_text(object, "metadata", "namespace")) &&
+           member_matches(target->name, json_text(object, "metadata", "name"));
+}

@@ -1,0 +1,256 @@
+#include "keelson/release/record.h"
+
+#include <string.h>
+
+#include "keelson/base/base64.h"
+#include "keelson/base/gzip.h"
+#include "keelson/release/vault.h"
+
+#define RECORD_PREFIX "sh.helm.release.v1."
+#define ANNOTATION_OWNER KEELSON_PREFIX "chart-release"
+
+enum {
+    /* A Secret's limit, less room for the descriptions and times that are added later. */
+    SIZE_LIMIT = (1 << 20) - (8 << 10),
+    DESCRIPTION_LIMIT = 1000,
+    EXPANDED_LIMIT = 64 << 20,
+    REVISION_LIMIT = 1 << 30,
+};
+
+static char *secret_name(const Release *release, int revision)
+{
+    return text_format(RECORD_PREFIX "%s.v%d", release->name, revision);
+}
+
+static char *secret_path(const Release *release, int revision)
+{
+    AUTO(char) name = secret_name(release, revision);
+    return kube_path("v1", "secrets", release->namespace, name);
+}
+
+static int compare_heads(const void *a, const void *b)
+{
+    return ((const RecordHead *)a)->revision - ((const RecordHead *)b)->revision;
+}
+
+bool record_list(const Release *release, RecordHeads *heads, Error *err)
+{
+    AUTO(char) selector = text_format("owner=helm,name=%s", release->name);
+    AUTO(Json) secrets = vault_list_parts(release->kube, release->namespace, selector, err);
+    if (!secrets)
+        return error_wrap(err, "listing the Helm release's records");
+    JSON_EACH (secret, secrets) {
+        const Json *metadata = json_at(secret, "metadata");
+        long revision = strtol(json_text(metadata, "labels", "version"), NULL, 10);
+        AUTO(char) name = secret_name(release, (int)revision);
+        if (revision > 0 && revision < REVISION_LIMIT && json_text_is(metadata, name, "name"))
+            VECTOR_PUSH(
+                heads,
+                (RecordHead){(int)revision, text_copy(json_text(metadata, "labels", "status")),
+                             text_copy(json_text(metadata, "annotations", ANNOTATION_OWNER))});
+    }
+    if (heads->count > 1)
+        qsort(heads->items, heads->count, sizeof *heads->items, compare_heads);
+    return true;
+}
+
+const RecordHead *record_heads_latest(const RecordHeads *heads)
+{
+    return heads->count ? &heads->items[heads->count - 1] : NULL;
+}
+
+const RecordHead *record_heads_deployed(const RecordHeads *heads)
+{
+    for (size_t i = heads->count; i-- > 0;)
+        if (text_equal(heads->items[i].status, RECORD_DEPLOYED))
+            return &heads->items[i];
+    return NULL;
+}
+
+void record_heads_clear(RecordHeads *heads)
+{
+    VECTOR_EACH (head, heads) {
+        free(head->status);
+        free(head->owner);
+    }
+    free(heads->items);
+    *heads = (RecordHeads){0};
+}
+
+/* The chart's templates and files are left out: no Helm command needs them, and they are what
+ * usually pushes a record past the size of a Secret. */
+Record *record_new(const Release *release, int revision, const Json *report, const char *manifest,
+                   Json *hooks)
+{
+    Record *record = NEW(Record);
+    Timestamp now = clock_timestamp();
+    record->content =
+        json_build("{'name': %s, 'namespace': %s, 'version': %d, 'apply_method': 'ssa',"
+                   " 'info': {'first_deployed': %s, 'last_deployed': %s, 'notes': %s}, 'chart': "
+                   "{'templates': []}}",
+                   release->name, release->namespace, revision, now.text, now.text,
+                   json_text(report, "notes"));
+    json_set(json_at(record->content, "chart"), "metadata", json_copy(json_at(report, "metadata")));
+    json_set(json_at(record->content, "chart"), "values", json_copy(json_at(report, "defaults")));
+    json_set(record->content, "config", json_copy(json_at(report, "config")));
+    json_set_text(record->content, "manifest", manifest);
+    json_set(record->content, "hooks", hooks);
+    return record;
+}
+
+static Json *decode(const char *data, Error *err)
+{
+    SCOPED(Buffer) once = {0};
+    SCOPED(Buffer) packed = {0};
+    SCOPED(Buffer) text = {0};
+    if (!base64_decode(&once, data, strlen(data)) ||
+        !base64_decode(&packed, buffer_text(&once), once.length)) {
+        error_set_kind(err, ERROR_INVALID, "it is not base64");
+        return NULL;
+    }
+    if (!gzip_expand(&text, packed.data, packed.length, EXPANDED_LIMIT, err))
+        return NULL;
+    return json_parse_untrusted(&text, &(size_t){0}, err);
+}
+
+Record *record_load(const Release *release, int revision, Error *err)
+{
+    AUTO(char) path = secret_path(release, revision);
+    AUTO(Json) secret = kube_get(release->kube, path, 0, err);
+    if (!secret)
+        return NULL;
+    AUTO(Record) record = NEW(Record);
+    record->content = decode(json_text(secret, "data", "release"), NULL);
+    record->metadata = json_detach(secret, "metadata");
+    if (record_revision(record) == revision)
+        return TAKE(record);
+    error_set_kind(err, ERROR_INVALID, "Secret %s is not a readable Helm record",
+                   json_text(record->metadata, "name"));
+    return NULL;
+}
+
+void record_free(Record *record)
+{
+    if (!record)
+        return;
+    json_free(record->content);
+    json_free(record->metadata);
+    free(record);
+}
+
+int record_revision(const Record *record)
+{
+    return (int)json_integer(record->content, "version");
+}
+
+void record_renumber(Record *record, int revision)
+{
+    json_free(TAKE(record->metadata));
+    json_set(record->content, "version", json_number(revision));
+    json_set_text(json_ensure(record->content, "info"), "last_deployed", clock_timestamp().text);
+}
+
+const char *record_status(const Record *record)
+{
+    return json_text(record->content, "info", "status");
+}
+
+void record_set_status(Record *record, const char *status, const char *description)
+{
+    Json *info = json_ensure(record->content, "info");
+    json_set_text(info, "status", status);
+    if (description) {
+        AUTO(char) text = text_printable(description, DESCRIPTION_LIMIT);
+        json_set_text(info, "description", text);
+    }
+}
+
+/* Helm rewrites a record when it supersedes it or runs its tests, and leaves out what is empty. */
+Digest record_digest(const Record *record)
+{
+    static const char *const hook_keys[] = {"name", "manifest", "events", "delete_policies"};
+    AUTO(Json) content =
+        json_build("[%s]", digest_of_text(json_text(record->content, "manifest")).text);
+    JSON_EACH (hook, json_at(record->content, "hooks")) {
+        json_append(content, json_number(json_integer(hook, "weight")));
+        for (size_t i = 0; i < LENGTH(hook_keys); i++)
+            json_append(content, json_copy(json_at(hook, hook_keys[i])));
+    }
+    return json_digest(content);
+}
+
+static void encode(Buffer *out, const Record *record)
+{
+    SCOPED(Buffer) text = {0};
+    SCOPED(Buffer) packed = {0};
+    json_write(&text, record->content);
+    vault_compress(&packed, &text);
+    base64_encode(out, packed.data, packed.length);
+}
+
+static size_t stored_size(const Record *record)
+{
+    SCOPED(Buffer) text = {0};
+    json_write(&text, record->content);
+    if (text.length < SIZE_LIMIT / 2)
+        return text.length;
+    SCOPED(Buffer) encoded = {0};
+    encode(&encoded, record);
+    return encoded.length;
+}
+
+bool record_make_fit(Record *record, Error *err)
+{
+    if (stored_size(record) <= SIZE_LIMIT)
+        return true;
+    json_remove(json_at(record->content, "chart"), "values");
+    size_t size = stored_size(record);
+    return size <= SIZE_LIMIT ||
+           error_set_kind(
+               err, ERROR_LIMIT,
+               "the manifest and values take %zu bytes compressed, and Helm's release record "
+               "is a Secret, whose limit is 1 MiB. Split the chart, or render less",
+               size);
+}
+
+static Json *make_secret(const Release *release, const Record *record, const char *owner)
+{
+    SCOPED(Buffer) once = {0};
+    SCOPED(Buffer) twice = {0};
+    encode(&once, record);
+    base64_encode(&twice, once.data, once.length);
+    AUTO(char) name = secret_name(release, record_revision(record));
+    AUTO(char) version = text_format("%d", record_revision(record));
+    AUTO(char) now = text_format("%lld", (long long)time(NULL));
+    Json *secret = json_build(
+        "{'apiVersion': 'v1', 'kind': 'Secret', 'type': 'helm.sh/release.v1', 'metadata': %j}",
+        record->metadata);
+    AUTO(Json) metadata = json_build("{'name': %s, 'labels': {'owner': 'helm', 'name': %s, "
+                                     "'status': %s, 'version': %s, 'modifiedAt': %s}}",
+                                     name, release->name, record_status(record), version, now);
+    json_merge(json_ensure(secret, "metadata"), metadata);
+    json_set_text(json_ensure(secret, "metadata", "annotations"), ANNOTATION_OWNER, owner);
+    json_set_text(json_ensure(secret, "data"), "release", twice.data);
+    return secret;
+}
+
+bool record_save(const Release *release, Record *record, const char *owner, Error *err)
+{
+    AUTO(Json) secret = make_secret(release, record, owner);
+    AUTO(char) path = record->metadata ? secret_path(release, record_revision(record))
+                                       : kube_path("v1", "secrets", release->namespace, NULL);
+    AUTO(Json) saved = (record->metadata ? kube_replace : kube_create)(release->kube, path, secret,
+                                                                       KUBE_METADATA, err);
+    if (!saved)
+        return error_wrap(err, "writing the Helm record of revision %d", record_revision(record));
+    json_free(record->metadata);
+    record->metadata = json_detach(saved, "metadata");
+    return true;
+}
+
+bool record_delete(const Release *release, int revision, Error *err)
+{
+    AUTO(char) path = secret_path(release, revision);
+    return kube_delete(release->kube, path, NULL, 0, err) ||
+           error_wrap(err, "deleting the Helm record of revision %d", revision);
+}

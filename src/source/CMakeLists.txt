@@ -1,0 +1,1 @@
+keelson_library(source SOURCES configmap.c scope.c USES kube)
