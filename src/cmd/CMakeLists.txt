@@ -18,3 +18,16 @@ keelson_program(keelson-render
     render/main.c
     render/privacy.c
   USES ${renderer_libraries})
+
+# The commands that talk to a cluster. It has no renderer of its own.
+keelson_program(keelson-cluster
+  SOURCES
+    cluster/crds.c
+    cluster/invocation.c
+    cluster/main.c
+    cluster/output.c
+    cluster/plan.c
+    cluster/plan_text.c
+    cluster/restore.c
+    cluster/run.c
+  USES operator)

@@ -57,6 +57,12 @@ bool crd_has_webhook(const Json *crd)
     return json_text_is(crd, "Webhook", "spec", "conversion", "strategy");
 }
 
+bool crd_awaits_conversion(const Json *crd)
+{
+    return crd_has_webhook(crd) && json_count(json_at(crd, "status", "storedVersions")) > 1 &&
+           crd_serves(crd, crd_storage_version(crd));
+}
+
 bool crd_is_established(const Json *crd)
 {
     return json_text_is(json_find(json_at(crd, "status", "conditions"), "type", "Established"),

@@ -12,6 +12,7 @@ static void describe_outcome(CrdStep *step, const Json *crd)
     CrdMarks marks = crd_marks(crd);
     step->owner = *marks.owner_name ? text_format("%s/%s", marks.owner_namespace, marks.owner_name)
                                     : text_copy("");
+    step->uid = text_copy(json_text(crd, "metadata", "uid"));
     step->bundle_version = crd_label_version(marks.version);
 }
 
@@ -156,6 +157,7 @@ void crd_plan_clear(CrdPlan *plan)
         json_free(step->live);
         json_free(step->composed);
         free(step->owner);
+        free(step->uid);
         free(step->bundle_version);
     }
     free(plan->steps.items);

@@ -20,6 +20,8 @@ const char *crd_readable_version(const Json *crd);
 /* Whether objects may still be stored in `version`. */
 bool crd_stores(const Json *crd, const char *version);
 bool crd_has_webhook(const Json *crd);
+/* Whether objects may be stored in an old version that a webhook could move them from. */
+bool crd_awaits_conversion(const Json *crd);
 bool crd_is_established(const Json *crd);
 
 /* "GROUP/VERSION" */

@@ -13,6 +13,7 @@ typedef struct {
     CrdChange *change;    /* set if that replaces a definition */
     char *owner;          /* "NAMESPACE/NAME" once the plan is carried out, or "" */
     char *bundle_version; /* likewise */
+    char *uid;            /* of the CRD; "" until it exists */
 } CrdStep;
 
 /* Zeroed means empty. */

@@ -1,0 +1,13 @@
+/* The operator as a process. */
+#pragma once
+
+#include "keelson/kube/client.h"
+
+typedef struct {
+    const char *listen;
+    const TextList *trusted_namespaces;
+    size_t workers;
+} DaemonOptions;
+
+/* Watches and reconciles until the loop is stopped. */
+bool daemon_run(Kube *kube, const DaemonOptions *options, Error *err);

@@ -1,0 +1,35 @@
+/* What the commands other than `run` do, with the caller's own rights. Each gives its result as
+ * JSON for the command to print; docs/commands.md has the shapes. */
+#pragma once
+
+#include "keelson/kube/client.h"
+
+typedef struct {
+    const Json *resource; /* a ChartRelease, with its namespace */
+    const Json *given;    /* ConfigMaps and Secrets that stand in for the cluster's */
+    /* At most one of these, to stand in for spec.chart: an archive, or one of the given ConfigMaps.
+     */
+    const Buffer *archive;
+    const char *chart_configmap;
+} PreviewRequest;
+
+/* What a reconcile would do. A refusal is a result, not a failure. */
+Json *preview_release(Kube *kube, const PreviewRequest *request, Error *err);
+
+/* Each CRD that a ChartRelease owns, uses or has left, with its users and its number of objects. */
+Json *inventory_list_crds(Kube *kube, Error *err);
+
+/* A ChartRelease's snapshots, oldest first: [{id, crd, secrets}]. */
+Json *restore_list(Kube *kube, const char *namespace, const char *name, Error *err);
+
+typedef struct {
+    const char *namespace;
+    const char *name;
+    const char *id; /* NULL for the newest */
+    bool dry_run;
+    /* Called for each object; `outcome` is created, restored, unchanged or failed. */
+    void (*report)(const char *title, const char *outcome, const char *detail);
+} RestoreRequest;
+
+/* Goes on past an object that cannot be put back, and fails at the end. */
+bool restore_run(Kube *kube, const RestoreRequest *request, Error *err);

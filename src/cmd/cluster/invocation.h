@@ -1,0 +1,36 @@
+/* One run of a subcommand that talks to a cluster. */
+#pragma once
+
+#include "keelson/base/flags.h"
+#include "keelson/kube/client.h"
+
+typedef struct {
+    int argc;
+    char **argv; /* from the subcommand's name on */
+    const char *kubeconfig;
+    const char *context;
+    const char *namespace;
+    const char *output;
+    TextList operands;
+    Kube *kube;
+    int exit_status; /* if it succeeds */
+} Invocation;
+
+// clang-format off
+#define CLUSTER_FLAGS(call) \
+    {"kubeconfig", 0, "FILE", "default: $KUBECONFIG, the pod's account, or ~/.kube/config", .text = &(call)->kubeconfig}, \
+    {"context", 0, "NAME", "the kubeconfig context to use", .text = &(call)->context}
+#define NAMESPACE_FLAG(call) \
+    {"namespace", 'n', "NAMESPACE", "default: the context's", .text = &(call)->namespace}
+#define OUTPUT_FLAG(call) \
+    {"output", 'o', "FORMAT", "text (default) or json", .text = &(call)->output}
+// clang-format on
+
+/* Parses the flags and opens the connection. After --help it fails with no message. */
+bool invocation_begin(Invocation *call, const Syntax *syntax, Error *err);
+bool invocation_wants_json(const Invocation *call);
+
+bool command_run(Invocation *call, Error *err);
+bool command_plan(Invocation *call, Error *err);
+bool command_crds(Invocation *call, Error *err);
+bool command_restore(Invocation *call, Error *err);

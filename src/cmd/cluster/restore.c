@@ -1,0 +1,51 @@
+#include "invocation.h"
+#include "keelson/operator/tools.h"
+#include "output.h"
+
+static void report(const char *title, const char *outcome, const char *detail)
+{
+    output_line(detail ? COLOUR_RED : COLOUR_PLAIN, "%s %s%s%s", title, outcome, detail ? ": " : "",
+                detail ? detail : "");
+}
+
+static bool list_snapshots(const Invocation *call, const RestoreRequest *request, Error *err)
+{
+    AUTO(Json) snapshots = restore_list(call->kube, request->namespace, request->name, err);
+    if (!snapshots)
+        return false;
+    SCOPED(TextList) cells = {0};
+    text_list_split(&cells, "SNAPSHOT CRD", ' ');
+    JSON_EACH (snapshot, snapshots) {
+        text_list_add(&cells, json_text(snapshot, "id"));
+        text_list_add(&cells, json_text(snapshot, "crd"));
+    }
+    output_table(&cells, 2);
+    return true;
+}
+
+bool command_restore(Invocation *call, Error *err)
+{
+    RestoreRequest request = {.report = report};
+    bool lists = false;
+    const Flag flags[] = {
+        NAMESPACE_FLAG(call),
+        {"snapshot", 0, "ID", "default: the newest", .text = &request.id},
+        {"list", 0, NULL, "list the snapshots, and restore nothing", .enabled = &lists},
+        {"dry-run", 0, NULL, "say what would be put back, and write nothing",
+         .enabled = &request.dry_run},
+        CLUSTER_FLAGS(call),
+    };
+    Syntax syntax = {
+        "keelson restore NAME [FLAG...]",
+        "Puts back the custom resources that were saved before the ChartRelease NAME changed or\n"
+        "deleted their CRD. Saved fields win; fields added since then stay.",
+        flags,
+        LENGTH(flags),
+        1,
+        1};
+    if (!invocation_begin(call, &syntax, err))
+        return false;
+    request.namespace = call->namespace;
+    request.name = call->operands.items[0];
+    return lists ? list_snapshots(call, &request, err) : restore_run(call->kube, &request, err);
+}

@@ -1,0 +1,38 @@
+keelson_library(operator
+  SOURCES
+    crds/inspect.c
+    crds/migrate.c
+    crds/observe.c
+    crds/phase.c
+    crds/retire.c
+    crds/served.c
+    crds/snapshot.c
+    crds/windows.c
+    crds/write.c
+    daemon/daemon.c
+    daemon/metrics.c
+    daemon/triggers.c
+    reconcile/context.c
+    reconcile/dependencies.c
+    reconcile/history.c
+    reconcile/inputs.c
+    reconcile/lookup.c
+    reconcile/reconcile.c
+    reconcile/redact.c
+    reconcile/release_phase.c
+    reconcile/render.c
+    reconcile/revision.c
+    reconcile/status.c
+    reconcile/takeover.c
+    reconcile/uninstall.c
+    state/crd_index.c
+    state/locks.c
+    state/operator.c
+    state/queue.c
+    state/registry.c
+    state/spec.c
+    tools/inventory.c
+    tools/preview.c
+    tools/restore.c
+  USES crd release source)
+target_include_directories(operator PRIVATE .)

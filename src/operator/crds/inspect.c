@@ -1,0 +1,115 @@
+#include "crds/inspect.h"
+
+#include "crds/retire.h"
+#include "keelson/kube/list.h"
+
+void crds_versions_to_read(const CrdChange *change, TextList *versions)
+{
+    VECTOR_EACH (inspection, &change->inspections)
+        text_list_add_once(versions, inspection->read_at);
+}
+
+static bool is_optional(const CrdChange *change, const char *version)
+{
+    VECTOR_EACH (inspection, &change->inspections)
+        if (text_equal(inspection->read_at, version) && !inspection->optional)
+            return false;
+    return true;
+}
+
+static bool read_objects(Reconcile *r, const CrdChange *change, const char *version,
+                         Findings *findings, Error *err)
+{
+    if (!version)
+        return error_set(err, "no version of it is served");
+    AUTO(char) path = crd_objects_path(change->live, version);
+    AUTO(Patterns) patterns = patterns_new();
+    SCOPED(KubeList) list = {.kube = r->kube, .path = path};
+    for (Json *object; (object = kube_list_next(&list));)
+        crd_change_inspect(change, version, object, patterns, findings);
+    return kube_list_finish(&list, err);
+}
+
+/* If the objects can be read as they are stored, a version that only a dead webhook could show
+ * holds nothing that a change to it could lose. */
+static bool can_read_storage(Reconcile *r, const CrdChange *change)
+{
+    const char *storage = crd_storage_version(change->live);
+    AUTO(char) path = crd_objects_path(change->live, storage);
+    SCOPED(KubeList) list = {.kube = r->kube, .path = path, .flags = KUBE_METADATA};
+    while (kube_list_next(&list))
+        continue;
+    return kube_list_finish(&list, NULL);
+}
+
+static void note_unverifiable(Findings *findings, const char *crd, const char *version,
+                              const Error *failure)
+{
+    Finding *finding = findings_get(findings, crd, version ? version : "", "", CHECK_UNVERIFIABLE);
+    free(finding->detail);
+    finding->detail = text_format(
+        "its objects cannot be listed, so the change is unverifiable (%s)", failure->message);
+}
+
+static bool ends_the_pass(const Error *failure)
+{
+    return failure->kind == ERROR_FORBIDDEN || failure->kind == ERROR_CANCELLED;
+}
+
+static bool inspect_change(Reconcile *r, const CrdStep *step, Findings *findings, Error *err)
+{
+    SCOPED(TextList) versions = {0};
+    crds_versions_to_read(step->change, &versions);
+    VECTOR_EACH (version, &versions) {
+        SCOPED(Error) failure = {0};
+        if (read_objects(r, step->change, *version, findings, &failure))
+            continue;
+        if (ends_the_pass(&failure))
+            return error_move(err, &failure);
+        if (crd_has_webhook(step->live) && is_optional(step->change, *version) &&
+            can_read_storage(r, step->change))
+            reconcile_event(r, EVENT_WARNING, "CRDChangeUnchecked",
+                            "CRD %s was checked at its storage version only: %s", step->name,
+                            failure.message);
+        else
+            note_unverifiable(findings, step->name, *version, &failure);
+    }
+    return true;
+}
+
+/* A slip in the values must not be enough to delete a CRD with other people's objects. */
+static bool inspect_dropped(Reconcile *r, const CrdStep *step, Findings *findings, Error *err)
+{
+    AUTO(char) reason = NULL;
+    if (r->spec->crds.on_delete != ON_DELETE_DELETE)
+        return true;
+    if (!crds_reason_to_keep(r, step->live, ON_DELETE_DELETE, &reason, err))
+        return false;
+    if (reason)
+        return true;
+
+    const char *version = crd_readable_version(step->live);
+    AUTO(char) path = crd_objects_path(step->live, version);
+    SCOPED(KubeList) list = {.kube = r->kube, .path = path, .flags = KUBE_METADATA};
+    for (Json *object; (object = kube_list_next(&list));) {
+        if (release_owns(&r->release, object))
+            continue;
+        Finding *finding = findings_get(findings, step->name, version, "", CHECK_DROPPED);
+        text_replace(&finding->detail,
+                     "the chart no longer renders it, and spec.crds.onDelete would delete it");
+        finding_count_object(finding, object);
+    }
+    if (list.failure.message && !ends_the_pass(&list.failure))
+        note_unverifiable(findings, step->name, version, &list.failure);
+    return !ends_the_pass(&list.failure) || kube_list_finish(&list, err);
+}
+
+bool crds_inspect(Reconcile *r, CrdPlan *plan, Error *err)
+{
+    VECTOR_EACH (step, &plan->steps) {
+        if ((step->change && !inspect_change(r, step, &plan->findings, err)) ||
+            (step->action == CRD_DROPPED && !inspect_dropped(r, step, &plan->findings, err)))
+            return error_wrap(err, "checking the objects of CRD %s", step->name);
+    }
+    return true;
+}

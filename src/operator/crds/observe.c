@@ -1,0 +1,203 @@
+#include "crds/observe.h"
+
+#include "crds/phase.h"
+#include "keelson/crd/marks.h"
+#include "reconcile/status.h"
+#include "reconcile/takeover.h"
+
+enum {
+    WIDTH = 4
+};
+
+typedef struct {
+    Json *live;
+    CrdFacts facts;
+} Sighting;
+
+typedef struct {
+    Reconcile *r;
+    const CrdBundle *bundle;
+    CrdClaimant claimant;
+    Predecessor predecessor;
+    Sighting *sightings;
+} Survey;
+
+static void survey_clear(Survey *survey)
+{
+    for (size_t i = 0; i < survey->bundle->count; i++)
+        json_free(survey->sightings[i].live);
+    free(survey->sightings);
+    predecessor_clear(&survey->predecessor);
+}
+DEFINE_SCOPED(Survey, survey_clear)
+
+static bool has_same_versions(const Json *a, const Json *b)
+{
+    JSON_EACH (version, json_at(a, "spec", "versions"))
+        if (!crd_version(b, json_text(version, "name")))
+            return false;
+    return json_count(json_at(a, "spec", "versions")) == json_count(json_at(b, "spec", "versions"));
+}
+
+/* Where the digests differ, only the API server can say whether its defaulting makes them equal. */
+static bool compare_definitions(const Survey *survey, const CrdEntry *entry, Sighting *sighting,
+                                Error *err)
+{
+    const Json *live = sighting->live;
+    Digest live_digest = crd_definition_digest(live);
+    sighting->facts.same_definition =
+        text_equal(live_digest.text, crd_definition_digest(entry->crd).text);
+    CrdMarks marks = crd_marks(live);
+    bool is_other_version = text_equal(marks.origin, survey->claimant.origin) &&
+                            crd_compare_versions(marks.version, survey->claimant.version) != 0;
+    if (sighting->facts.same_definition || is_other_version || !has_same_versions(live, entry->crd))
+        return true;
+
+    SCOPED(Error) failure = {0};
+    AUTO(char) path = crd_path(crd_name(live));
+    AUTO(Json) trial =
+        crd_compose(&survey->claimant, entry, live, &sighting->facts, CRD_CLAIM_DEFINITION);
+    json_set(trial, "metadata", json_copy(json_at(live, "metadata")));
+    AUTO(Json) defaulted = kube_replace(survey->r->kube, path, trial, KUBE_DRY_RUN, &failure);
+    sighting->facts.same_definition =
+        defaulted && text_equal(live_digest.text, crd_definition_digest(defaulted).text);
+    return defaulted || failure.kind == ERROR_INVALID || failure.kind == ERROR_FORBIDDEN ||
+           error_move(err, &failure);
+}
+
+static bool look_at(size_t index, void *argument, Error *err)
+{
+    Survey *survey = argument;
+    Reconcile *r = survey->r;
+    const CrdEntry *entry = &survey->bundle->items[index];
+    Sighting *sighting = &survey->sightings[index];
+    AUTO(char) path = crd_path(crd_name(entry->crd));
+    VECTOR_EACH (provider, &r->spec->crds.from)
+        sighting->facts.provided |= peer_ships(registry_find(&r->operator->registry, provider->key),
+                                               crd_name(entry->crd)) != NULL;
+
+    if (r->spec->crds.policy == CRD_POLICY_SKIP)
+        return true;
+    /* Its labels are all that is needed, and a tenant needs no right to a CRD that it only uses. */
+    if (sighting->facts.provided)
+        return kube_find(r->operator->kube, path, KUBE_METADATA, &sighting->live, err);
+    if (kube_find(r->kube, path, 0, &sighting->live, err) &&
+        (!sighting->live || compare_definitions(survey, entry, sighting, err)))
+        return true;
+    return error_wrap(err, "reading CRD %s", crd_name(entry->crd));
+}
+
+static bool has_newer_user(const Survey *survey, const char *crd)
+{
+    REGISTRY_EACH(peer, &survey->r->operator->registry)
+    {
+        const PeerCrd *shipped = peer_ships(peer, crd);
+        if (shipped && !shipped->skipped && !text_equal(peer->spec->key, survey->r->spec->key) &&
+            text_equal(peer->origin, survey->claimant.origin) &&
+            crd_compare_versions(peer->latest_version, survey->claimant.version) > 0)
+            return true;
+    }
+    return false;
+}
+
+static bool yields(const Peer *owner, const char *claimant, const char *crd)
+{
+    VECTOR_EACH (item, &owner->crds)
+        if (text_equal(item->name, crd) && item->dropped)
+            return true;
+    return references_find(&owner->spec->crds.from, claimant) ||
+           owner->spec->crds.policy == CRD_POLICY_SKIP;
+}
+
+static void gather_facts(const Survey *survey, const CrdEntry *entry, Sighting *sighting)
+{
+    const Reconcile *r = survey->r;
+    const char *name = crd_name(entry->crd);
+    CrdMarks marks = crd_marks(sighting->live);
+    AUTO(char) owner_key = text_format("%s/%s", marks.owner_namespace, marks.owner_name);
+    const Peer *owner = registry_find(&r->operator->registry, owner_key);
+    const Json *item = json_find(json_at(r->status, "crds", "items"), "name", name);
+    const Json *condition =
+        json_find(json_at(r->status, "conditions"), "type", CONDITION_CRDS_READY);
+
+    CrdFacts *facts = &sighting->facts;
+    facts->owner_exists = owner != NULL;
+    facts->owner_yields = owner && yields(owner, r->spec->key, name);
+    facts->owned_before =
+        json_text_is(item, r->spec->key, "owner") &&
+        json_equal(json_at(item, "uid"), json_at(sighting->live, "metadata", "uid"));
+    facts->has_newer_user = has_newer_user(survey, name);
+    facts->settled = item && !survey->claimant.new_render &&
+                     json_text_is(condition, "True", "status") &&
+                     json_equal(json_at(condition, "observedGeneration"),
+                                json_at(r->resource, "metadata", "generation"));
+    facts->helm_version =
+        takeover_version_of(&survey->predecessor, &survey->claimant, entry, sighting->live);
+}
+
+static bool add_dropped(Reconcile *r, const CrdBundle *bundle, CrdPlan *plan, Error *err)
+{
+    SCOPED(TextList) known = {0};
+    crd_phase_known_names(r, &known);
+    text_list_sort(&known);
+    VECTOR_EACH (name, &known) {
+        AUTO(char) path = crd_path(*name);
+        AUTO(Json) live = NULL;
+        if (!crd_bundle_find(bundle, *name) && !kube_find(r->kube, path, 0, &live, err))
+            return error_wrap(err, "reading CRD %s", *name);
+        if (crd_is_owned_by(live, r->spec->namespace, r->spec->name))
+            crd_plan_add_dropped(plan, TAKE(live));
+    }
+    return true;
+}
+
+bool crds_observe(Reconcile *r, const Revision *revision, CrdPlan *plan, Error *err)
+{
+    const Spec *spec = r->spec;
+    const CrdBundle *bundle = &revision->bundle;
+    SCOPED(Survey) survey = {r, bundle, .sightings = memory_new(bundle->count * sizeof(Sighting))};
+    survey.claimant = (CrdClaimant){spec->namespace,
+                                    spec->name,
+                                    spec->target_namespace,
+                                    spec->release_name,
+                                    json_text(revision->entry, "chart", "name"),
+                                    json_text(revision->entry, "chart", "version"),
+                                    json_text(revision->entry, "origin"),
+                                    spec->crds.policy,
+                                    spec->crds.existing,
+                                    spec->crds.downgrade,
+                                    revision->is_new};
+    if (bundle->count && !takeover_observe(r, &survey.predecessor, err))
+        return error_wrap(err, "reading the Helm release to take over");
+    if (!task_each(bundle->count, WIDTH, look_at, &survey, err))
+        return false;
+
+    for (size_t i = 0; i < bundle->count; i++) {
+        Sighting *sighting = &survey.sightings[i];
+        if (sighting->live)
+            gather_facts(&survey, &bundle->items[i], sighting);
+        crd_plan_add(plan, &survey.claimant, &bundle->items[i], TAKE(sighting->live),
+                     &sighting->facts);
+    }
+    return spec->crds.policy == CRD_POLICY_SKIP || add_dropped(r, bundle, plan, err);
+}
+
+bool crds_find_other_user(Reconcile *r, const char *crd, char **user, Error *err)
+{
+    SCOPED(TextList) keys = {0};
+    REGISTRY_EACH(peer, &r->operator->registry)
+    if (!text_equal(peer->spec->key, r->spec->key) &&
+        (registry_uses(&r->operator->registry, peer, crd) ||
+         references_find(&peer->spec->crds.from, r->spec->key)))
+        text_list_add(&keys, peer->spec->key);
+    VECTOR_EACH (key, &keys) {
+        bool heeded = false;
+        if (!reconcile_heeds(r, *key, CRD_GROUP, CRD_PLURAL, "", crd, &heeded, err))
+            return false;
+        if (heeded) {
+            *user = TAKE(*key);
+            break;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,15 @@
+/* Letting go of CRDs, by spec.crds.onDelete. This is the only place where Keelson deletes one. */
+#pragma once
+
+#include "reconcile/context.h"
+
+/* Those that the deployed chart no longer ships. Also ends an approval that has been carried out.
+ */
+bool crds_retire_dropped(Reconcile *r, Error *err);
+/* All that the release owns, when it is deleted. */
+bool crds_retire_all(Reconcile *r, OnDelete policy, Error *err);
+
+/* Sets `*reason` to why the CRD stays whatever its objects, or leaves it NULL. */
+bool crds_reason_to_keep(Reconcile *r, const Json *crd, OnDelete policy, char **reason, Error *err);
+/* Fails with ERROR_CONFLICT if the CRD has an object. */
+bool crds_delete_if_empty(Reconcile *r, const Json *crd, Error *err);

@@ -1,0 +1,8 @@
+/* Waiting until the API server works with a written CRD. Established does not tell: it stays True
+ * through an update, while objects are still pruned by the old schema. */
+#pragma once
+
+#include "keelson/crd/plan.h"
+#include "reconcile/context.h"
+
+bool crds_await_served(Reconcile *r, const CrdPlan *plan, Error *err);

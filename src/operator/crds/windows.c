@@ -1,0 +1,163 @@
+#include "crds/windows.h"
+
+#include "keelson/crd/marks.h"
+
+static void set_wanted(Reconcile *r, const char *version)
+{
+    json_set_text(json_ensure(r->status, "crds"), "wantedVersion", version);
+}
+
+static void list_shipped(const Peer *provider, TextList *names)
+{
+    if (!provider)
+        return;
+    VECTOR_EACH (crd, &provider->crds)
+        if (!crd->dropped)
+            text_list_add_once(names, crd->name);
+}
+
+void windows_list_provided(const Reconcile *r, TextList *names)
+{
+    VECTOR_EACH (reference, &r->spec->crds.from)
+        list_shipped(registry_find(&r->operator->registry, reference->key), names);
+}
+
+bool windows_check_providers_exist(Reconcile *r, Error *err)
+{
+    VECTOR_EACH (reference, &r->spec->crds.from) {
+        const Peer *provider = registry_find(&r->operator->registry, reference->key);
+        if (provider && (provider->crds.count || provider->crds_ready))
+            continue;
+        error_set(err, "waiting for the CRDs of ChartRelease %s, which %s", reference->key,
+                  provider ? "has not installed them yet" : "does not exist");
+        return reconcile_fail(r, REASON_DEPENDENCY_NOT_READY, err);
+    }
+    return true;
+}
+
+static CrdWindow window_of(const Spec *spec, const Reference *provider)
+{
+    CrdWindow window = spec->crds.window;
+    window.range = provider ? provider->range : NULL;
+    return window;
+}
+
+static bool check_provided(Reconcile *r, const Reference *reference, const char *crd,
+                           const char *version, Error *err)
+{
+    AUTO(char) path = crd_path(crd);
+    AUTO(Json) live = NULL;
+    if (!kube_find(r->operator->kube, path, KUBE_METADATA, &live, err))
+        return false;
+    if (!live || json_at(live, "metadata", "deletionTimestamp")) {
+        error_set(err, "waiting for ChartRelease %s to put back CRD %s", reference->key, crd);
+        return reconcile_fail(r, REASON_DEPENDENCY_NOT_READY, err);
+    }
+    /* A CRD that the provider only shares with another tool has no label. */
+    const PeerCrd *shipped = peer_ships(registry_find(&r->operator->registry, reference->key), crd);
+    const char *label = crd_marks(live).version;
+    AUTO(char) installed =
+        *label || !shipped ? crd_label_version(label) : text_copy(shipped->bundle_version);
+    CrdWindow window = window_of(r->spec, reference);
+    if (!*installed || crd_window_admits(&window, version, installed, err))
+        return true;
+    error_set(err,
+              "CRD %s: %s. Waiting for ChartRelease %s to provide a version that fits; "
+              "spec.crds.window and "
+              "spec.crds.from[].version say which do",
+              crd, err->message, reference->key);
+    return reconcile_fail(r, REASON_OUTSIDE_WINDOW, err);
+}
+
+static bool check_all_provided(Reconcile *r, const char *version, Error *err)
+{
+    VECTOR_EACH (reference, &r->spec->crds.from) {
+        SCOPED(TextList) names = {0};
+        list_shipped(registry_find(&r->operator->registry, reference->key), &names);
+        VECTOR_EACH (name, &names)
+            if (!check_provided(r, reference, *name, version, err))
+                return false;
+    }
+    return true;
+}
+
+bool windows_check_providers(Reconcile *r, const char *version, Error *err)
+{
+    bool fits = windows_check_providers_exist(r, err) && check_all_provided(r, version, err);
+    if (fits || r->reason != REASON_PROGRESSING)
+        set_wanted(r, fits ? NULL : version);
+    return fits;
+}
+
+/* Whether moving the CRD from one version to the other takes it out of the peer's window. */
+static bool would_strand(const Reconcile *r, const Peer *peer, const char *crd, const char *from,
+                         const char *to, Error *why)
+{
+    const Reference *provider = references_find(&peer->spec->crds.from, r->spec->key);
+    if (!provider)
+        provider = registry_provider(&r->operator->registry, peer, crd);
+    if (!provider && !(peer->spec->crds.has_window && peer_ships(peer, crd)))
+        return false;
+    CrdWindow window = window_of(peer->spec, provider);
+    if (*peer->wanted_version && crd_window_admits(&window, peer->wanted_version, to, NULL))
+        return false;
+
+    const char *running[] = {peer->deployed_version, peer->latest_version};
+    for (size_t i = 0; i < LENGTH(running); i++)
+        if (*running[i] && (!*from || crd_window_admits(&window, running[i], from, NULL)) &&
+            !crd_window_admits(&window, running[i], to, why))
+            return true;
+    return false;
+}
+
+static bool check_users(Reconcile *r, const CrdStep *step, Error *err)
+{
+    AUTO(char) from = crd_label_version(crd_marks(step->live).version);
+    if (!step->live || !step->composed || text_equal(from, step->bundle_version))
+        return true;
+    SCOPED(TextList) keys = {0};
+    SCOPED(TextList) causes = {0};
+    REGISTRY_EACH(peer, &r->operator->registry)
+    {
+        SCOPED(Error) why = {0};
+        if (!text_equal(peer->spec->key, r->spec->key) &&
+            would_strand(r, peer, step->name, from, step->bundle_version, &why)) {
+            text_list_add(&keys, peer->spec->key);
+            text_list_add(&causes, why.message);
+        }
+    }
+    for (size_t i = 0; i < keys.count; i++) {
+        bool heeded = false;
+        if (!reconcile_heeds(r, keys.items[i], CRD_GROUP, CRD_PLURAL, "", step->name, &heeded, err))
+            return false;
+        if (!heeded)
+            continue;
+        error_set(err,
+                  "CRD %s cannot move to %s while ChartRelease %s uses it: its %s. Move that "
+                  "release too, or widen its spec.crds.window",
+                  step->name, step->bundle_version, keys.items[i], causes.items[i]);
+        return reconcile_fail(r, REASON_OUTSIDE_WINDOW, err);
+    }
+    return true;
+}
+
+static bool check_own_window(Reconcile *r, const char *version, const CrdStep *step, Error *err)
+{
+    bool from_elsewhere = step->action == CRD_KEPT_NEWER || step->action == CRD_SKIPPED ||
+                          (step->action == CRD_SHARED && json_at(step->live, "spec"));
+    if (!r->spec->crds.has_window || !from_elsewhere || !*step->bundle_version ||
+        crd_window_admits(&r->spec->crds.window, version, step->bundle_version, err))
+        return true;
+    set_wanted(r, version);
+    error_set(err, "CRD %s: %s. Use a chart version that fits, or widen spec.crds.window",
+              step->name, err->message);
+    return reconcile_fail(r, REASON_OUTSIDE_WINDOW, err);
+}
+
+bool windows_check_plan(Reconcile *r, const char *version, const CrdPlan *plan, Error *err)
+{
+    VECTOR_EACH (step, &plan->steps)
+        if (!check_own_window(r, version, step, err) || !check_users(r, step, err))
+            return false;
+    return true;
+}

@@ -1,0 +1,110 @@
+#include "crds/write.h"
+
+#include "crds/migrate.h"
+#include "crds/retire.h"
+#include "crds/served.h"
+
+enum {
+    WIDTH = 4
+};
+
+typedef struct {
+    Reconcile *r;
+    CrdStep *steps;
+} Writing;
+
+static Json *put(Kube *kube, const CrdStep *step, const Json *crd, KubeFlags flags, Error *err)
+{
+    AUTO(char) path = crd_path(step->live ? step->name : NULL);
+    return (step->live ? kube_replace : kube_create)(kube, path, crd, flags | KUBE_METADATA, err);
+}
+
+static bool try_step(size_t index, void *argument, Error *err)
+{
+    const Writing *writing = argument;
+    const CrdStep *step = &writing->steps[index];
+    if (!step->composed || (step->change && step->change->recreates))
+        return true;
+    /* The server refuses to lose a stored version before its objects have moved. */
+    AUTO(Json) lenient = step->change && step->change->moves_to
+                             ? crd_with_old_versions(step->composed, step->live)
+                             : NULL;
+    return kube_succeeded(put(writing->r->kube, step, lenient ? lenient : step->composed,
+                              KUBE_DRY_RUN, err)) ||
+           error_wrap(err, "CRD %s would be refused, so none is written", step->name);
+}
+
+bool crds_dry_run(Reconcile *r, const CrdPlan *plan, Error *err)
+{
+    return task_each(plan->steps.count, WIDTH, try_step, &(Writing){r, plan->steps.items}, err);
+}
+
+static Json *recreate(Reconcile *r, const CrdStep *step, Error *err)
+{
+    AUTO(char) collection = crd_path(NULL);
+    AUTO(Json) crd = json_copy(step->composed);
+    json_set(crd, "metadata",
+             json_build("{'name': %s, 'labels': %j, 'annotations': %j}", step->name,
+                        json_at(crd, "metadata", "labels"),
+                        json_at(crd, "metadata", "annotations")));
+    if (!crds_delete_if_empty(r, step->live, err))
+        return NULL;
+    for (Milliseconds deadline = clock_now() + SECONDS(30);;) {
+        Json *created = kube_create(r->kube, collection, crd, KUBE_METADATA, err);
+        if (created || err->kind != ERROR_CONFLICT || clock_now() > deadline ||
+            !task_sleep(200, err))
+            return created;
+    }
+}
+
+static Json *write_definition(Reconcile *r, const CrdStep *step, Error *err)
+{
+    const CrdChange *change = step->change;
+    if (change && change->recreates)
+        return recreate(r, step, err);
+    if (change && change->moves_to)
+        return crds_retire_versions(r, change, err);
+    if (change && !text_equal(crd_storage_version(step->live), crd_storage_version(step->composed)))
+        return crds_put_and_await_storage(r, step->live, step->composed, err);
+    return put(r->kube, step, step->composed, 0, err);
+}
+
+static bool moves_objects(const CrdStep *step)
+{
+    return step->change && step->change->moves_to;
+}
+
+static bool write_step(const Writing *writing, size_t index, Error *err)
+{
+    CrdStep *step = &writing->steps[index];
+    AUTO(Json) written = write_definition(writing->r, step, err);
+    if (!written)
+        return error_wrap(err, "writing CRD %s", step->name);
+    text_replace(&step->uid, json_text(written, "metadata", "uid"));
+    return true;
+}
+
+static bool write_plain_step(size_t index, void *argument, Error *err)
+{
+    const Writing *writing = argument;
+    const CrdStep *step = &writing->steps[index];
+    return !step->composed || moves_objects(step) || write_step(writing, index, err);
+}
+
+/* Migrations go first and one by one: they are what can still fail, and they report progress. */
+static bool write_all(Writing *writing, size_t count, Error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        if (moves_objects(&writing->steps[i]) && !write_step(writing, i, err))
+            return false;
+    return task_each(count, WIDTH, write_plain_step, writing, err);
+}
+
+bool crds_write(Reconcile *r, CrdPlan *plan, Error *err)
+{
+    if (write_all(&(Writing){r, plan->steps.items}, plan->steps.count, err) &&
+        crds_await_served(r, plan, err))
+        return true;
+    return reconcile_fail(
+        r, err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : reconcile_failure_reason(r), err);
+}

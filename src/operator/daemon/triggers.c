@@ -1,0 +1,178 @@
+#include "daemon/triggers.h"
+
+#include "keelson/source/configmap.h"
+
+/* Discovery follows a CRD with some delay. */
+#define DISCOVERY_LAG SECONDS(1)
+
+static void mark_synced(Triggers *triggers, Subject subject)
+{
+    triggers->synced[subject] = true;
+    wait_queue_wake(&triggers->changed);
+}
+
+static void forget_unlisted_releases(Operator *operator)
+{
+    SCOPED(TextList) gone = {0};
+    REGISTRY_EACH(peer, &operator->registry)
+    if (!peer->listed)
+        text_list_add(&gone, peer->spec->key);
+    VECTOR_EACH (key, &gone)
+        operator_forget_release(operator, * key);
+}
+
+static void on_release(WatchEvent event, const Json *object, void *argument)
+{
+    Triggers *triggers = argument;
+    Operator *operator= triggers->operator;
+    if (event == WATCH_CHANGED) {
+        operator_see_release(operator, object);
+    } else if (event == WATCH_DELETED) {
+        AUTO(char) key = release_key_of(object);
+        operator_forget_release(operator, key);
+    } else if (event == WATCH_LIST_BEGINS) {
+        REGISTRY_EACH(peer, &operator->registry)
+        peer->listed = false;
+    } else {
+        forget_unlisted_releases(operator);
+        mark_synced(triggers, SUBJECT_RELEASES);
+    }
+}
+
+static bool asked_about_group(const Peer *peer, const char *crd)
+{
+    const char *dot = strchr(crd, '.');
+    VECTOR_EACH (api, &peer->asked_apis)
+        if (dot && text_starts_with(*api, dot + 1))
+            return true;
+    return false;
+}
+
+static void queue_for_crd(Triggers *triggers, const char *crd)
+{
+    Operator *operator= triggers->operator;
+    if (!triggers_are_synced(triggers))
+        return;
+    REGISTRY_EACH(peer, &operator->registry)
+    {
+        /* One that is deploying has its own back-off, and would run its hooks again. */
+        bool is_refused =
+            !peer->ready && !peer->deploying && !text_equal(peer->reason, "TestFailed");
+        if (registry_uses(&operator->registry, peer, crd))
+            queue_add(&operator->queue, peer->spec->key, 0);
+        else if (is_refused || asked_about_group(peer, crd))
+            queue_add(&operator->queue, peer->spec->key, DISCOVERY_LAG);
+    }
+}
+
+static void forget_crd(Triggers *triggers, const char *name)
+{
+    queue_for_crd(triggers, name);
+    crd_index_remove(&triggers->operator->crds, name);
+}
+
+static void on_crd(WatchEvent event, const Json *object, void *argument)
+{
+    Triggers *triggers = argument;
+    CrdIndex *index = &triggers->operator->crds;
+    if (event == WATCH_CHANGED) {
+        if (crd_index_put(index, object))
+            queue_for_crd(triggers, crd_name(object));
+    } else if (event == WATCH_DELETED) {
+        forget_crd(triggers, crd_name(object));
+    } else if (event == WATCH_LIST_BEGINS) {
+        VECTOR_EACH (entry, index)
+            entry->listed = false;
+    } else {
+        for (size_t i = index->count; i-- > 0;)
+            if (!index->items[i].listed)
+                forget_crd(triggers, index->items[i].name);
+        mark_synced(triggers, SUBJECT_CRDS);
+    }
+}
+
+/* Nothing is kept of ConfigMaps and Secrets. After a gap in the watch, every release looks for
+ * itself. */
+static void on_input(Triggers *triggers, Subject subject, WatchEvent event, const Json *object)
+{
+    Operator *operator= triggers->operator;
+    bool is_configmap = subject == SUBJECT_CONFIGMAPS;
+    const char *name = json_text(object, "metadata", "name");
+    AUTO(char) input = text_format("%s/%s", is_configmap ? "ConfigMap" : "Secret", name);
+    REGISTRY_EACH(peer, &operator->registry)
+    {
+        const Spec *spec = peer->spec;
+        bool reads_it = object && json_text_is(object, spec->namespace, "metadata", "namespace") &&
+                        (text_list_has(&spec->inputs, input) ||
+                         (is_configmap && configmap_belongs_to_chart(name, spec->chart_configmap)));
+        if (reads_it)
+            queue_stir(&operator->queue, spec->key, peer_settling_time(peer));
+        else if (event == WATCH_LIST_ENDS && (is_configmap || spec->inputs.count))
+            queue_add(&operator->queue, spec->key, 0);
+    }
+    if (event == WATCH_LIST_ENDS)
+        mark_synced(triggers, subject);
+}
+
+static void on_configmap(WatchEvent event, const Json *object, void *argument)
+{
+    on_input(argument, SUBJECT_CONFIGMAPS, event, object);
+}
+
+static void on_secret(WatchEvent event, const Json *object, void *argument)
+{
+    on_input(argument, SUBJECT_SECRETS, event, object);
+}
+
+static const Watcher watchers[SUBJECT_COUNT] = {
+    [SUBJECT_RELEASES] = {.path = "/apis/" RELEASE_API_VERSION "/" RELEASE_PLURAL,
+                          .handle = on_release},
+    [SUBJECT_CRDS] = {.path = "/apis/" CRD_API_VERSION "/" CRD_PLURAL,
+                      .flags = KUBE_METADATA,
+                      .handle = on_crd},
+    [SUBJECT_CONFIGMAPS] = {.path = "/api/v1/configmaps",
+                            .flags = KUBE_METADATA,
+                            .changes_only = true,
+                            .handle = on_configmap},
+    [SUBJECT_SECRETS] = {.path = "/api/v1/secrets",
+                         .flags = KUBE_METADATA,
+                         .changes_only = true,
+                         .handle = on_secret},
+};
+
+static void run_watcher(void *argument)
+{
+    Triggers *triggers = argument;
+    Watcher watcher = watchers[triggers->started++];
+    watcher.kube = triggers->operator->kube;
+    watcher.argument = triggers;
+    watcher_run(&watcher);
+    triggers->running--;
+    wait_queue_wake(&triggers->changed);
+}
+
+void triggers_start(Triggers *triggers)
+{
+    for (; triggers->running < SUBJECT_COUNT; triggers->running++)
+        task_start(run_watcher, triggers);
+}
+
+bool triggers_are_synced(const Triggers *triggers)
+{
+    for (size_t i = 0; i < SUBJECT_COUNT; i++)
+        if (!triggers->synced[i])
+            return false;
+    return true;
+}
+
+void triggers_await_sync(Triggers *triggers)
+{
+    while (!triggers_are_synced(triggers) && wait_queue_wait(&triggers->changed, NEVER, NULL))
+        continue;
+}
+
+void triggers_join(Triggers *triggers)
+{
+    while (triggers->running)
+        wait_queue_drain(&triggers->changed);
+}

@@ -1,0 +1,137 @@
+#include "reconcile/context.h"
+
+#include "keelson/base/log.h"
+#include "reconcile/redact.h"
+#include "reconcile/status.h"
+
+static bool pause_release(void *argument, const char *awaited, Milliseconds duration, Error *err)
+{
+    Reconcile *r = argument;
+    return status_progress(r, err, "Waiting for %s", awaited) && job_pause(r->job, duration, err);
+}
+
+static void warn(void *argument, const char *reason, const char *message)
+{
+    reconcile_event(argument, EVENT_WARNING, reason, "%s", message);
+}
+
+Reconcile *reconcile_new(Operator *operator, Job * job, Json *resource)
+{
+    Reconcile *r = NEW(Reconcile);
+    Spec *spec = spec_read(resource);
+    *r = (Reconcile){operator, job, resource, spec, operator_identity(operator, spec),
+                     .come_back = NEVER};
+    r->release = (Release){r->kube,
+                           spec->release_name,
+                           spec->target_namespace,
+                           spec->timeout,
+                           spec->take_ownership,
+                           &spec->skipped_hooks,
+                           &spec->ignored,
+                           pause_release,
+                           warn,
+                           r};
+    r->saved_status = json_detach(resource, "status");
+    r->status = r->saved_status ? json_copy(r->saved_status) : json_object();
+    return r;
+}
+
+void reconcile_free(Reconcile *r)
+{
+    if (!r)
+        return;
+    reconcile_unlock(r);
+    json_free(r->resource);
+    spec_free(r->spec);
+    kube_free(r->kube);
+    record_heads_clear(&r->records);
+    json_free(r->status);
+    json_free(r->saved_status);
+    text_list_clear(&r->secrets);
+    text_list_clear(&r->unmigrated);
+    free(r);
+}
+
+bool reconcile_fail(Reconcile *r, Reason reason, const Error *err)
+{
+    bool passing = err->kind == ERROR_UNAVAILABLE || err->kind == ERROR_CANCELLED;
+    r->reason = err->kind == ERROR_FORBIDDEN ? REASON_FORBIDDEN
+                : passing                    ? REASON_PROGRESSING
+                                             : reason;
+    return false;
+}
+
+Reason reconcile_failure_reason(const Reconcile *r)
+{
+    return record_heads_deployed(&r->records) ? REASON_UPGRADE_FAILED : REASON_INSTALL_FAILED;
+}
+
+void reconcile_event(Reconcile *r, EventType type, const char *reason, const char *format, ...)
+{
+    if (!r->job)
+        return;
+    SCOPED(Buffer) text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    AUTO(char) message = redact(&r->secrets, buffer_text(&text));
+    log_at(type == EVENT_WARNING ? LOG_WARNING : LOG_INFO, reason, "release", r->spec->key,
+           "detail", message);
+    event_record(r->operator->kube, r->resource, type, reason, message);
+}
+
+bool reconcile_lock(Reconcile *r, const TextList *crds, Error *err)
+{
+    Locks *locks = &r->operator->locks;
+    if (!locks_try(locks, crds)) {
+        job_step_aside(r->job);
+        bool taken = locks_take(locks, crds, err);
+        job_return(r->job);
+        if (!taken)
+            return false;
+    }
+    VECTOR_EACH (crd, crds)
+        text_list_add(&r->locked, *crd);
+    return true;
+}
+
+void reconcile_unlock(Reconcile *r)
+{
+    if (r->locked.count)
+        locks_give_back(&r->operator->locks, &r->locked);
+    text_list_clear(&r->locked);
+}
+
+bool reconcile_heeds(Reconcile *r, const char *key, const char *group, const char *plural,
+                     const char *namespace, const char *name, bool *heeded, Error *err)
+{
+    const Peer *peer = registry_find(&r->operator->registry, key);
+    AUTO(Kube) identity = peer ? operator_identity(r->operator, peer->spec) : NULL;
+    *heeded = peer != NULL;
+    if (!peer || text_equal(peer->spec->namespace, r->spec->namespace) ||
+        !kube_is_impersonating(identity))
+        return true;
+    return kube_may_update(identity, group, plural, namespace, name, heeded, err);
+}
+
+char *reconcile_path(const Reconcile *r)
+{
+    return kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, r->spec->namespace, r->spec->name);
+}
+
+bool reconcile_set_finalizer(Reconcile *r, bool present, Error *err)
+{
+    const Json *metadata = json_at(r->resource, "metadata");
+    if (json_has_text(json_at(metadata, "finalizers"), RELEASE_FINALIZER) == present)
+        return true;
+    AUTO(Json) finalizers = present ? json_build("[%s]", RELEASE_FINALIZER) : json_array();
+    JSON_EACH (finalizer, json_at(metadata, "finalizers"))
+        if (!text_equal(json_as_text(finalizer), RELEASE_FINALIZER))
+            json_append(finalizers, json_copy(finalizer));
+    AUTO(Json) patch = json_build("{'metadata': {'resourceVersion': %s, 'finalizers': %j}}",
+                                  json_text(metadata, "resourceVersion"), finalizers);
+    AUTO(char) path = reconcile_path(r);
+    return kube_succeeded(kube_merge_patch(r->operator->kube, path, patch, KUBE_METADATA, err)) ||
+           error_wrap(err, "%s the finalizer", present ? "adding" : "removing");
+}

@@ -1,0 +1,72 @@
+/* One pass over one ChartRelease: what every step of it is handed. */
+#pragma once
+
+#include "keelson/kube/event.h"
+#include "keelson/release/record.h"
+#include "state/operator.h"
+
+typedef enum {
+    REASON_PROGRESSING, /* also any failure that should pass by itself */
+    REASON_SUCCEEDED,
+    REASON_CHART_NOT_FOUND,
+    REASON_CHART_INVALID,
+    REASON_VALUES_INVALID,
+    REASON_RENDER_FAILED,
+    REASON_DEPENDENCY_NOT_READY,
+    REASON_CRD_CONFLICT,
+    REASON_CRD_CHANGE_UNSAFE,
+    REASON_OUTSIDE_WINDOW,
+    REASON_FORBIDDEN,
+    REASON_RESOURCE_CONFLICT,
+    REASON_INSTALL_FAILED,
+    REASON_UPGRADE_FAILED,
+    REASON_ROLLED_BACK,
+    REASON_TEST_FAILED,
+    REASON_COUNT,
+} Reason;
+
+typedef struct {
+    Operator *operator;
+    Job *job; /* NULL in a preview, which writes nothing */
+    Json *resource;
+    Spec *spec;
+    Kube *kube; /* the release's rights, for everything but its own status, finalizer and events */
+    Release release;
+    RecordHeads records;
+    Json *status;           /* as it will be written */
+    Json *saved_status;     /* as it last was */
+    Reason reason;          /* for the failure under way */
+    bool retrying;          /* the stored revision has failed before, and Ready goes on saying so */
+    bool concluded;         /* Ready has been reported, and what follows does not take it back */
+    Milliseconds come_back; /* sooner than the interval, if something is left to do */
+    TextList secrets;       /* texts that no message may show */
+    TextList locked;
+    TextList unmigrated; /* CRDs whose objects can move once the chart's webhook is up */
+} Reconcile;
+
+/* Takes `resource` over. */
+Reconcile *reconcile_new(Operator *operator, Job * job, Json *resource);
+void reconcile_free(Reconcile *r);
+DEFINE_AUTO(Reconcile, reconcile_free)
+
+/* Gives the error in `err` a reason, and returns false. Missing rights and passing trouble keep
+ * their own. */
+bool reconcile_fail(Reconcile *r, Reason reason, const Error *err);
+/* InstallFailed or UpgradeFailed, whichever this is. */
+Reason reconcile_failure_reason(const Reconcile *r);
+
+void reconcile_event(Reconcile *r, EventType type, const char *reason, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+/* Holds the CRDs until reconcile_unlock() or the end of the pass. Not to be nested. */
+bool reconcile_lock(Reconcile *r, const TextList *crds, Error *err);
+void reconcile_unlock(Reconcile *r);
+
+/* Whether the release `key` has a say over this one's object: it is in the same namespace, or has
+ * the right to update that object itself. */
+bool reconcile_heeds(Reconcile *r, const char *key, const char *group, const char *plural,
+                     const char *namespace, const char *name, bool *heeded, Error *err);
+
+/* The URL path of the ChartRelease. */
+char *reconcile_path(const Reconcile *r);
+bool reconcile_set_finalizer(Reconcile *r, bool present, Error *err);

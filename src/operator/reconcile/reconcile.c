@@ -1,0 +1,118 @@
+#include "reconcile/reconcile.h"
+
+#include "crds/migrate.h"
+#include "crds/phase.h"
+#include "crds/retire.h"
+#include "keelson/base/log.h"
+#include "keelson/kube/discovery.h"
+#include "reconcile/dependencies.h"
+#include "reconcile/history.h"
+#include "reconcile/release_phase.h"
+#include "reconcile/status.h"
+#include "reconcile/takeover.h"
+#include "reconcile/uninstall.h"
+
+enum {
+    /* A failing pass is not repeated so often that it takes more than this share of a worker. */
+    DUTY_DIVISOR = 10
+};
+
+static bool prepare_revision(Reconcile *r, Revision *revision, Error *err)
+{
+    SCOPED(Inputs) inputs = {0};
+    if (!inputs_load(r, &inputs, err) || !discovery_refresh(r->kube, err) ||
+        !history_list_records(r, err) || !takeover_check_owner(r, err) ||
+        !revision_restore(r, &inputs, revision, err))
+        return false;
+    if (entry_stage(revision->entry) == STAGE_PRE_HOOKS && !dependencies_check(r, err))
+        return false;
+    return revision->entry || revision_render(r, &inputs, revision, err) ||
+           crd_phase_explain_render(r, err);
+}
+
+/* Brings the cluster in line with the spec: CRDs first, then the release, then the CRDs that had to
+ * wait for it. */
+static bool converge(Reconcile *r, Error *err)
+{
+    SCOPED(Revision) revision = {0};
+    if (!reconcile_set_finalizer(r, true, err) || !prepare_revision(r, &revision, err))
+        return false;
+
+    if (!crd_phase_run(r, &revision, err) ||
+        (revision.is_new && !revision_store(r, &revision, err)))
+        return false;
+    /* Others go by this release's status, so it has to be current before they get the CRDs. */
+    if (r->locked.count &&
+        !json_equal(json_at(r->status, "crds", "items"),
+                    json_at(r->saved_status, "crds", "items")) &&
+        !status_save(r, err))
+        return false;
+    reconcile_unlock(r);
+    crd_bundle_clear(&revision.bundle);
+
+    return release_phase_run(r, &revision, err) && crds_retire_dropped(r, err) &&
+           crds_migrate_converted(r, err);
+}
+
+static Milliseconds earliest(Milliseconds a, Milliseconds b)
+{
+    return a < b ? a : b;
+}
+
+static Reconciled conclude(Reconcile *r, const Error *failure, Milliseconds took)
+{
+    SCOPED(Error) err = {0};
+    if (failure && failure->kind == ERROR_CANCELLED) {
+        /* Keeps the stage that was reached. */
+        if (!loop_is_stopping())
+            status_progress(r, NULL, "Starting again: %s", failure->message);
+        return (Reconciled){{false, 0}, REASON_PROGRESSING};
+    }
+    if (!status_conclude(r, failure, &err)) {
+        log_warning("status not written", "release", r->spec->key, "error", err.message);
+        return (Reconciled){{true, reason_patience(REASON_PROGRESSING)}, REASON_PROGRESSING};
+    }
+    Milliseconds interval = r->spec->interval > SECONDS(1) ? r->spec->interval : SECONDS(1);
+    if (!failure || r->reason == REASON_ROLLED_BACK)
+        return (Reconciled){{false, earliest(interval, r->come_back)}, r->reason};
+    Milliseconds patience = reason_patience(r->reason);
+    if (r->reason == REASON_CRD_CHANGE_UNSAFE && took * DUTY_DIVISOR > patience)
+        patience = took * DUTY_DIVISOR;
+    return (Reconciled){{true, earliest(interval, patience)}, r->reason};
+}
+
+static bool fetch(Operator *operator, const char * key, Json **resource, Error *err)
+{
+    const Peer *peer = registry_find(&operator->registry, key);
+    AUTO(char) path = peer ? kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, peer->spec->namespace,
+                                       peer->spec->name)
+                           : NULL;
+    return !path || kube_find(operator->kube, path, 0, resource, err);
+}
+
+Reconciled reconcile(Operator *operator, Job * job)
+{
+    static const Reconciled finished = {{false, NEVER}, REASON_SUCCEEDED};
+    Milliseconds started = clock_now();
+    SCOPED(Error) err = {0};
+    Json *resource = NULL;
+    if (!fetch(operator, job->key, &resource, &err)) {
+        log_warning("release not read", "release", job->key, "error", err.message);
+        return (Reconciled){{true, reason_patience(REASON_PROGRESSING)}, REASON_PROGRESSING};
+    }
+    if (!resource)
+        return finished;
+
+    AUTO(Reconcile) r = reconcile_new(operator, job, resource);
+    const Json *metadata = json_at(resource, "metadata");
+    if (json_at(metadata, "deletionTimestamp")) {
+        if (!json_has_text(json_at(metadata, "finalizers"), RELEASE_FINALIZER) ||
+            uninstall_run(r, &err))
+            return finished;
+        return conclude(r, &err, 0);
+    }
+    if (r->spec->suspend)
+        return finished;
+    bool converged = converge(r, &err);
+    return conclude(r, converged ? NULL : &err, clock_now() - started);
+}

@@ -1,0 +1,11 @@
+/* One pass over one ChartRelease, from the top. */
+#pragma once
+
+#include "reconcile/context.h"
+
+typedef struct {
+    JobOutcome next;
+    Reason reason;
+} Reconciled;
+
+Reconciled reconcile(Operator *operator, Job * job);

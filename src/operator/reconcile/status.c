@@ -1,0 +1,172 @@
+#include "reconcile/status.h"
+
+#include "reconcile/redact.h"
+
+#define CONDITION_RECONCILING "Reconciling"
+#define CONDITION_DRIFTED "Drifted"
+#define CONDITION_STALLED "Stalled"
+
+enum {
+    MESSAGE_LIMIT = 16 << 10
+};
+
+/* A reason stalls if only a person can remove its cause. The back-off may be long where a watch
+ * will tell of the cure. */
+static const struct {
+    const char *name;
+    bool stalls;
+    Milliseconds patience;
+} reasons[REASON_COUNT] = {
+    [REASON_PROGRESSING] = {"Progressing", false, SECONDS(30)},
+    [REASON_SUCCEEDED] = {"Succeeded", false, NEVER},
+    [REASON_CHART_NOT_FOUND] = {"ChartNotFound", false, MINUTES(1)},
+    [REASON_CHART_INVALID] = {"ChartInvalid", true, MINUTES(10)},
+    [REASON_VALUES_INVALID] = {"ValuesInvalid", true, MINUTES(10)},
+    [REASON_RENDER_FAILED] = {"RenderFailed", true, MINUTES(2)},
+    [REASON_DEPENDENCY_NOT_READY] = {"DependencyNotReady", false, MINUTES(1)},
+    [REASON_CRD_CONFLICT] = {"CRDConflict", true, MINUTES(5)},
+    [REASON_CRD_CHANGE_UNSAFE] = {"CRDChangeUnsafe", true, SECONDS(15)},
+    [REASON_OUTSIDE_WINDOW] = {"OutsideVersionWindow", false, MINUTES(1)},
+    [REASON_FORBIDDEN] = {"Forbidden", true, SECONDS(15)},
+    [REASON_RESOURCE_CONFLICT] = {"ResourceConflict", true, SECONDS(30)},
+    [REASON_INSTALL_FAILED] = {"InstallFailed", false, MINUTES(5)},
+    [REASON_UPGRADE_FAILED] = {"UpgradeFailed", false, MINUTES(5)},
+    [REASON_ROLLED_BACK] = {"RolledBack", true, MINUTES(10)},
+    [REASON_TEST_FAILED] = {"TestFailed", false, MINUTES(10)},
+};
+
+const char *reason_name(Reason reason)
+{
+    return reasons[reason].name;
+}
+
+Milliseconds reason_patience(Reason reason)
+{
+    return reasons[reason].patience;
+}
+
+static Json *find_condition(const Json *status, const char *type)
+{
+    return json_find(json_at(status, "conditions"), "type", type);
+}
+
+static void put_condition(Reconcile *r, const char *type, bool holds, Reason reason,
+                          const char *message)
+{
+    const char *value = holds ? "True" : "False";
+    const Json *saved = find_condition(r->saved_status, type);
+    Timestamp now = clock_timestamp();
+    AUTO(char) redacted = redact(&r->secrets, message);
+    AUTO(char) text = text_printable(redacted, MESSAGE_LIMIT);
+    Json *condition = json_build(
+        "{'type': %s, 'status': %s, 'reason': %s, 'message': %s, 'observedGeneration': %j, "
+        "'lastTransitionTime': %s}",
+        type, value, reason_name(reason), text, json_at(r->resource, "metadata", "generation"),
+        json_text_is(saved, value, "status") ? json_text(saved, "lastTransitionTime") : now.text);
+    Json *conditions = json_ensure_array(r->status, "conditions");
+    if (find_condition(r->status, type))
+        json_replace_item(conditions, find_condition(r->status, type), condition);
+    else
+        json_append(conditions, condition);
+}
+
+/* By the conventions of kstatus these are present only while they hold. */
+static void put_abnormal(Reconcile *r, const char *type, bool holds, Reason reason,
+                         const char *message)
+{
+    if (holds)
+        put_condition(r, type, true, reason, message);
+    else
+        json_remove_item(json_at(r->status, "conditions"), find_condition(r->status, type));
+}
+
+void status_set_condition(Reconcile *r, const char *type, Reason reason, const char *message)
+{
+    put_condition(r, type, reason == REASON_SUCCEEDED, reason, message);
+}
+
+bool status_fail_condition(Reconcile *r, const char *type, const Error *err)
+{
+    if (r->reason == REASON_PROGRESSING)
+        reconcile_fail(r, REASON_PROGRESSING, err);
+    status_set_condition(r, type, r->reason, err->message);
+    return false;
+}
+
+bool status_set_drift(Reconcile *r, const char *objects)
+{
+    put_abnormal(r, CONDITION_DRIFTED, *objects, REASON_PROGRESSING, objects);
+    Json *drifted = find_condition(r->status, CONDITION_DRIFTED);
+    json_set_text(drifted, "reason", "DriftDetected");
+    return !json_equal(drifted, find_condition(r->saved_status, CONDITION_DRIFTED));
+}
+
+static void set_ready(Reconcile *r, Reason reason, const char *message)
+{
+    status_set_condition(r, CONDITION_READY, reason, message);
+    put_abnormal(r, CONDITION_STALLED, reasons[reason].stalls, reason, message);
+    put_abnormal(r, CONDITION_RECONCILING, !reasons[reason].stalls && reason != REASON_SUCCEEDED,
+                 REASON_PROGRESSING, message);
+}
+
+bool status_save(Reconcile *r, Error *err)
+{
+    json_set(r->status, "observedGeneration",
+             json_copy(json_at(r->resource, "metadata", "generation")));
+    if (!json_count(json_at(r->status, "crds")))
+        json_remove(r->status, "crds");
+    if (!r->job || json_equal(r->status, r->saved_status))
+        return true;
+
+    AUTO(char) object_path = reconcile_path(r);
+    AUTO(char) path = text_format("%s/status", object_path);
+    AUTO(Json) saved = kube_set_status(r->operator->kube, path,
+                                       json_text(r->resource, "metadata", "uid"), r->status, err);
+    if (!saved)
+        return error_wrap(err, "writing the status");
+    if (registry_find(&r->operator->registry, r->spec->key))
+        operator_see_release(r->operator, saved);
+    json_free(r->saved_status);
+    r->saved_status = json_copy(r->status);
+    return true;
+}
+
+bool status_progress(Reconcile *r, Error *err, const char *format, ...)
+{
+    SCOPED(Buffer) message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    if (r->retrying)
+        put_abnormal(r, CONDITION_RECONCILING, true, REASON_PROGRESSING, buffer_text(&message));
+    else if (!r->concluded)
+        set_ready(r, REASON_PROGRESSING, buffer_text(&message));
+    return status_save(r, err);
+}
+
+bool status_conclude(Reconcile *r, const Error *failure, Error *err)
+{
+    if (failure && r->reason == REASON_PROGRESSING)
+        reconcile_fail(r, REASON_PROGRESSING, failure);
+    if (!failure)
+        r->reason = REASON_SUCCEEDED;
+    r->retrying = false;
+    const char *requested = json_text(r->resource, "metadata", "annotations", ANNOTATION_RECONCILE);
+    json_set_text(r->status, "lastHandledReconcile", *requested ? requested : NULL);
+
+    AUTO(char) message =
+        text_copy(failure ? failure->message
+                          : json_text(find_condition(r->status, CONDITION_RELEASED), "message"));
+    set_ready(r, r->reason, message);
+    const Json *ready = find_condition(r->status, CONDITION_READY);
+    bool is_news =
+        !json_equal(json_at(ready, "message"),
+                    json_at(find_condition(r->saved_status, CONDITION_READY), "message"));
+    if (!status_save(r, err))
+        return false;
+    if (is_news)
+        reconcile_event(r, failure ? EVENT_WARNING : EVENT_NORMAL, reason_name(r->reason), "%s",
+                        message);
+    return true;
+}

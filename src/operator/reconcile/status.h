@@ -1,0 +1,29 @@
+/* A ChartRelease's status and conditions. Steps change `r->status` in memory; it is written when
+ * there is something to wait for, before anything that it has to vouch for, and at the end. */
+#pragma once
+
+#include "reconcile/context.h"
+
+#define CONDITION_READY "Ready"
+#define CONDITION_CRDS_READY "CRDsReady"
+#define CONDITION_RELEASED "Released"
+
+const char *reason_name(Reason reason);
+/* The longest back-off after a failure for this reason. */
+Milliseconds reason_patience(Reason reason);
+
+/* True for REASON_SUCCEEDED, and False for any other. */
+void status_set_condition(Reconcile *r, const char *type, Reason reason, const char *message);
+/* Sets a condition from the failure under way, and returns false. */
+bool status_fail_condition(Reconcile *r, const char *type, const Error *err);
+/* Sets Drifted for the objects named, or removes it for "". Tells whether that is news. */
+bool status_set_drift(Reconcile *r, const char *objects);
+
+/* Says what is going on, and writes the status if it has changed. */
+bool status_progress(Reconcile *r, Error *err, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* Sets Ready from the outcome, writes the status, and records an event if the outcome is news.
+ * `failure` is NULL after a success. */
+bool status_conclude(Reconcile *r, const Error *failure, Error *err);
+/* Writes the status as it is, for the present generation. */
+bool status_save(Reconcile *r, Error *err);

@@ -1,0 +1,165 @@
+#include "reconcile/takeover.h"
+
+#include "keelson/base/base64.h"
+#include "keelson/crd/marks.h"
+#include "reconcile/history.h"
+
+const char *takeover_other_owner(const Reconcile *r)
+{
+    const RecordHead *latest = record_heads_latest(&r->records);
+    const Peer *holder = latest ? registry_find(&r->operator->registry, latest->owner) : NULL;
+    if (!holder || text_equal(latest->owner, r->spec->key) ||
+        !text_equal(holder->spec->release_name, r->release.name) ||
+        !text_equal(holder->spec->target_namespace, r->release.namespace))
+        return NULL;
+    return latest->owner;
+}
+
+bool takeover_check_owner(Reconcile *r, Error *err)
+{
+    const char *owner = takeover_other_owner(r);
+    if (!owner)
+        return true;
+    error_set(
+        err, "the Helm release %s/%s belongs to ChartRelease %s. Give this one another releaseName",
+        r->release.namespace, r->release.name, owner);
+    return reconcile_fail(r, REASON_RESOURCE_CONFLICT, err);
+}
+
+void predecessor_clear(Predecessor *predecessor)
+{
+    free(predecessor->chart);
+    free(predecessor->version);
+    text_list_clear(&predecessor->folder_crds);
+}
+
+/* Leaves `*record` NULL if the Secret cannot be read as one. */
+static bool load_if_readable(Reconcile *r, int revision, Record **record, Error *err)
+{
+    SCOPED(Error) failure = {0};
+    *record = record_load(&r->release, revision, &failure);
+    return *record || failure.kind == ERROR_INVALID || failure.kind == ERROR_NOT_FOUND ||
+           error_move(err, &failure);
+}
+
+static bool note_folder_crds(const Json *chart, TextList *names, Error *err)
+{
+    JSON_EACH (file, json_at(chart, "files")) {
+        const char *data = json_text(file, "data");
+        SCOPED(Buffer) text = {0};
+        SCOPED(Manifest) objects = {0};
+        SCOPED(Error) failure = {0};
+        if (!text_starts_with(json_text(file, "name"), "crds/") ||
+            !base64_decode(&text, data, strlen(data)))
+            continue;
+        if (!manifest_parse(&objects, buffer_text(&text), &failure) &&
+            failure.kind != ERROR_INVALID)
+            return error_move(err, &failure);
+        VECTOR_EACH (object, &objects)
+            if (crd_is_one(object->body))
+                text_list_add(names, crd_name(object->body));
+    }
+    return true;
+}
+
+bool takeover_observe(Reconcile *r, Predecessor *predecessor, Error *err)
+{
+    const RecordHead *head = record_heads_deployed(&r->records);
+    if (!head)
+        head = record_heads_latest(&r->records);
+    AUTO(Record) record = NULL;
+    if (!head || entry_is_own(history_latest(r)))
+        return true;
+    if (!load_if_readable(r, head->revision, &record, err))
+        return false;
+    if (!record)
+        return true;
+    const Json *chart = json_at(record->content, "chart");
+    predecessor->chart = text_copy(json_text(chart, "metadata", "name"));
+    predecessor->version = text_copy(json_text(chart, "metadata", "version"));
+    return note_folder_crds(chart, &predecessor->folder_crds, err);
+}
+
+const char *takeover_version_of(const Predecessor *predecessor, const CrdClaimant *claimant,
+                                const CrdEntry *entry, const Json *live)
+{
+    CrdMarks marks = crd_marks(live);
+    bool same_chart = text_equal(predecessor->chart, claimant->chart);
+    bool marked = text_equal(marks.helm_release, claimant->helm_release) &&
+                  text_equal(marks.helm_namespace, claimant->helm_namespace);
+    /* A record does not hold subcharts, so for their crds/ the field manager has to tell. */
+    bool from_subchart = same_chart && entry->in_subchart &&
+                         json_find(json_at(live, "metadata", "managedFields"), "manager", "helm");
+    bool from_folder = text_list_has(&predecessor->folder_crds, crd_name(live)) || from_subchart;
+    if (marked ||
+        (from_folder && !*marks.helm_release && !*marks.chart && !crd_other_manager(live)))
+        return same_chart ? predecessor->version : claimant->version;
+    return NULL;
+}
+
+static bool drop_crds(Document *document)
+{
+    size_t count = json_count(document->objects);
+    for (Json *object = json_first(document->objects), *next; object; object = next) {
+        next = json_next(object);
+        if (crd_is_one(object))
+            json_remove_item(document->objects, object);
+    }
+    return json_count(document->objects) < count;
+}
+
+static bool strip_record(Record *record, Error *err)
+{
+    Json *hooks = json_at(record->content, "hooks");
+    for (Json *hook; (hook = json_find(hooks, "kind", CRD_KIND));)
+        json_remove_item(hooks, hook);
+
+    const char *before = json_text(record->content, "manifest");
+    SCOPED(Documents) documents = {0};
+    if (!strstr(before, CRD_KIND))
+        return true;
+    if (!renderer_parse(before, &documents, err))
+        return false;
+    SCOPED(Buffer) after = {0};
+    VECTOR_EACH (document, &documents) {
+        bool held_crds = drop_crds(document);
+        if (held_crds)
+            document_rewrite(document);
+        if (!held_crds || json_first(document->objects))
+            manifest_write_document(&after, document);
+    }
+    json_set_text(record->content, "manifest", buffer_text(&after));
+    return true;
+}
+
+bool takeover_strip_records(Reconcile *r, Error *err)
+{
+    VECTOR_EACH (head, &r->records) {
+        AUTO(Record) record = NULL;
+        bool is_foreign = !text_equal(head->owner, r->spec->key) &&
+                          !entry_is_own(history_find(r, head->revision));
+        if (is_foreign && !load_if_readable(r, head->revision, &record, err))
+            return false;
+        if (record &&
+            !(strip_record(record, err) && record_save(&r->release, record, r->spec->key, err)))
+            return error_wrap(err, "taking the CRDs out of revision %d", head->revision);
+    }
+    return true;
+}
+
+bool takeover_note_history(Reconcile *r, Error *err)
+{
+    const RecordHead *deployed = record_heads_deployed(&r->records);
+    if (entry_is_own(history_latest(r)))
+        return true;
+    VECTOR_EACH (head, &r->records) {
+        AUTO(Record) record = NULL;
+        if ((!deployed || head->revision >= deployed->revision) &&
+            !load_if_readable(r, head->revision, &record, err))
+            return false;
+        if (record)
+            history_add(r, json_build("{'revision': %d, 'record': %s}", head->revision,
+                                      record_digest(record).text));
+    }
+    return true;
+}

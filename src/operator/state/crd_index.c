@@ -1,0 +1,77 @@
+#include "state/crd_index.h"
+
+#include "keelson/crd/definition.h"
+#include "keelson/crd/marks.h"
+#include "keelson/kube/client.h"
+
+static IndexedCrd *find(const CrdIndex *index, const char *name)
+{
+    VECTOR_EACH (entry, index)
+        if (text_equal(entry->name, name))
+            return entry;
+    return NULL;
+}
+
+static Digest state_of(const Json *crd)
+{
+    static const char *const keys[] = {"uid", "generation", "deletionTimestamp", "labels",
+                                       "annotations"};
+    AUTO(Json) state = json_object();
+    for (size_t i = 0; i < LENGTH(keys); i++)
+        json_set(state, keys[i], json_copy(json_at(crd, "metadata", keys[i])));
+    return json_digest(state);
+}
+
+bool crd_index_put(CrdIndex *index, const Json *crd)
+{
+    IndexedCrd *entry = find(index, crd_name(crd));
+    if (!entry) {
+        VECTOR_PUSH(index, (IndexedCrd){.name = text_copy(crd_name(crd))});
+        entry = &index->items[index->count - 1];
+    }
+    Digest before = entry->state;
+    CrdMarks marks = crd_marks(crd);
+    free(entry->owner);
+    entry->owner = text_format("%s/%s", marks.owner_namespace, marks.owner_name);
+    entry->state = state_of(crd);
+    entry->listed = true;
+    return !text_equal(before.text, entry->state.text);
+}
+
+void crd_index_remove(CrdIndex *index, const char *name)
+{
+    IndexedCrd *entry = find(index, name);
+    if (!entry)
+        return;
+    free(entry->name);
+    free(entry->owner);
+    *entry = index->items[--index->count];
+}
+
+void crd_index_names(const CrdIndex *index, const char *owner, TextList *names)
+{
+    VECTOR_EACH (entry, index)
+        if (!owner || text_equal(entry->owner, owner))
+            text_list_add_once(names, entry->name);
+}
+
+void crd_index_clear(CrdIndex *index)
+{
+    VECTOR_EACH (entry, index) {
+        free(entry->name);
+        free(entry->owner);
+    }
+    free(index->items);
+    *index = (CrdIndex){0};
+}
+
+char *crd_path(const char *name)
+{
+    return kube_path(CRD_API_VERSION, CRD_PLURAL, NULL, name);
+}
+
+char *crd_objects_path(const Json *crd, const char *version)
+{
+    AUTO(char) api_version = crd_api_version(crd, version);
+    return kube_path(api_version, json_text(crd, "spec", "names", "plural"), NULL, NULL);
+}

@@ -1,0 +1,32 @@
+/* What all reconciles share. The daemon keeps it current by watching; a command fills it once. */
+#pragma once
+
+#include "state/crd_index.h"
+#include "state/locks.h"
+#include "state/queue.h"
+#include "state/registry.h"
+
+typedef struct {
+    Kube *kube;              /* borrowed; Keelson's own rights */
+    const TextList *trusted; /* namespaces, or "*"; NULL for a command, which acts as its caller */
+    Registry registry;
+    CrdIndex crds;
+    Locks locks;
+    Queue queue;
+} Operator;
+
+void operator_clear(Operator *operator);
+DEFINE_SCOPED(Operator, operator_clear)
+
+/* Lists the ChartReleases and CRDs, for a command. */
+bool operator_fill(Operator *operator, Error * err);
+
+/* The identity with which a release acts. */
+Kube *operator_identity(const Operator *operator, const Spec * spec);
+
+/* Each brings the registry up to date, and queues the releases that the change bears on. An older
+ * copy than the registry has is passed over. */
+void operator_see_release(Operator *operator, const Json * resource);
+void operator_forget_release(Operator *operator, const char * key);
+/* How long to wait, after a change to its inputs, before reconciling a release. */
+Milliseconds peer_settling_time(const Peer *peer);

@@ -1,0 +1,58 @@
+/* The keyed work queue. A key runs in one task at a time, and only `workers` tasks are active at
+ * once; one that steps aside to wait does not count. */
+#pragma once
+
+#include <uthash.h>
+
+#include "keelson/loop/task.h"
+
+typedef struct Queue Queue;
+
+typedef struct {
+    char *key;
+    Milliseconds due; /* NEVER if nothing is asked of it */
+    int failures;     /* in a row */
+    bool running;
+    bool stirred;   /* its inputs changed, and no run has begun since */
+    bool unsettled; /* its inputs changed, and no run has ended since */
+    WaitQueue interrupted;
+    Queue *queue;
+    UT_hash_handle hh;
+} Job;
+
+typedef struct {
+    bool failed;
+    /* Until the next run; after a failure, the most that backing off may come to. NEVER with no
+     * failure forgets the key. */
+    Milliseconds delay;
+} JobOutcome;
+
+/* Set the first three members and zero the rest. */
+struct Queue {
+    JobOutcome (*work)(Job *job, void *argument);
+    void *argument;
+    size_t workers;
+    Job *jobs;
+    size_t active;
+    size_t running;
+    WaitQueue changed;
+    WaitQueue returning;
+};
+
+/* Asks for a run within `delay`. */
+void queue_add(Queue *queue, const char *key, Milliseconds delay);
+/* The same for a key whose inputs changed: also resets its back-off, and interrupts its pauses. */
+void queue_stir(Queue *queue, const char *key, Milliseconds delay);
+bool queue_is_unsettled(const Queue *queue, const char *key);
+/* How many keys are due and wait for a worker. */
+size_t queue_depth(const Queue *queue);
+
+/* Runs jobs until the loop stops, and returns when the last has ended. */
+void queue_run(Queue *queue);
+void queue_clear(Queue *queue);
+
+/* Between these two, the job's worker is free for others. */
+void job_step_aside(Job *job);
+void job_return(Job *job);
+/* Steps aside for a while. Fails with ERROR_CANCELLED if the key is stirred. */
+bool job_pause(Job *job, Milliseconds duration, Error *err);

@@ -1,0 +1,244 @@
+#include "crds/snapshot.h"
+#include "keelson/crd/marks.h"
+#include "keelson/kube/discovery.h"
+#include "keelson/operator/tools.h"
+#include "keelson/release/manifest.h"
+#include "keelson/release/vault.h"
+
+typedef struct {
+    Kube *kube;
+    const RestoreRequest *request;
+    KubeFlags flags;
+    Json *crd; /* the live one, of the snapshot being read */
+    size_t failures;
+} Restore;
+
+static void restore_clear(Restore *restore)
+{
+    json_free(restore->crd);
+}
+DEFINE_SCOPED(Restore, restore_clear)
+
+Json *restore_list(Kube *kube, const char *namespace, const char *name, Error *err)
+{
+    AUTO(Json) parts = snapshot_list_parts(kube, namespace, name, err);
+    if (!parts)
+        return NULL;
+    SCOPED(TextList) order = {0};
+    AUTO(Json) by_order = json_object();
+    JSON_EACH (part, parts) {
+        const Json *metadata = json_at(part, "metadata");
+        if (!json_text_is(metadata, "all", "labels", LABEL_VAULT_ENDS))
+            continue;
+        AUTO(char) vault = vault_name_of(part);
+        AUTO(char) key = text_format("%s %s", json_text(metadata, "labels", LABEL_SNAPSHOT), vault);
+        text_list_add(&order, key);
+        json_set(by_order, key,
+                 json_build("{'id': %s, 'crd': %s, 'secrets': %s}",
+                            json_text(metadata, "labels", LABEL_SNAPSHOT),
+                            json_text(metadata, "annotations", ANNOTATION_SNAPSHOT_CRD), vault));
+    }
+    text_list_sort(&order);
+    Json *snapshots = json_array();
+    VECTOR_EACH (key, &order)
+        json_append(snapshots, json_detach(by_order, *key));
+    return snapshots;
+}
+
+static bool await_kind(Kube *kube, const char *crd, Error *err)
+{
+    SCOPED(KubeResource) resource = {0};
+    for (Milliseconds deadline = clock_now() + SECONDS(30);
+         !discovery_find_crd(kube, crd, &resource, err);)
+        if (clock_now() > deadline || !task_sleep(100, err) || !discovery_refresh(kube, err))
+            return false;
+    return true;
+}
+
+/* It comes back as a kept CRD, which a release of the same chart takes up again. */
+static bool create_crd(Restore *restore, const Json *saved, Error *err)
+{
+    SCOPED(KubeResource) resource = {0};
+    /* Snapshots can be forged, and must not be a way to have an admin create built-in objects. */
+    if (discovery_find_crd(restore->kube, crd_name(saved), &resource, NULL))
+        return error_set(err, "%s is served, but not by a CRD", crd_name(saved));
+    AUTO(Json) crd = json_build(
+        "{'apiVersion': %s, 'kind': %s, 'metadata': {'name': %s, 'labels': %j, 'annotations': %j}}",
+        CRD_API_VERSION, CRD_KIND, crd_name(saved), json_at(saved, "metadata", "labels"),
+        json_at(saved, "metadata", "annotations"));
+    json_set(crd, "spec", json_copy(json_at(saved, "spec")));
+    json_remove(json_at(crd, "metadata", "labels"), LABEL_OWNER_NAME);
+    json_remove(json_at(crd, "metadata", "labels"), LABEL_OWNER_NAMESPACE);
+    AUTO(char) collection = crd_path(NULL);
+    AUTO(char) title = object_title(crd);
+    restore->crd = kube_create(restore->kube, collection, crd, restore->flags & KUBE_DRY_RUN, err);
+    if (!restore->crd)
+        return false;
+    restore->request->report(title, "created", NULL);
+    return restore->request->dry_run || await_kind(restore->kube, crd_name(crd), err);
+}
+
+static bool find_crd(Restore *restore, const Json *saved, Error *err)
+{
+    if (!crd_is_one(saved) || !*crd_name(saved))
+        return error_set(err, "it does not begin with a CRD");
+    AUTO(char) path = crd_path(crd_name(saved));
+    if (!kube_find(restore->kube, path, 0, &restore->crd, err))
+        return false;
+    if (json_at(restore->crd, "metadata", "deletionTimestamp"))
+        return error_set(err, "CRD %s is being deleted; try again when it is gone",
+                         crd_name(saved));
+    return restore->crd || create_crd(restore, saved, err);
+}
+
+/* The garbage collector would delete an object whose owner has gone. */
+static void drop_absent_owners(Kube *kube, Json *metadata)
+{
+    AUTO(Json) owners = json_detach(metadata, "ownerReferences");
+    JSON_EACH (owner, owners) {
+        SCOPED(KubeResource) resource = {0};
+        if (!discovery_find_any_version(kube, json_text(owner, "apiVersion"),
+                                        json_text(owner, "kind"), &resource, NULL))
+            continue;
+        AUTO(char) path = kube_path(resource.api_version, resource.plural,
+                                    resource.namespaced ? json_text(metadata, "namespace") : NULL,
+                                    json_text(owner, "name"));
+        AUTO(Json) live = kube_get(kube, path, KUBE_METADATA, NULL);
+        if (live && json_equal(json_at(live, "metadata", "uid"), json_at(owner, "uid")))
+            json_append(json_ensure_array(metadata, "ownerReferences"), json_copy(owner));
+    }
+}
+
+static void strip_identity(Kube *kube, Json *object, bool exists)
+{
+    static const char *const keys[] = {"uid",
+                                       "resourceVersion",
+                                       "generation",
+                                       "creationTimestamp",
+                                       "deletionTimestamp",
+                                       "deletionGracePeriodSeconds",
+                                       "managedFields",
+                                       "selfLink"};
+    Json *metadata = json_at(object, "metadata");
+    for (size_t i = 0; i < LENGTH(keys); i++)
+        json_remove(metadata, keys[i]);
+    if (exists) {
+        json_remove(metadata, "ownerReferences");
+        json_remove(metadata, "finalizers");
+    }
+    drop_absent_owners(kube, metadata);
+}
+
+/* Without a webhook every version has the same shape, so another will do if the saved one has gone.
+ */
+static const char *version_for(const Json *crd, const Json *object, Error *err)
+{
+    const char *slash = strchr(json_text(object, "apiVersion"), '/');
+    if (slash && crd_serves(crd, slash + 1))
+        return json_text(crd_version(crd, slash + 1), "name");
+    if (crd_has_webhook(crd) || !crd_readable_version(crd))
+        error_set(err, "%s is no longer served", json_text(object, "apiVersion"));
+    return crd_has_webhook(crd) ? NULL : crd_readable_version(crd);
+}
+
+static bool put_status(const Restore *restore, const char *path, const char *version,
+                       const Json *object, Json **live, Error *err)
+{
+    const Json *status = json_at(object, "status");
+    if (!status || !json_at(crd_version(restore->crd, version), "subresources", "status") ||
+        restore->request->dry_run)
+        return true;
+    AUTO(char) status_path = text_format("%s/status", path);
+    json_merge(json_ensure(*live, "status"), status);
+    AUTO(Json) before = TAKE(*live);
+    *live = kube_replace(restore->kube, status_path, before, restore->flags, err);
+    return *live != NULL;
+}
+
+/* Saved fields win, and fields that were added since stay. Returns the outcome. */
+static const char *put_back(const Restore *restore, Json *object, Error *err)
+{
+    const char *version = version_for(restore->crd, object, err);
+    if (!version)
+        return NULL;
+    AUTO(char) api_version = crd_api_version(restore->crd, version);
+    const char *plural = json_text(restore->crd, "spec", "names", "plural");
+    AUTO(char) collection =
+        kube_path(api_version, plural, json_text(object, "metadata", "namespace"), NULL);
+    AUTO(char) path = kube_path(api_version, plural, json_text(object, "metadata", "namespace"),
+                                json_text(object, "metadata", "name"));
+    AUTO(Json) live = NULL;
+    if (!kube_find(restore->kube, path, 0, &live, err))
+        return NULL;
+    json_set_text(object, "apiVersion", api_version);
+    strip_identity(restore->kube, object, live != NULL);
+
+    AUTO(Json) merged = json_copy(live ? live : object);
+    json_merge(merged, object);
+    if (json_equal(merged, live))
+        return "unchanged";
+    if (!live && restore->request->dry_run && !crd_is_established(restore->crd))
+        return "created";
+    AUTO(Json) written = live ? kube_replace(restore->kube, path, merged, restore->flags, err)
+                              : kube_create(restore->kube, collection, merged, restore->flags, err);
+    if (!written || !put_status(restore, path, version, object, &written, err))
+        return NULL;
+    return live ? "restored" : "created";
+}
+
+static bool take_line(Restore *restore, const char *line, size_t length, Error *err)
+{
+    AUTO(Json) object = json_parse(line, length, err);
+    if (!object || !restore->crd)
+        return object && find_crd(restore, object, err);
+    SCOPED(Error) failure = {0};
+    AUTO(char) title = object_title(object);
+    const char *outcome = put_back(restore, object, &failure);
+    if (!outcome && failure.kind == ERROR_CANCELLED)
+        return error_move(err, &failure);
+    restore->failures += !outcome;
+    restore->request->report(title, outcome ? outcome : "failed", outcome ? NULL : failure.message);
+    return true;
+}
+
+static bool restore_snapshot(Restore *restore, const char *secrets, Error *err)
+{
+    Vault vault = {restore->kube, restore->request->namespace, secrets, .type = SNAPSHOT_TYPE};
+    json_free(TAKE(restore->crd));
+    for (SCOPED(Buffer) batch = {0}; !vault.ended;) {
+        if (!vault_read(&vault, &batch, err))
+            return false;
+        for (const char *line = buffer_text(&batch); *line;) {
+            size_t length = strcspn(line, "\n");
+            if (!take_line(restore, line, length, err))
+                return false;
+            line += length + (line[length] != '\0');
+        }
+    }
+    return true;
+}
+
+bool restore_run(Kube *kube, const RestoreRequest *request, Error *err)
+{
+    AUTO(Json) snapshots = restore_list(kube, request->namespace, request->name, err);
+    if (!snapshots || !discovery_refresh(kube, err))
+        return false;
+    const char *id = request->id;
+    JSON_EACH (snapshot, request->id ? NULL : snapshots)
+        id = json_text(snapshot, "id");
+    if (!id || !json_find(snapshots, "id", id))
+        return error_set(err, "ChartRelease %s/%s has no snapshot%s%s", request->namespace,
+                         request->name, id ? " " : "", id ? id : "");
+
+    SCOPED(Restore) restore = {kube, request,
+                               .flags = KUBE_STRICT | (request->dry_run ? KUBE_DRY_RUN : 0)};
+    JSON_EACH (snapshot, snapshots)
+        if (json_text_is(snapshot, id, "id") &&
+            !restore_snapshot(&restore, json_text(snapshot, "secrets"), err))
+            return error_wrap(err, "snapshot %s of %s", id, json_text(snapshot, "crd"));
+    return restore.failures == 0 || error_set(err,
+                                              "%zu objects were not put back. If their CRD lacks a "
+                                              "field, return to a chart version that has it, "
+                                              "and run this again; the snapshot stays",
+                                              restore.failures);
+}
