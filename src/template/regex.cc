@@ -37,7 +37,10 @@ static std::string respell_named_groups(Span pattern)
 Regex *regex_compile(Span pattern, Error *err)
 {
     std::set_new_handler(memory_exhausted);
-    auto regex = std::make_unique<Regex>(respell_named_groups(pattern), RE2::Quiet);
+    auto regex =
+        std::make_unique<Regex>(re2::StringPiece(pattern.data, pattern.length), RE2::Quiet);
+    if (!regex->ok())
+        regex = std::make_unique<Regex>(respell_named_groups(pattern), RE2::Quiet);
     if (regex->ok())
         return regex.release();
     error_set_kind(err, ERROR_INVALID, "error parsing regexp: %.200s", regex->error().c_str());

@@ -38,7 +38,8 @@ static bool resolve_word(Span text, Value *value)
 static bool resolve_float(Span text, Value *value)
 {
     for (size_t i = 0; i < text.length; i++) {
-        if (!isdigit((unsigned char)text.data[i]) && !memchr("+-.eE_", text.data[i], 6))
+        if (!isdigit((unsigned char)text.data[i]) &&
+            !(text.data[i] && strchr("+-.eE_", text.data[i])))
             return false;
     }
     *value = value_float(0);

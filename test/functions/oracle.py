@@ -105,7 +105,9 @@ class Oracle:
         if isinstance(outputs, list):
             return outputs
         refusals = self.helm_refusals(templates, values)
-        rest = [template for template, refusal in zip(templates, refusals, strict=True) if not refusal]
+        rest = [
+            template for template, refusal in zip(templates, refusals, strict=True) if not refusal
+        ]
         outputs = self.helm(rest, values) if rest else []
         if isinstance(outputs, Refused):
             alone = [self.helm([template], values) for template in rest]

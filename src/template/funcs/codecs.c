@@ -109,7 +109,8 @@ static bool decode_base32(Call *call)
         buffer_printf(&bytes, "illegal base32 data at input byte %zu", flaw);
     unsigned bits = 0;
     for (size_t i = 0; flaw == SPAN_NOT_FOUND && i < count; i++) {
-        bits = bits << 5 | (unsigned)(strchr(base32_alphabet, text.data[i]) - base32_alphabet);
+        bits = bits << 5 |
+               (unsigned)(strchr(base32_alphabet, buffer_text(&text)[i]) - base32_alphabet);
         size_t spare = (i + 1) * 5 % 8;
         if (spare < 5)
             buffer_append_byte(&bytes, (char)(bits >> spare));

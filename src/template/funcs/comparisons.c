@@ -1,20 +1,16 @@
 #include "functions.h"
 
-/* How two values stand. A function's variant is the set for which it is true. */
-enum {
-    LESS = 1,
-    EQUAL = 2,
-    GREATER = 4, /* or unordered, as NaN is */
-};
+#include "order.h"
 
 static bool is_integer(Value value)
 {
     return value_kind(value) == KIND_INT || value_kind(value) == KIND_UINT;
 }
 
-static int standing(bool less, bool equal)
+/* What is unordered, as NaN is, counts as greater. */
+static int order_of(bool less, bool equal)
 {
-    return less ? LESS : equal ? EQUAL : GREATER;
+    return less ? -1 : !equal;
 }
 
 static int compare_integers(Value a, Value b)
@@ -22,8 +18,8 @@ static int compare_integers(Value a, Value b)
     bool a_negative = value_kind(a) == KIND_INT && a.integer < 0;
     bool b_negative = value_kind(b) == KIND_INT && b.integer < 0;
     if (a_negative != b_negative)
-        return standing(a_negative, false);
-    return standing(a.natural < b.natural, a.natural == b.natural);
+        return order_of(a_negative, false);
+    return order_of(a.natural < b.natural, a.natural == b.natural);
 }
 
 static bool incompatible(Value a, Value b, Error *err)
@@ -36,7 +32,7 @@ static bool are_equal(Value a, Value b, bool *equal, Error *err)
 {
     Kind kind = value_kind(a);
     if (is_integer(a) && is_integer(b)) {
-        *equal = compare_integers(a, b) == EQUAL;
+        *equal = compare_integers(a, b) == 0;
     } else if (a.type && b.type && kind != value_kind(b)) {
         return incompatible(a, b, err);
     } else if (value_is_nil(a) || value_is_nil(b)) {
@@ -46,7 +42,7 @@ static bool are_equal(Value a, Value b, bool *equal, Error *err)
     } else if (kind == KIND_POINTER) {
         *equal = a.object.fields == b.object.fields && a.object.state == b.object.state;
     } else if (kind == KIND_BYTES || kind == KIND_LIST || kind == KIND_MAP) {
-        return error_set(err, "non-comparable type %s", b.type->name);
+        return error_set(err, "non-comparable type %s", value_type_name(b));
     } else {
         *equal = value_equal(a, b);
     }
@@ -62,7 +58,7 @@ static bool equals_any(Call *call)
         if (!are_equal(call->args[0], call->args[i], &equal, call->err))
             return false;
     }
-    return call_return(call, value_bool(equal == (call->function->variant == EQUAL)));
+    return call_return_order(call, !equal);
 }
 
 static bool compare(Call *call)
@@ -75,12 +71,12 @@ static bool compare(Call *call)
     else if (a.type && b.type && value_kind(a) != value_kind(b))
         return incompatible(a, b, call->err);
     else if (b.type && value_kind(a) == KIND_FLOAT)
-        order = standing(a.number < b.number, a.number == b.number);
+        order = order_of(a.number < b.number, a.number == b.number);
     else if (b.type && value_kind(a) == KIND_STRING)
-        order = standing(span_compare(a.string, b.string) < 0, span_equal(a.string, b.string));
+        order = order_of(span_compare(a.string, b.string) < 0, span_equal(a.string, b.string));
     else
         return error_set(call->err, "invalid type for comparison");
-    return call_return(call, value_bool(order & call->function->variant));
+    return call_return_order(call, order);
 }
 
 const Function comparison_functions[] = {

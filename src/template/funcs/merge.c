@@ -20,8 +20,7 @@ static bool merge_entry(Call *call, Value target, MapEntry entry, int depth)
         if (map_count(present.map))
             return true;
     }
-    bool keeps_pointer = value_kind(present) == KIND_POINTER && present.type == entry.value.type;
-    if (overwrite ? !keeps_pointer : entry.value.type && !value_is_true(present))
+    if (overwrite || (entry.value.type && !value_is_true(present)))
         map_set(target.map, entry.key, entry.value);
     return true;
 }

@@ -2,6 +2,7 @@
 #include "functions.h"
 
 #include "keelson/base/semver.h"
+#include "order.h"
 
 enum {
     FIELD_MAJOR,
@@ -10,13 +11,6 @@ enum {
     FIELD_PRERELEASE,
     FIELD_METADATA,
     FIELD_ORIGINAL,
-};
-
-/* How the receiver may stand to the argument. */
-enum {
-    LESS = 1,
-    EQUAL = 2,
-    GREATER = 4,
 };
 
 static const Type type_version_struct;
@@ -85,16 +79,13 @@ static bool get_field(Call *call)
     return call_return(call, call->receiver.object.fields[call->function->variant]);
 }
 
-/* The variant is the standings for which the answer is true; without one, it is a number. */
 static bool compare(Call *call)
 {
     if (value_is_nil(call->args[0]))
         return error_set(call->err, "nil is not a version");
     Semver own = version_of(call->receiver);
     Semver other = version_of(call->args[0]);
-    int order = semver_compare(&own, &other);
-    int wanted = call->function->variant;
-    return call_return(call, wanted ? value_bool(wanted & 1 << (order + 1)) : value_int(order));
+    return call_return_order(call, semver_compare(&own, &other));
 }
 
 /* A changed version keeps the "v" of the original. */

@@ -2,6 +2,7 @@
 #include "instant.h"
 #include "keelson/template/function.h"
 #include "layout.h"
+#include "order.h"
 
 typedef enum {
     PART_YEAR,
@@ -14,13 +15,6 @@ typedef enum {
     PART_WEEKDAY,
     PART_YEAR_DAY,
 } Part;
-
-/* How the receiver may stand to the argument. */
-enum {
-    BEFORE = 1,
-    EQUAL = 2,
-    AFTER = 4,
-};
 
 static void print_month(Buffer *out, Value month)
 {
@@ -131,13 +125,10 @@ static bool subtract(Call *call)
         call, duration_value(time_subtract(time_of(call->receiver), time_of(call->args[0]))));
 }
 
-/* The variant is the standings for which the answer is true; without one, it is a number. */
 static bool compare(Call *call)
 {
     int64_t ahead = time_subtract(time_of(call->receiver), time_of(call->args[0]));
-    int order = (ahead > 0) - (ahead < 0);
-    int wanted = call->function->variant;
-    return call_return(call, wanted ? value_bool(wanted & 1 << (order + 1)) : value_int(order));
+    return call_return_order(call, (ahead > 0) - (ahead < 0));
 }
 
 static bool is_zero(Call *call)
@@ -191,9 +182,9 @@ static const Function time_methods[] = {
     {"AddDate", "iii", add_date, 0},
     {"Sub", "t", subtract, 0},
     {"Compare", "t", compare, 0},
-    {"Before", "t", compare, BEFORE},
+    {"Before", "t", compare, LESS},
     {"Equal", "t", compare, EQUAL},
-    {"After", "t", compare, AFTER},
+    {"After", "t", compare, GREATER},
     {"IsZero", "", is_zero, 0},
     {"Truncate", "d", to_multiple, false},
     {"Round", "d", to_multiple, true},

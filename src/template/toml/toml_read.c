@@ -3,14 +3,6 @@
 #include "keelson/value/map.h"
 #include "keelson/value/rune.h"
 
-/* How a table came to be, which says what may add to it later. */
-typedef enum {
-    ORIGIN_IMPLIED, /* by a longer header */
-    ORIGIN_HEADER,
-    ORIGIN_DOTTED_KEY,
-    ORIGIN_INLINE,
-} Origin;
-
 /* A dotted key, followed up to its last name. */
 typedef struct {
     Map *table;
@@ -76,17 +68,19 @@ static void skip_empty_lines(TomlReader *reader)
     while (toml_accept_newline(reader));
 }
 
-static Value *origin_of(const TomlReader *reader, const Map *table)
+/* A header or braces define a table; a longer key only implies it. False if it is defined twice. */
+static bool define_table(TomlReader *reader, const Map *table)
 {
-    return map_find(reader->origins, (Span){(const char *)&table, sizeof table});
+    Span address = {(const char *)&table, sizeof table};
+    if (map_find(reader->defined, address))
+        return toml_fail(reader, "a table is defined twice");
+    map_set(reader->defined, value_string(reader->arena, address).string, VALUE_NIL);
+    return true;
 }
 
-static Value new_table(TomlReader *reader, Origin origin)
+static Value new_table(TomlReader *reader)
 {
-    Map *table = map_new(reader->arena);
-    Value address = value_string(reader->arena, (Span){(const char *)&table, sizeof table});
-    map_set(reader->origins, address.string, value_int(origin));
-    return value_map(table);
+    return value_map(map_new(reader->arena));
 }
 
 static bool read_name(TomlReader *reader, Span *name)
@@ -107,26 +101,26 @@ static bool read_name(TomlReader *reader, Span *name)
     return true;
 }
 
-/* Moves the slot into the table of its name, which is made with `origin` if it is new. */
-static bool descend(TomlReader *reader, Slot *slot, Origin origin)
+/* Moves the slot into the table of its name, which is made if it is new. */
+static bool descend(TomlReader *reader, Slot *slot)
 {
     if (!map_find(slot->table, slot->name))
-        map_set(slot->table, slot->name, new_table(reader, origin));
+        map_set(slot->table, slot->name, new_table(reader));
     Value inner = *map_find(slot->table, slot->name);
     if (inner.type == &type_tables)
         inner = inner.list.items[inner.list.count - 1];
-    if (inner.type != &type_map || origin_of(reader, inner.map)->integer == ORIGIN_INLINE)
+    if (inner.type != &type_map)
         return toml_fail(reader, "a key is defined twice");
     slot->table = inner.map;
     return check_depth(reader, ++slot->depth);
 }
 
-static bool read_key(TomlReader *reader, Slot *slot, Origin origin)
+static bool read_key(TomlReader *reader, Slot *slot)
 {
     while (read_name(reader, &slot->name)) {
         if (!toml_accept(reader, "."))
             return true;
-        if (!descend(reader, slot, origin))
+        if (!descend(reader, slot))
             return false;
     }
     return false;
@@ -137,7 +131,7 @@ static bool read_value(TomlReader *reader, Value *value, int depth);
 static bool read_pair(TomlReader *reader, Slot slot)
 {
     Value value = VALUE_NIL;
-    if (!read_key(reader, &slot, ORIGIN_DOTTED_KEY))
+    if (!read_key(reader, &slot))
         return false;
     if (!toml_accept(reader, "="))
         return toml_fail(reader, "expected \"=\" after a key");
@@ -178,8 +172,8 @@ static bool read_value(TomlReader *reader, Value *value, int depth)
         return read_members(reader, value, "]", depth);
     }
     if (toml_accept(reader, "{")) {
-        *value = new_table(reader, ORIGIN_INLINE);
-        return read_members(reader, value, "}", depth);
+        *value = new_table(reader);
+        return define_table(reader, value->map) && read_members(reader, value, "}", depth);
     }
     if (toml_peek(reader) == '"' || toml_peek(reader) == '\'')
         return toml_read_string(reader, true, value);
@@ -190,22 +184,18 @@ static bool read_value(TomlReader *reader, Value *value, int depth)
 static bool read_header(TomlReader *reader, Slot *slot)
 {
     bool is_array = toml_accept(reader, "[");
-    if (!read_key(reader, slot, ORIGIN_IMPLIED))
+    if (!read_key(reader, slot))
         return false;
     if (!toml_accept(reader, is_array ? "]]" : "]"))
         return toml_fail(reader, "a header is not closed");
     if (!map_find(slot->table, slot->name))
-        map_set(slot->table, slot->name,
-                is_array ? value_zero(&type_tables) : new_table(reader, ORIGIN_IMPLIED));
+        map_set(slot->table, slot->name, is_array ? value_zero(&type_tables) : new_table(reader));
     Value *named = map_find(slot->table, slot->name);
     if (is_array && named->type == &type_tables)
-        value_list_push(reader->arena, named, new_table(reader, ORIGIN_HEADER));
-    else if (!is_array && named->type == &type_map &&
-             origin_of(reader, named->map)->integer == ORIGIN_IMPLIED)
-        *origin_of(reader, named->map) = value_int(ORIGIN_HEADER);
-    else
+        value_list_push(reader->arena, named, new_table(reader));
+    else if (is_array || named->type != &type_map)
         return toml_fail(reader, "a key is defined twice");
-    return descend(reader, slot, ORIGIN_HEADER);
+    return descend(reader, slot) && define_table(reader, slot->table);
 }
 
 static bool check_characters(TomlReader reader)

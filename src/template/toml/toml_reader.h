@@ -8,7 +8,7 @@ typedef struct {
     Arena *arena;
     Span text;
     size_t at;
-    Map *origins; /* how each table came to be, by its address */
+    Map *defined; /* has the address of each table that is defined */
     Error *err;
 } TomlReader;
 

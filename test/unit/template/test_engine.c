@@ -107,7 +107,7 @@ static bool look_up(void *context, const LookupRequest *request, Arena *arena, V
 
 TEST(test_lookup_asks_the_caller_and_keeps_its_error)
 {
-    SCOPED(Run) run = {.options = {look_up, "own"}};
+    SCOPED(Run) run = {.options = {.lookup = look_up, .context = "own"}};
     assert_true(render(&run, "", "{{ (lookup \"v1\" \"Secret\" \"own\" \"s\").name }}"));
     assert_string_equal(run.out.data, "s");
     assert_false(render(&run, "", "{{ lookup \"v1\" \"Secret\" \"other\" \"s\" }}"));
