@@ -3,13 +3,16 @@
 #include "keelson/value/format.h"
 #include "keelson/value/number.h"
 
-/* "12.00" counts as an integer, and "12.5" does not. */
+/* "12.00" counts as an integer, as does "12.0.", and "12.5" does not. */
 static Span without_zero_fraction(Span text)
 {
-    size_t end = text.length;
+    size_t last = text.length;
+    while (last > 0 && text.data[last - 1] == '.')
+        last--;
+    size_t end = last;
     while (end > 0 && text.data[end - 1] == '0')
         end--;
-    if (end > 0 && end < text.length && text.data[end - 1] == '.')
+    if (end > 0 && end < last && text.data[end - 1] == '.')
         text.length = end - 1;
     return text;
 }
