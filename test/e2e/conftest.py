@@ -4,6 +4,7 @@ import pytest
 from cluster import ROOT, Cluster
 from daemon import Daemon
 from space import Space
+from webhook import Webhook
 
 
 @pytest.fixture(scope="session")
@@ -64,3 +65,11 @@ def spaces(cluster, keelson, tmp_path, session_daemon):
 @pytest.fixture
 def space(spaces, daemon):
     return spaces()
+
+
+@pytest.fixture
+def webhook(tmp_path):
+    """Not started yet."""
+    webhook = Webhook(tmp_path)
+    yield webhook
+    webhook.stop()

@@ -15,7 +15,7 @@ PREFIXES = {"deployments": "/apis/apps/v1", "jobs": "/apis/batch/v1"}
 
 
 def condition(resource, kind):
-    conditions = resource.get("status", {}).get("conditions", [])
+    conditions = resource.get("status", {}).get("conditions") or []
     return next((item for item in conditions if item["type"] == kind), {})
 
 

@@ -51,10 +51,12 @@ static Json *describe_crds(const CrdPlan *plan, bool *changes)
         json_remove(item, "uid");
         for (size_t i = 0; step->change && i < step->change->notes.count; i++) {
             const SchemaNote *note = &step->change->notes.items[i];
-            json_append(notes,
-                        json_build("{'version': %s, 'path': %s, 'change': %s, 'warning': %b}",
-                                   note->version, note->path, check_name(note->check),
-                                   check_is_warning(note->check)));
+            json_append(
+                notes,
+                json_build(
+                    "{'version': %s, 'path': %s, 'change': %s, 'checked': %b, 'warning': %b}",
+                    note->version, note->path, check_name(note->check), note->risky,
+                    check_is_warning(note->check)));
         }
         if (step->change && step->change->moves_storage)
             json_set_text(item, "migratesTo", step->change->moves_to);
