@@ -60,9 +60,11 @@ spec:
                   message: targetNamespace is immutable
               properties:
                 chart:
-                  description: Where the chart is.
+                  description: Where the chart is. Exactly one of configMap and repository.
                   type: object
-                  required: [configMap]
+                  x-kubernetes-validations:
+                    - rule: has(self.configMap) != has(self.repository)
+                      message: set exactly one of configMap and repository
                   properties:
                     configMap:
                       description: >-
@@ -76,6 +78,63 @@ spec:
                           type: string
                           maxLength: 253
                           pattern: &name '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
+                    repository:
+                      description: >-
+                        A Helm repository or an OCI registry, which is asked again at each interval.
+                        A release that acts as a service account may fetch only from the operator's
+                        --allowed-repositories.
+                      type: object
+                      required: [url, name]
+                      x-kubernetes-validations:
+                        - rule: "!has(self.plainHTTP) || !self.plainHTTP || self.url.startsWith('oci://')"
+                          message: plainHTTP is for oci:// URLs; write http:// for a Helm repository
+                      properties:
+                        url:
+                          description: >-
+                            The http:// or https:// folder that holds index.yaml, or oci://HOST/PATH
+                            as given to `helm push`, without the chart's name.
+                          type: string
+                          maxLength: 1024
+                          x-kubernetes-validations:
+                            - rule: self.matches('^(https?|oci)://[^/?#@[:space:]]+(/[^?#[:space:]]*)?$')
+                              message: >-
+                                must be http://, https:// or oci://, a host and perhaps a path; a
+                                login belongs in secretRef
+                        name:
+                          description: The chart's name in the repository.
+                          type: string
+                          maxLength: 253
+                          pattern: '^[A-Za-z0-9][-A-Za-z0-9._]*$'
+                        version:
+                          description: >-
+                            A version, or a semver range such as 1.2.x, of which the highest is
+                            taken; by default the highest that is no pre-release. For a registry,
+                            any tag too.
+                          type: string
+                          maxLength: 256
+                        digest:
+                          description: >-
+                            Install only this content. It is the archive's digest, or for a registry
+                            the manifest's, which `helm push` prints.
+                          type: string
+                          pattern: ^(sha256:[0-9a-f]{64})?$
+                        secretRef:
+                          description: >-
+                            A Secret of this namespace, which is watched. It holds any of username
+                            and password, .dockerconfigjson, ca.crt, and tls.crt and tls.key.
+                          type: object
+                          required: [name]
+                          properties:
+                            name:
+                              description: The Secret's name.
+                              type: string
+                              maxLength: 253
+                              pattern: *name
+                        plainHTTP:
+                          description: >-
+                            Speak to the registry without TLS. On loopback that is so anyway, unless
+                            the Secret has ca.crt.
+                          type: boolean
                 releaseName:
                   description: The Helm release's name; by default this resource's. Immutable.
                   type: string
@@ -193,8 +252,8 @@ spec:
                         pattern: *namespace
                 interval:
                   description: >-
-                    How often to check for drift, and at most once a second. Changes to this resource,
-                    its chart, its values and its CRDs act at once.
+                    How often to check for drift and to ask the repository, and at most once a second.
+                    Changes to this resource, its chart ConfigMap, its values and its CRDs act at once.
                   type: string
                   default: 10m
                   maxLength: 24

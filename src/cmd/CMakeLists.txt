@@ -15,8 +15,10 @@ keelson_program(keelson
 keelson_program(keelson-render
   SOURCES
     render/frames.c
+    render/index_reader.c
     render/main.c
     render/privacy.c
+    render/search.c
   USES ${renderer_libraries})
 
 # The commands that talk to a cluster. It has no renderer of its own.

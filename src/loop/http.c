@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "http_sockets.h"
+#include "keelson/base/file.h"
 
 enum {
     CONNECT_SECONDS = 10,
     KEEPALIVE_SECONDS = 15,
+    AUTHORITIES_LIMIT = 4 << 20,
 };
 
 struct HttpTransfer {
@@ -17,10 +19,25 @@ struct HttpTransfer {
     Buffer body;
     size_t consumed; /* of `body`, by http_read_line() */
     size_t limit;
+    bool streamed;
+    bool paused;
     bool has_headers;
     bool past_limit;
     char detail[CURL_ERROR_SIZE];
 };
+
+static const char *system_authorities(void)
+{
+    return curl_version_info(CURLVERSION_NOW)->cainfo;
+}
+
+void http_transport_trust_system(HttpTransport *transport)
+{
+    if (!transport->authority.length || !system_authorities())
+        return;
+    buffer_append_byte(&transport->authority, '\n');
+    file_read(&transport->authority, system_authorities(), AUTHORITIES_LIMIT, NULL);
+}
 
 void http_transport_clear(HttpTransport *transport)
 {
@@ -46,7 +63,11 @@ static size_t on_body(const char *bytes, size_t size, size_t count, void *argume
 {
     HttpTransfer *transfer = argument;
     buffer_drop_front(&transfer->body, TAKE(transfer->consumed));
-    if (transfer->body.length + size * count > transfer->limit) {
+    if (transfer->streamed && transfer->body.length >= transfer->limit) {
+        transfer->paused = true;
+        return CURL_WRITEFUNC_PAUSE;
+    }
+    if (!transfer->streamed && transfer->body.length + size * count > transfer->limit) {
         transfer->past_limit = true;
         return 0;
     }
@@ -73,6 +94,13 @@ static void set_transport(HttpTransfer *transfer, const HttpTransport *transport
         curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
     }
+    if (transport->unshared) {
+        curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+        curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+        /* libcurl parses the system's file once, not for each connection, if it has no folder. */
+        if (system_authorities())
+            curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    }
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, transport->insecure ? 0L : 1L);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, transport->insecure ? 0L : 2L);
     curl_easy_setopt(easy, CURLOPT_PROXY, transport->proxy);
@@ -92,6 +120,12 @@ static void set_request(HttpTransfer *transfer, const HttpRequest *request)
     if (request->body) {
         curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE, (long)request->body->length);
         curl_easy_setopt(easy, CURLOPT_POSTFIELDS, buffer_text(request->body));
+    }
+    if (request->streamed)
+        curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip");
+    if (request->silence) {
+        curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
+        curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)(request->silence / SECONDS(1)));
     }
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
@@ -115,6 +149,7 @@ HttpTransfer *http_start(const HttpRequest *request, Error *err)
 {
     AUTO(HttpTransfer) transfer = NEW(HttpTransfer);
     transfer->limit = request->limit;
+    transfer->streamed = request->streamed;
     transfer->easy = curl_easy_init();
     if (!transfer->easy)
         memory_exhausted();
@@ -157,8 +192,10 @@ static bool check_result(const HttpTransfer *transfer, Error *err)
         return error_set_kind(err, ERROR_LIMIT,
                               "the response is larger than the limit of %zu bytes",
                               transfer->limit);
+    /* The detail of a malformed proxy address quotes it, password and all. */
+    bool has_detail = *transfer->detail && result != CURLE_COULDNT_RESOLVE_PROXY;
     return error_set_kind(err, ERROR_UNAVAILABLE, "%s",
-                          *transfer->detail ? transfer->detail : curl_easy_strerror(result));
+                          has_detail ? transfer->detail : curl_easy_strerror(result));
 }
 
 bool http_await_headers(HttpTransfer *transfer, Error *err)
@@ -217,6 +254,20 @@ bool http_read_line(HttpTransfer *transfer, Buffer *line, Error *err)
         if (!wait_queue_wait(&transfer->progress.changed, NEVER, err))
             return false;
     }
+}
+
+bool http_read_some(HttpTransfer *transfer, Buffer *part, Error *err)
+{
+    while (!transfer->body.length && !transfer->progress.done)
+        if (!wait_queue_wait(&transfer->progress.changed, NEVER, err))
+            return false;
+    if (!check_result(transfer, err))
+        return false;
+    buffer_clear(part);
+    *part = TAKE(transfer->body);
+    if (TAKE(transfer->paused))
+        curl_easy_pause(transfer->easy, CURLPAUSE_CONT);
+    return true;
 }
 
 char *http_escape(const char *text)

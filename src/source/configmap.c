@@ -85,7 +85,7 @@ bool configmap_fetch_chart(const SourceScope *scope, const char *name, Buffer *a
 
 bool configmap_belongs_to_chart(const char *changed, const char *name)
 {
-    if (!text_starts_with(changed, name))
+    if (!*name || !text_starts_with(changed, name))
         return false;
     return !changed[strlen(name)] || text_starts_with(changed + strlen(name), "-part-");
 }

@@ -53,6 +53,12 @@ typedef enum {
 
     /* One YAML document of any shape. Answered by DONE with {"value": ...}, or by FAILED. */
     FRAME_CONVERT,
+    /* {"name", "version", "digest"}, to look up in a repository's index. The child sends MORE
+     * (`{}`) and the parent answers with a PART of the index, an empty one at its end. Answered by
+     * DONE with {"version", "url", "digest", "created"}, or with {"newest"} if nothing matches. */
+    FRAME_SEARCH,
+    FRAME_MORE,
+    FRAME_PART,
 } FrameType;
 
 /* In the machine's byte order. */

@@ -13,11 +13,16 @@ typedef struct {
     bool insecure;
     char *proxy;
     char *connect_to; /* "::HOST:PORT", to dial another host than the URL's */
+    /* Each request gets a connection of its own. libcurl would lend one that was opened with the
+     * same certificate, whatever the key. */
+    bool unshared;
 } HttpTransport;
 
+/* An `authority` replaces the system's authorities; this adds them to it. */
+void http_transport_trust_system(HttpTransport *transport);
 void http_transport_clear(HttpTransport *transport);
 
-/* Everything it points to must last until the transfer is freed. */
+/* The body must last until the transfer is freed; the rest is copied. */
 typedef struct {
     const char *method;
     const char *url;
@@ -26,6 +31,9 @@ typedef struct {
     const HttpTransport *transport;
     Milliseconds timeout; /* for the whole exchange */
     size_t limit;         /* on the body held at one time; ERROR_LIMIT past it */
+    /* The body may come compressed, and is for http_read_some(): at `limit` the sender waits. */
+    bool streamed;
+    Milliseconds silence; /* if not 0, how long the exchange may stand still */
 } HttpRequest;
 
 typedef struct HttpTransfer HttpTransfer;
@@ -46,6 +54,8 @@ bool http_read_all(HttpTransfer *transfer, Buffer *body, Error *err);
 /* Waits for the next line and puts it in `line`, newline included. Empty means the body has ended.
  */
 bool http_read_line(HttpTransfer *transfer, Buffer *line, Error *err);
+/* Waits for more of a streamed body and puts it in `part`. Empty means the body has ended. */
+bool http_read_some(HttpTransfer *transfer, Buffer *part, Error *err);
 
 /* Percent-encodes all but unreserved characters, for a path segment or a query value. */
 char *http_escape(const char *text);

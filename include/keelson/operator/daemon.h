@@ -7,6 +7,7 @@ typedef struct {
     const char *listen;
     const TextList *trusted_namespaces;
     size_t workers;
+    const TextList *allowed_repositories;
 } DaemonOptions;
 
 /* Watches and reconciles until the loop is stopped. */

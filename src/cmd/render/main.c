@@ -9,6 +9,7 @@
 #include "keelson/value/json.h"
 #include "keelson/value/yaml.h"
 #include "privacy.h"
+#include "search.h"
 
 enum {
     MESSAGE_LIMIT = 8 << 10,
@@ -217,6 +218,8 @@ static bool serve(Job *job, Error *err)
             return parse_manifest(job, frame.payload, err);
         case FRAME_CONVERT:
             return convert_document(job, frame.payload, err);
+        case FRAME_SEARCH:
+            return search_index(&job->arena, frame.payload, err);
         default:
             return error_set(err, "the renderer did not expect a frame of type %u", frame.type);
         }

@@ -69,6 +69,7 @@ bool daemon_run(Kube *kube, const DaemonOptions *options, Error *err)
 {
     Daemon daemon = {.operator= {.kube = kube, .trusted = options->trusted_namespaces} };
     daemon.operator.queue =(Queue){.work = work, .argument = &daemon, .workers = options->workers};
+    daemon.operator.allowed_repositories = options->allowed_repositories;
     daemon.triggers.operator= & daemon.operator;
     AUTO(Server) server =
         check_renderer(err) ? server_start(options->listen, serve, &daemon, err) : NULL;

@@ -6,6 +6,7 @@
 void inputs_clear(Inputs *inputs)
 {
     buffer_clear(&inputs->archive);
+    remote_chart_free(inputs->remote);
     free(inputs->source);
     VECTOR_EACH (file, &inputs->values)
         buffer_clear(file);
@@ -13,18 +14,54 @@ void inputs_clear(Inputs *inputs)
     *inputs = (Inputs){0};
 }
 
+static bool fail_chart(Reconcile *r, const Error *err)
+{
+    return reconcile_fail(
+        r, err->kind == ERROR_INVALID ? REASON_CHART_INVALID : REASON_CHART_NOT_FOUND, err);
+}
+
+/* It holds no worker meanwhile, so that a repository that hangs does not stop other releases. */
+static bool find_remote_chart(Reconcile *r, const SourceScope *scope, const Json *wanted,
+                              Inputs *inputs, Error *err)
+{
+    RepositoryRequest request = {.repositories = &r->operator->repositories,
+                                 .asker = r->spec->key,
+                                 .wanted = wanted,
+                                 .allowed = kube_is_impersonating(r->kube)
+                                 ? r->operator->allowed_repositories : NULL,
+                                 .note_secret = redact_note_value,
+                                 .secrets = &r->secrets, };
+    if (r->job)
+        job_step_aside(r->job);
+    inputs->remote = repository_find(&request, scope, err);
+    if (r->job)
+        job_return(r->job);
+    if (!inputs->remote)
+        return fail_chart(r, err);
+    inputs->chart_digest = remote_chart_digest(inputs->remote);
+    return true;
+}
+
 static bool load_chart(Reconcile *r, const SourceScope *scope, Inputs *inputs, Error *err)
 {
-    inputs->source = text_format("configmap://%s", r->spec->namespace);
+    const Json *repository = json_at(r->resource, "spec", "chart", "repository");
+    const char *configmap = inputs->given_chart ? inputs->given_chart : r->spec->chart_configmap;
+    inputs->source = repository ? repository_origin(repository)
+                                : text_format("configmap://%s", r->spec->namespace);
     if (inputs->given_archive)
         buffer_append(&inputs->archive, inputs->given_archive->data, inputs->given_archive->length);
-    else if (!configmap_fetch_chart(
-                 scope, inputs->given_chart ? inputs->given_chart : r->spec->chart_configmap,
-                 &inputs->archive, err))
-        return reconcile_fail(
-            r, err->kind == ERROR_INVALID ? REASON_CHART_INVALID : REASON_CHART_NOT_FOUND, err);
+    else if (repository && !inputs->given_chart)
+        return find_remote_chart(r, scope, repository, inputs, err);
+    else if (!configmap_fetch_chart(scope, configmap, &inputs->archive, err))
+        return fail_chart(r, err);
     inputs->chart_digest = digest_of(buffer_text(&inputs->archive), inputs->archive.length);
     return true;
+}
+
+bool inputs_load_archive(Reconcile *r, Inputs *inputs, Error *err)
+{
+    AUTO(RemoteChart) remote = TAKE(inputs->remote);
+    return !remote || remote_chart_download(remote, &inputs->archive, err) || fail_chart(r, err);
 }
 
 /* A values file that has the text at a dotted path, in which "\." is a dot of a key. */

@@ -1,6 +1,7 @@
 /* What a render starts from: the chart's archive and the values files, all unparsed. */
 #pragma once
 
+#include "keelson/source/repository.h"
 #include "reconcile/context.h"
 
 /* Zeroed means empty. */
@@ -11,7 +12,8 @@ typedef struct {
     const Buffer *given_archive;
     const char *given_chart;
 
-    Buffer archive;
+    Buffer archive;      /* see inputs_load_archive() */
+    RemoteChart *remote; /* a chart that is found, and not downloaded yet */
     Digest chart_digest;
     char *source; /* where the chart is from; with its name, that makes its origin */
     VECTOR(Buffer) values;
@@ -19,5 +21,7 @@ typedef struct {
 } Inputs;
 
 bool inputs_load(Reconcile *r, Inputs *inputs, Error *err);
+/* Makes sure that `archive` is filled. A pass that renders nothing downloads nothing. */
+bool inputs_load_archive(Reconcile *r, Inputs *inputs, Error *err);
 void inputs_clear(Inputs *inputs);
 DEFINE_SCOPED(Inputs, inputs_clear)

@@ -192,10 +192,10 @@ static void assemble(Reconcile *r, const RenderRequest *request, Pass *pass, Rev
             text_list_add(&revision->warnings, json_as_text(warning));
 }
 
-bool revision_render(Reconcile *r, const Inputs *inputs, Revision *revision, Error *err)
+bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *err)
 {
     AUTO(char) kube_version = discovery_server_version(r->kube, err);
-    if (!kube_version)
+    if (!kube_version || !inputs_load_archive(r, inputs, err))
         return false;
     const RecordHead *latest = record_heads_latest(&r->records);
     RenderRequest request = {&inputs->archive,

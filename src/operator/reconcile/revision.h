@@ -23,7 +23,7 @@ DEFINE_SCOPED(Revision, revision_clear)
 /* Leaves `revision` empty if the stored one will not do. */
 bool revision_restore(Reconcile *r, const Inputs *inputs, Revision *revision, Error *err);
 /* In render.c. */
-bool revision_render(Reconcile *r, const Inputs *inputs, Revision *revision, Error *err);
+bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *err);
 
 /* Makes sure that `manifest` is filled. */
 bool revision_parse(Revision *revision, Error *err);

@@ -10,6 +10,7 @@ void operator_clear(Operator *operator)
 {
     registry_clear(&operator->registry);
     crd_index_clear(&operator->crds);
+    repositories_clear(&operator->repositories);
     text_list_clear(&operator->locks.held);
     queue_clear(&operator->queue);
 }
@@ -99,6 +100,7 @@ void operator_forget_release(Operator *operator, const char * key)
     AUTO(Peer) gone = registry_take(&operator->registry, key);
     if (!gone)
         return;
+    repositories_forget(&operator->repositories, gone->spec->key);
     queue_stir(&operator->queue, gone->spec->key, 0);
     queue_related(operator, gone);
     /* What it owned may now be another's to take. */

@@ -1,6 +1,7 @@
 /* What all reconciles share. The daemon keeps it current by watching; a command fills it once. */
 #pragma once
 
+#include "keelson/source/repository.h"
 #include "state/crd_index.h"
 #include "state/locks.h"
 #include "state/queue.h"
@@ -9,6 +10,8 @@
 typedef struct {
     Kube *kube;              /* borrowed; Keelson's own rights */
     const TextList *trusted; /* namespaces, or "*"; NULL for a command, which acts as its caller */
+    const TextList *allowed_repositories; /* for releases that are impersonated */
+    Repositories repositories;
     Registry registry;
     CrdIndex crds;
     Locks locks;

@@ -97,6 +97,9 @@ Spec *spec_read(const Json *resource)
     JSON_EACH (source, json_at(json, "valuesFrom"))
         VECTOR_PUSH(&spec->inputs,
                     text_format("%s/%s", json_text(source, "kind"), json_text(source, "name")));
+    const char *secret = json_text(json, "chart", "repository", "secretRef", "name");
+    if (*secret)
+        VECTOR_PUSH(&spec->inputs, text_format("Secret/%s", secret));
     read_references(&spec->depends_on, json_at(json, "dependsOn"), namespace);
     read_texts(&spec->skipped_hooks, json_at(json, "hooks", "skip"));
     read_ignore_rules(&spec->ignored, json_at(json, "driftIgnore"));

@@ -37,12 +37,12 @@ typedef struct {
     char *namespace;
     char *name;
     char *key;
-    char *chart_configmap;
+    char *chart_configmap; /* "" if the chart is in a repository */
     char *release_name;
     char *target_namespace;
     char *service_account; /* "" if none is named */
-    TextList
-        inputs; /* "KIND/NAME" of the ConfigMaps and Secrets that it reads, but for the chart's */
+    /* "KIND/NAME" of the ConfigMaps and Secrets that it reads, but for the chart's ConfigMaps. */
+    TextList inputs;
     References depends_on;
     Milliseconds interval;
     Milliseconds timeout;
