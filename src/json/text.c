@@ -2,6 +2,7 @@
  * its source text, and U+0000 is held as two bytes that valid UTF-8 never contains. */
 #include <cJSON.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "keelson/json/json.h"
 
@@ -102,14 +103,34 @@ Json *json_parse_untrusted(const Buffer *text, size_t *values, Error *err)
     return NULL;
 }
 
+/* JSON allows these as they are. YAML, as which an apply is read, refuses them or takes them for
+ * line breaks, and a terminal may obey them. */
+static bool needs_escape(int32_t point)
+{
+    return (point >= 0x7f && point <= 0x9f) || point == 0x2028 || point == 0x2029 ||
+           point == 0xfeff || point == 0xfffe || point == 0xffff;
+}
+
 void json_write(Buffer *out, const Json *json)
 {
     AUTO(char) printed = json ? cJSON_PrintUnformatted(json) : text_copy("null");
     if (!printed)
         memory_exhausted();
     const char *rest = printed;
-    for (const char *nul; (nul = strstr(rest, NUL_STAND_IN)); rest = nul + strlen(NUL_STAND_IN))
-        buffer_printf(out, "%.*s%s", (int)(nul - rest), rest, NUL_ESCAPE);
+    for (const char *at = printed; *(at += strcspn(at, "\x7f\xc0\xc2\xe2\xef"));) {
+        int32_t point = 0;
+        bool is_nul = text_starts_with(at, NUL_STAND_IN);
+        utf8proc_ssize_t width =
+            is_nul
+                ? 2
+                : utf8proc_iterate((const uint8_t *)at, (utf8proc_ssize_t)strnlen(at, 4), &point);
+        if (is_nul || needs_escape(point)) {
+            buffer_append(out, rest, (size_t)(at - rest));
+            buffer_printf(out, "\\u%04x", (unsigned)point);
+            rest = at + width;
+        }
+        at += width > 0 ? width : 1;
+    }
     buffer_append_text(out, rest);
 }
 

@@ -62,6 +62,9 @@ Json *drift_yielding_body(const Release *release, const Object *object, const Js
         return body;
     yield_ca_bundles(body, live, mode);
 
+    if (json_at(body, "aggregationRule") && json_at(body, "rules"))
+        json_set(body, "rules", json_copy(json_at(live, "rules")));
+
     const Json *replicas = json_at(live, "spec", "replicas");
     if (replicas && json_at(body, "spec", "replicas") &&
         !json_equal(replicas, json_at(body, "spec", "replicas")) && is_autoscaled(release, live))

@@ -1,5 +1,6 @@
 #include "keelson/release/renderer.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "keelson/base/file.h"
@@ -72,10 +73,10 @@ static bool explain_exit(Child *child, Error *err)
     ChildExit exit;
     if (!child_await_exit(child, &exit, err))
         return false;
+    if (exit.signal == SIGXCPU)
+        return error_set_kind(err, ERROR_LIMIT, "it passed its limit on CPU time");
     if (exit.signal)
-        return error_set(
-            err, "it was ended by a signal (%s): it crashed, or passed its limit on time or memory",
-            strsignal(exit.signal));
+        return error_set(err, "it crashed or was killed (%s)", strsignal(exit.signal));
     if (exit.status == MEMORY_EXHAUSTED_STATUS)
         return error_set_kind(err, ERROR_LIMIT, "it passed its memory limit");
     return error_set(err, "it ended early, with exit status %d", exit.status);

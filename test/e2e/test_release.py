@@ -211,7 +211,7 @@ def test_a_suspended_release_is_left_alone(space, daemon):
 
 def test_large_numbers_and_odd_text_arrive_whole(space):
     fields = {"size": {"type": "integer"}, "note": {"type": "string"}}
-    own = widget(space.group, size=9007199254740993, note="a\0b \u00e9\U0001f600")
+    own = widget(space.group, size=9007199254740993, note="a\0b\x7f\x85\u2028 \u00e9\U0001f600")
     space.install(
         chart(files={"crds/w.yaml": crd(space.group, fields), "templates/w.yaml": own})
     ).ready()

@@ -9,8 +9,9 @@ typedef enum {
 } YieldMode;
 
 /* The body to apply over `live`, which may be NULL: the object with Helm's marks, and with live's
- * values in the fields that others manage. Those are caBundles, the replicas of a workload that an
- * autoscaler targets, and the release's ignored paths. */
+ * values in the fields that others manage. Those are caBundles, the rules of an aggregated
+ * ClusterRole, the replicas of a workload that an autoscaler targets, and the release's ignored
+ * paths. */
 Json *drift_yielding_body(const Release *release, const Object *object, const Json *live,
                           YieldMode mode);
 

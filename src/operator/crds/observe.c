@@ -87,17 +87,36 @@ static bool look_at(size_t index, void *argument, Error *err)
     return error_wrap(err, "reading CRD %s", crd_name(entry->crd));
 }
 
-static bool has_newer_user(const Survey *survey, const char *crd)
+/* Sets `*key` to the first of the releases that has a say in the CRD. */
+static bool first_heeded(Reconcile *r, TextList *keys, const char *crd, char **key, Error *err)
 {
+    VECTOR_EACH (candidate, keys) {
+        bool heeded = false;
+        if (!reconcile_heeds(r, *candidate, CRD_GROUP, CRD_PLURAL, "", crd, &heeded, err))
+            return false;
+        if (heeded) {
+            *key = TAKE(*candidate);
+            break;
+        }
+    }
+    return true;
+}
+
+static bool find_newer_user(const Survey *survey, const char *crd, CrdFacts *facts, Error *err)
+{
+    SCOPED(TextList) keys = {0};
+    AUTO(char) user = NULL;
     REGISTRY_EACH(peer, &survey->r->operator->registry)
     {
         const PeerCrd *shipped = peer_ships(peer, crd);
         if (shipped && !shipped->skipped && !text_equal(peer->spec->key, survey->r->spec->key) &&
             text_equal(peer->origin, survey->claimant.origin) &&
             crd_compare_versions(peer->latest_version, survey->claimant.version) > 0)
-            return true;
+            text_list_add(&keys, peer->spec->key);
     }
-    return false;
+    bool asked = first_heeded(survey->r, &keys, crd, &user, err);
+    facts->has_newer_user = user != NULL;
+    return asked;
 }
 
 static bool yields(const Peer *owner, const char *claimant, const char *crd)
@@ -126,7 +145,6 @@ static void gather_facts(const Survey *survey, const CrdEntry *entry, Sighting *
     facts->owned_before =
         json_text_is(item, r->spec->key, "owner") &&
         json_equal(json_at(item, "uid"), json_at(sighting->live, "metadata", "uid"));
-    facts->has_newer_user = has_newer_user(survey, name);
     facts->settled = item && !survey->claimant.new_render &&
                      json_text_is(condition, "True", "status") &&
                      json_equal(json_at(condition, "observedGeneration"),
@@ -174,6 +192,9 @@ bool crds_observe(Reconcile *r, const Revision *revision, CrdPlan *plan, Error *
 
     for (size_t i = 0; i < bundle->count; i++) {
         Sighting *sighting = &survey.sightings[i];
+        if (spec->crds.downgrade &&
+            !find_newer_user(&survey, crd_name(bundle->items[i].crd), &sighting->facts, err))
+            return false;
         if (sighting->live)
             gather_facts(&survey, &bundle->items[i], sighting);
         crd_plan_add(plan, &survey.claimant, &bundle->items[i], TAKE(sighting->live),
@@ -190,14 +211,5 @@ bool crds_find_other_user(Reconcile *r, const char *crd, char **user, Error *err
         (registry_uses(&r->operator->registry, peer, crd) ||
          references_find(&peer->spec->crds.from, r->spec->key)))
         text_list_add(&keys, peer->spec->key);
-    VECTOR_EACH (key, &keys) {
-        bool heeded = false;
-        if (!reconcile_heeds(r, *key, CRD_GROUP, CRD_PLURAL, "", crd, &heeded, err))
-            return false;
-        if (heeded) {
-            *user = TAKE(*key);
-            break;
-        }
-    }
-    return true;
+    return first_heeded(r, &keys, crd, user, err);
 }

@@ -1,0 +1,124 @@
+"""The operator as a process: its flags, probes, metrics, logs and size."""
+
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from charts import DEPLOYMENT, INTEGER, STRING, chart, crd, widget
+from cluster import eventually
+from proxy import Proxy
+
+
+def test_it_is_live_at_once_and_ready_when_its_caches_are(space, daemon, tmp_path):
+    proxy = Proxy(space.cluster, tmp_path)
+    proxy.fault = lambda method, path: 500
+    daemon.stop()
+    daemon.kubeconfig = proxy.kubeconfig
+    daemon.start(wait=False)
+    assert [daemon.fetch(path)[0] for path in ("/healthz", "/readyz", "/other")] == [200, 503, 404]
+
+    proxy.fault = lambda method, path: None
+    eventually(lambda: daemon.fetch("/readyz")[0] == 200)
+    daemon.stop()
+    proxy.close()
+
+
+def test_metrics_say_which_releases_are_ready(space, daemon):
+    space.install(chart(), "good").ready()
+    space.release("bad").create().reaches("ChartNotFound")
+    eventually(
+        lambda: (
+            f'keelson_release_ready{{namespace="{space.name}",name="good"}} 1\n'
+            in daemon.fetch("/metrics")[1]
+        )
+    )
+    text = daemon.fetch("/metrics")[1]
+    assert f'keelson_release_ready{{namespace="{space.name}",name="bad"}} 0\n' in text
+    assert all(
+        re.fullmatch(r"# (HELP|TYPE) .+|\w+(\{.+\})? [\d.]+", line) for line in text.splitlines()
+    )
+
+
+def test_a_charts_text_cannot_forge_a_log_line(space, daemon):
+    start = daemon.mark()
+    release = space.install(
+        chart(files={"templates/a.yaml": '{{ fail "one\\nlevel=error \\"two\\" \\x1b[2J" }}'})
+    )
+    release.event("RenderFailed")
+    lines = daemon.output(start).splitlines()
+    assert any("RenderFailed" in line for line in lines)
+    assert all(
+        re.fullmatch(r'time=\S+ level=\w+( \w+=([^ "\x1b]+|"([^"\\\x1b]|\\.)*"))+', line)
+        for line in lines
+    )
+
+
+def test_sigterm_in_the_middle_of_a_wait_exits_cleanly_and_fails_nothing(space, daemon):
+    release = space.install(chart(files={"templates/app.yaml": DEPLOYMENT}), wait=True)
+    release.reaches("Progressing", "Deployment")
+    daemon.restart()
+    space.roll_out("app")
+    assert release.ready().status["revision"] == 1
+    assert release.events("InstallFailed") == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--workers", "0"], "--workers"),
+        (["--listen", "nowhere"], "ADDRESS:PORT"),
+        (["--log-level", "loud"], "log level"),
+        (["--kubeconfig", "absent"], "absent: No such file"),
+        (["--frobnicate"], "unknown flag"),
+    ],
+)
+def test_a_wrong_flag_is_named(space, flags, words):
+    result = space.keelson("run", *flags, check=False)
+    assert (result.returncode, words in result.stderr) == (1, True), result.stderr
+
+
+@pytest.mark.parametrize("command", ["run", "plan", "crds", "restore"])
+def test_help_needs_no_cluster(space, command):
+    assert (
+        f"Usage: keelson {command}"
+        in space.keelson(command, "--kubeconfig", "absent", "--help").stdout
+    )
+
+
+def test_the_idle_daemon_holds_at_most_16_mb(space, daemon, optimised_keelson):
+    daemon.program = optimised_keelson
+    daemon.restart()
+    fields = {f"field{index}": {**STRING, "description": "words " * 20} for index in range(3000)}
+    space.install(
+        chart(
+            files={
+                "crds/w.json": json.dumps(crd(space.group, fields)),
+                "templates/app.yaml": DEPLOYMENT,
+            }
+        )
+    ).ready()
+    eventually(lambda: daemon.memory() <= 16_000_000, 10, daemon.memory)
+
+
+def test_checking_many_large_objects_keeps_the_daemon_under_64_mb(space, daemon, optimised_keelson):
+    daemon.program = optimised_keelson
+    daemon.restart()
+    notes = {"type": "array", "items": STRING}
+    release = space.install(
+        chart("1.0.0", {"crds/w.yaml": crd(space.group, {"size": INTEGER, "notes": notes})})
+    ).ready()
+
+    def create(numbers):
+        connection = space.cluster.connect()
+        for number in numbers:
+            body = widget(space.group, f"w{number}", size=1, notes=["x" * 100] * 1000)
+            space.cluster.request("POST", space.widget_path(), body, connection=connection)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(create, [range(start, 600, 4) for start in range(4)]))
+
+    release.put_chart(chart("1.1.0", {"crds/w.yaml": crd(space.group, {"notes": notes})})).reaches(
+        "CRDChangeUnsafe", "600 objects"
+    )
+    assert daemon.memory("VmHWM") < 64_000_000

@@ -1,0 +1,117 @@
+"""Lost connections, expired watches, refused requests and kills."""
+
+import json
+import random
+
+import pytest
+from charts import DEPLOYMENT, INTEGER, chart, configmap, crd, version, widget
+from cluster import eventually
+from proxy import Proxy
+
+
+@pytest.fixture
+def proxy(space, daemon, tmp_path):
+    proxy = Proxy(space.cluster, tmp_path)
+    daemon.kubeconfig = proxy.kubeconfig
+    daemon.restart()
+    yield proxy
+    daemon.stop()
+    proxy.close()
+
+
+def test_changes_made_while_the_watches_were_expired_are_not_missed(space, proxy):
+    release = space.install(chart("1.0.0"), interval="100h").ready()
+    proxy.fault = lambda method, path: 503
+    proxy.cut()
+    release.put_chart(chart("1.1.0"))
+    added = space.install(chart(), "added")
+
+    expired = set()
+
+    def expire_once(method, path):
+        if "watch=true" in path and path.split("?")[0] not in expired:
+            expired.add(path.split("?")[0])
+            return 410
+        return None
+
+    proxy.fault = expire_once
+    release.ready()
+    added.ready()
+    eventually(lambda: len(expired) == 4)
+    release.upgrade(chart("1.2.0"))
+
+
+def test_refused_requests_are_repeated_and_fail_no_release(space, proxy):
+    rng = random.Random(1)
+    faults = [429, 500, 503] * 3
+    proxy.fault = lambda method, path: faults.pop() if faults and rng.random() < 0.15 else None
+    release = space.install(
+        chart("1.0.0", {"crds/w.yaml": crd(space.group), "templates/app.yaml": DEPLOYMENT})
+    ).ready()
+    release.upgrade(chart("1.1.0", {"crds/w.yaml": crd(space.group)}))
+    assert len(faults) < 5
+    assert release.events("InstallFailed") == release.events("UpgradeFailed") == []
+
+
+def test_the_watches_outlive_a_restart_of_the_api_server(space):
+    release = space.install(chart("1.0.0"), interval="100h").ready()
+    space.cluster.restart_api()
+    assert release.upgrade(chart("1.1.0")).status["revision"] == 2
+
+
+def test_r1_a_kill_after_any_write_is_finished_by_the_next_start(space, daemon, proxy):
+    def archive(number, api, extra):
+        hook = configmap(
+            "hook",
+            {
+                "helm.sh/hook": "pre-install,post-upgrade,pre-delete",
+                "helm.sh/hook-delete-policy": "hook-succeeded",
+            },
+        )
+        definition = crd(space.group, versions=[version(api, {"size": INTEGER, extra: INTEGER})])
+        return chart(
+            number,
+            {
+                "crds/w.yaml": definition,
+                "templates/all.yaml": [configmap(extra), widget(space.group, api=api), hook],
+            },
+        )
+
+    def under_kills(finished):
+        """The daemon gets one more write at each start, so every point is cut at least once."""
+        for allowed in range(1, 100):
+            budget = [allowed]
+
+            def spend(method, path, budget=budget):
+                budget[0] -= method != "GET" and "dryRun" not in path
+                return 503 if budget[0] < 0 else None
+
+            proxy.fault = spend
+            daemon.start(wait=False)
+            eventually(lambda budget=budget: budget[0] < 0 or finished())
+            daemon.kill()
+            if finished():
+                return allowed
+        pytest.fail("it never finished")
+
+    def deployed(number):
+        status = release.get()["status"]
+        return status.get("chart", {}).get("version") == number
+
+    daemon.kill()
+    release = space.install(archive("1.0.0", "v1", "old"))
+    assert under_kills(lambda: deployed("1.0.0")) > 2
+    theirs = space.add_widget(size=1)
+
+    release.put_chart(archive("2.0.0", "v2", "new"))
+    assert under_kills(lambda: deployed("2.0.0")) > 2
+    assert space.find("configmaps", "new") and not space.find("configmaps", "old")
+    assert [item["status"] for item in json.loads(space.helm("history", "app", "-o", "json"))] == [
+        "superseded",
+        "deployed",
+    ]
+
+    release.delete(wait=False)
+    assert under_kills(lambda: not space.cluster.find(release.path)) > 2
+    assert not release.settings and space.cluster.get(space.path("secrets"))["items"] == []
+    space.assert_survives(theirs, "v2")

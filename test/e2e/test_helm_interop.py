@@ -1,0 +1,121 @@
+"""Taking a release over from Helm, and handing it back."""
+
+import json
+import shutil
+
+import pytest
+from charts import DEPLOYMENT, INTEGER, STRING, chart, configmap, crd
+from space import BUNDLE_VERSION, OWNER
+
+
+@pytest.mark.parametrize(
+    ("installer", "server_side"),
+    [("helm", "true"), ("helm", "false"), ("helm-controller", "false")],
+    ids=["as-helm-4", "as-helm-3", "as-flux"],
+)
+@pytest.mark.parametrize("folder", ["templates", "crds"])
+def test_r2_a_helm_release_is_taken_over_in_place(space, folder, installer, server_side):
+    # Helm names its field manager after its own program.
+    program = space.folder / installer
+    program.symlink_to(shutil.which("helm"))
+    files = {"templates/app.yaml": DEPLOYMENT, f"{folder}/w.yaml": crd(space.group)}
+    old = {
+        **files,
+        "templates/old.yaml": configmap("old"),
+        "templates/slim.yaml": configmap("slim", a="1", stale="1"),
+    }
+    for number in ("1.0.0", "1.1.0"):
+        space.cluster.run(
+            program,
+            "-n",
+            space.name,
+            "upgrade",
+            "--install",
+            "app",
+            space.save(chart(number, old)),
+            f"--server-side={server_side}",
+        )
+    theirs = space.add_widget(size=1)
+    deployment = space.find("deployments", "app")["metadata"]
+    new = {
+        **files,
+        f"{folder}/w.yaml": crd(space.group, {"size": INTEGER, "colour": STRING}),
+        "templates/slim.yaml": configmap("slim", a="1"),
+    }
+
+    release = space.install(chart("1.2.0", new)).ready()
+
+    assert (release.status["revision"], release.actions, space.labels()[OWNER]) == (
+        3,
+        {"widgets": "Adopted"},
+        "app",
+    )
+    now = space.find("deployments", "app")["metadata"]
+    assert (now["uid"], now["generation"]) == (deployment["uid"], deployment["generation"])
+    assert not space.find("configmaps", "old")
+    assert space.find("configmaps", "slim")["data"] == {"a": "1"}
+
+    release.edit(deletionPolicy="Orphan").delete()
+    space.helm("rollback", "app", "1")
+    assert space.find("configmaps", "old")
+    space.helm("uninstall", "app")
+    space.assert_survives(theirs)
+
+
+def test_taking_over_with_an_older_chart_keeps_helms_newer_crds(space):
+    space.helm(
+        "install",
+        "app",
+        space.save(
+            chart("2.0.0", {"crds/w.yaml": crd(space.group, {"size": INTEGER, "colour": STRING})})
+        ),
+    )
+    release = space.install(chart("1.0.0", {"crds/w.yaml": crd(space.group)})).ready()
+    assert (release.actions, space.labels()[BUNDLE_VERSION]) == ({"widgets": "KeptNewer"}, "2.0.0")
+    assert space.fields() == {"size", "colour"}
+
+
+def test_another_helm_releases_crd_is_shared_and_not_adopted(space):
+    archive = chart(files={"templates/w.yaml": crd(space.group)})
+    space.helm("install", "theirs", space.save(archive))
+    assert space.install(archive).ready().actions == {"widgets": "Shared"}
+
+
+def test_r3_helm_carries_on_from_an_orphaned_release(space):
+    files = {"templates/app.yaml": DEPLOYMENT, "templates/w.yaml": crd(space.group)}
+    patches = [{"target": {"kind": "ConfigMap"}, "patch": "data: {patched: 'yes'}"}]
+    release = space.install(
+        chart("1.0.0", {**files, "templates/old.yaml": configmap("old")}),
+        values={"replicas": 2},
+        patches=patches,
+    ).ready()
+    theirs = space.add_widget(size=1)
+    for part in ("all", "hooks", "metadata", "notes", "values"):
+        space.helm("get", part, "app")
+
+    release.edit(deletionPolicy="Orphan").delete()
+    assert OWNER not in space.labels()
+    space.helm(
+        "upgrade",
+        "app",
+        space.save(chart("2.0.0", files)),
+        "--reuse-values",
+        "--set",
+        "image=example.test/app:2",
+    )
+
+    assert space.find("deployments", "app")["spec"]["replicas"] == 2
+    assert release.settings == {"version": "2.0.0", "text": "none"}
+    assert not space.find("configmaps", "old")
+    assert [item["status"] for item in json.loads(space.helm("history", "app", "-o", "json"))] == [
+        "superseded",
+        "deployed",
+    ]
+    space.assert_survives(theirs)
+
+
+def test_a_manual_rollback_is_followed_by_a_new_revision(space):
+    release = space.install(chart("1.0.0")).ready().upgrade(chart("1.1.0"))
+    space.helm("rollback", "app", "1")
+    assert release.reconcile().status["revision"] == 4
+    assert release.settings["version"] == "1.1.0"

@@ -1,0 +1,76 @@
+#include "unit.h"
+
+#include "keelson/release/readiness.h"
+
+TEST(test_the_readiness_of_each_kind)
+{
+    static const struct {
+        const char *api_version, *kind, *spec, *status;
+        Readiness readiness;
+        const char *cause;
+    } cases[] = {
+        {"apps/v1", "Deployment", "{'replicas': 0}", "{}", READINESS_READY, ""},
+        {"apps/v1", "Deployment", "{}", "{'updatedReplicas': 1, 'replicas': 2}",
+         READINESS_PROGRESSING, "old replicas"},
+        {"apps/v1", "Deployment", "{'replicas': 0}", "{'observedGeneration': 1}",
+         READINESS_PROGRESSING, "latest change"},
+        {"apps/v1", "Deployment", "{}",
+         "{'conditions': [{'type': 'Progressing', 'status': 'False', 'reason': "
+         "'ProgressDeadlineExceeded'}]}",
+         READINESS_FAILED, "Deadline"},
+        {"apps/v1", "StatefulSet", "{'replicas': 2}", "{'readyReplicas': 2, 'updatedReplicas': 1}",
+         READINESS_PROGRESSING, "1 of 2 replicas are updated"},
+        {"apps/v1", "StatefulSet",
+         "{'replicas': 2, 'updateStrategy': {'rollingUpdate': {'partition': 1}}}",
+         "{'readyReplicas': 2, 'updatedReplicas': 1}", READINESS_READY, ""},
+        {"apps/v1", "DaemonSet", "{}", "{}", READINESS_PROGRESSING, "not seen"},
+        {"apps/v1", "DaemonSet", "{}",
+         "{'observedGeneration': 2, 'desiredNumberScheduled': 3, 'numberReady': 2}",
+         READINESS_PROGRESSING, "2 of 3 pods"},
+        {"batch/v1", "Job", "{}", "{'conditions': [{'type': 'Complete', 'status': 'True'}]}",
+         READINESS_READY, ""},
+        {"batch/v1", "Job", "{}",
+         "{'conditions': [{'type': 'Failed', 'status': 'True', 'message': 'backoff'}]}",
+         READINESS_FAILED, "backoff"},
+        {"v1", "Pod", "{}",
+         "{'phase': 'Pending', 'containerStatuses': [{'name': 'a', 'state': {'waiting': {'reason': "
+         "'ErrImagePull'}}}]}",
+         READINESS_PROGRESSING, "ErrImagePull"},
+        {"v1", "PersistentVolumeClaim", "{}", "{'phase': 'Pending'}", READINESS_PROGRESSING,
+         "not bound"},
+        {"v1", "Service", "{'type': 'LoadBalancer'}", "{}", READINESS_PROGRESSING, "cluster IP"},
+        {"v1", "Service", "{'type': 'LoadBalancer', 'clusterIP': 'x'}", "{}", READINESS_READY, ""},
+        {"other.test/v1", "Deployment", "{}", "{}", READINESS_READY, ""},
+        {"other.test/v1", "Thing", "{}", "{'conditions': [{'type': 'Stalled', 'status': 'True'}]}",
+         READINESS_FAILED, "Stalled"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        AUTO(Json) object =
+            json_build("{'apiVersion': %s, 'kind': %s, 'metadata': {'generation': 2}}",
+                       cases[i].api_version, cases[i].kind);
+        json_set(object, "spec", json_build(cases[i].spec));
+        json_set(object, "status", json_build(cases[i].status));
+        SCOPED(Buffer) cause = {0};
+        if (readiness_of(object, &cause) != cases[i].readiness)
+            fail_msg("case %zu: %s", i, buffer_text(&cause));
+        assert_contains(buffer_text(&cause), cases[i].cause);
+    }
+}
+
+TEST(test_a_hook_pod_is_done_only_when_it_has_ended)
+{
+    AUTO(Json) pod = json_build("{'apiVersion': 'v1', 'kind': 'Pod', 'status': {'phase': "
+                                "'Running', 'conditions': [{'type': 'Ready', 'status': 'True'}]}}");
+    SCOPED(Buffer) cause = {0};
+    assert_int_equal(readiness_of(pod, &cause), READINESS_READY);
+    assert_int_equal(readiness_of_hook(pod, &cause), READINESS_PROGRESSING);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_the_readiness_of_each_kind),
+        cmocka_unit_test(test_a_hook_pod_is_done_only_when_it_has_ended),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
