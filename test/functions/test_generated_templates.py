@@ -10,24 +10,10 @@ from oracle import Refused, literal
 # A anything.
 FORMS = {
     "S": [
-        *[
-            "upper S",
-            "title S",
-            "trim S",
-            "quote A",
-            "squote A",
-            "toString A",
-            "print A A",
-            "cat A A",
-        ],
-        *[
-            "printf `%v-%s|%5d` A S I",
-            "toYaml A",
-            "toJson A",
-            "trunc I S",
-            "nindent 2 S",
-            "b64enc S",
-        ],
+        *["upper S", "title S", "trim S", "quote A", "squote A", "toString A", "print A A"],
+        "cat A A",
+        *["printf `%v-%s|%5d` A S I", "toYaml A", "toJson A", "trunc I S", "nindent 2 S"],
+        "b64enc S",
         *["replace S S S", "trimSuffix S S", "join S L", "typeOf A", "kindOf A", "sha256sum S"],
         *["default S S", "ternary S S B", "include T A", "tpl `<{{ . }}>` A", "toYamlPretty M"],
     ],
@@ -49,11 +35,8 @@ FORMS = {
     ],
     "M": [
         *["dict S A S A", "omit M S", "pick M S S", "set (deepCopy M) S A", "unset M S"],
-        *[
-            "merge (deepCopy M) (deepCopy M)",
-            "mergeOverwrite (deepCopy M) (deepCopy M)",
-            "fromJson (toJson M)",
-        ],
+        *["merge (deepCopy M) (deepCopy M)", "mergeOverwrite (deepCopy M) (deepCopy M)"],
+        "fromJson (toJson M)",
     ],
     "A": [
         "default A A",

@@ -100,42 +100,17 @@ def test_bad_input_is_treated_as_in_helm(oracle):
                 'nil (splitList "," "a")',
             ]
         ],
-        *[
-            'genCA "a" "1"',
-            'genCAWithKey "a" 1 ""',
-            'genSignedCert "a" nil nil 1 dict',
-            'genPrivateKey "é"',
-        ],
+        *['genCA "a" "1"', 'genCAWithKey "a" 1 ""', 'genSignedCert "a" nil nil 1 dict'],
+        'genPrivateKey "é"',
         *['buildCustomCert "*" ""', 'buildCustomCert "" ""', f'(genCAWithKey "a" 1 {key}).Other'],
-        *[
-            'htpasswd "a:b" "c"',
-            'bcrypt (repeat 73 "a")',
-            'htpasswd "a" (repeat 73 "a")',
-            "bcrypt 1",
-        ],
-        *[
-            'encryptAES "k" ""',
-            'derivePassword 1 "odd" "" "" ""',
-            'derivePassword -1 "pin" "" "" ""',
-        ],
-        *[
-            "randAlpha 0",
-            "randNumeric -1",
-            'randAscii "1"',
-            "randAlphaNum 1.5",
-            "randInt 1 1",
-            "randInt 4 5",
-        ],
-        *[
-            "randBytes 0",
-            "randBytes -1",
-            'shuffle ""',
-            'shuffle "éé"',
-            "uuidv4 1",
-            "now 1",
-            "keys 1",
-            "values",
-        ],
+        *['htpasswd "a:b" "c"', 'bcrypt (repeat 73 "a")', 'htpasswd "a" (repeat 73 "a")'],
+        "bcrypt 1",
+        *['encryptAES "k" ""', 'derivePassword 1 "odd" "" "" ""'],
+        'derivePassword -1 "pin" "" "" ""',
+        *["randAlpha 0", "randNumeric -1", 'randAscii "1"', "randAlphaNum 1.5", "randInt 1 1"],
+        "randInt 4 5",
+        *["randBytes 0", "randBytes -1", 'shuffle ""', 'shuffle "éé"', "uuidv4 1", "now 1"],
+        *["keys 1", "values"],
     ]
     oracle.assert_same(map(action, calls))
 

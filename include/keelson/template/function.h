@@ -19,10 +19,10 @@ typedef struct {
 
 /* `parameters` has a letter for each Go parameter, which the engine checks as Go does:
  *
- *   a  interface{}    s  string    b  bool       i  int     l  int64    u  uint32
- *   f  float64        m  map[string]interface{} or a named type of it; its `map` may be NULL
- *   L  []interface{}  t  time.Time d  time.Duration         z  *time.Location
- *   c  a certificate  v  *semver.Version
+ *   a  interface{}     s  string           b  bool              i  int
+ *   l  int64           u  uint32           f  float64           t  time.Time
+ *   d  time.Duration   z  *time.Location   v  *semver.Version   c  a certificate
+ *   L  []interface{}   m  map[string]interface{} or a named type of it; its `map` may be NULL
  *
  * A "*" at the end repeats the last letter any number of times, none included. */
 struct Function {
