@@ -192,6 +192,7 @@ spec:
                 values:
                   description: Values for the chart. They win over valuesFrom and valuesYAML.
                   type: object
+                  nullable: true
                   x-kubernetes-preserve-unknown-fields: true
                 patches:
                   description: Changes to the rendered objects, CRDs and hooks included, made in order.

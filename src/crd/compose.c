@@ -52,7 +52,7 @@ static void clear_installers_marks(Json *metadata, const Json *wanted)
         }
         if (!chart_keeps && !json_text_is(entry, "keelson", "manager"))
             json_remove(json_at(entry, "fieldsV1", "f:metadata", "f:annotations"),
-                        "f:" HELM_RESOURCE_POLICY);
+                        FIELD_RESOURCE_POLICY);
         json_merge(fields, json_at(entry, "fieldsV1"));
     }
 

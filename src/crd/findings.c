@@ -65,7 +65,7 @@ char *finding_message(const Finding *finding)
     if (finding->object_count) {
         AUTO(char) names = text_list_join(&finding->objects, ", ");
         buffer_printf(&message, " %zu object%s (%s%s)", finding->object_count,
-                      finding->object_count == 1 ? "" : "s", names,
+                      PLURAL(finding->object_count), names,
                       finding->object_count > finding->objects.count ? ", ..." : "");
     }
     return text_printable(buffer_text(&message), MESSAGE_LIMIT);

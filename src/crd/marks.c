@@ -109,7 +109,7 @@ CrdKeep crd_keep(const Json *crd)
         return CRD_KEEP_NONE;
     CrdKeep keep = CRD_KEEP_BY_ADMIN;
     JSON_EACH (entry, json_at(crd, "metadata", "managedFields")) {
-        if (!json_at(entry, "fieldsV1", "f:metadata", "f:annotations", "f:" HELM_RESOURCE_POLICY))
+        if (!json_at(entry, "fieldsV1", "f:metadata", "f:annotations", FIELD_RESOURCE_POLICY))
             continue;
         if (!json_text_is(entry, "keelson", "manager"))
             return CRD_KEEP_BY_ADMIN;

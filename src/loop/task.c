@@ -56,6 +56,7 @@ static void run_ready(uv_idle_t *idle)
 static void make_ready(Task *task)
 {
     if (task->queue)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the task is known to be in the list
         DL_DELETE(task->queue->waiters, task);
     task->queue = NULL;
     uv_timer_stop(&task->timer);

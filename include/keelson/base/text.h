@@ -10,6 +10,9 @@ char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), 
 /* Frees `*slot` and puts a copy of `text` there. */
 void text_replace(char **slot, const char *text);
 
+/* The ending of a noun that follows `count`. */
+#define PLURAL(count) ((count) == 1 ? "" : "s")
+
 /* NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
 bool text_is_empty(const char *text);

@@ -10,6 +10,8 @@
 #define ANNOTATION_ORIGIN KEELSON_PREFIX "chart-origin"
 /* On a CRD whose owner let go of it because its chart no longer ships it. */
 #define ANNOTATION_DROPPED KEELSON_PREFIX "dropped-by"
+/* How managedFields name the keep annotation. */
+#define FIELD_RESOURCE_POLICY ("f:" HELM_RESOURCE_POLICY)
 
 /* Borrowed from the CRD; "" where there is no such mark. */
 typedef struct {

@@ -117,8 +117,8 @@ static bool move_objects(Migration *migration, Error *err)
     json_remove(json_at(migration->r->status, "crds"), "migration");
     if (migration->done)
         reconcile_event(migration->r, EVENT_NORMAL, "CRDMigrated",
-                        "CRD %s: moved %zu objects to %s", crd_name(migration->crd),
-                        migration->done, migration->version);
+                        "CRD %s: moved %zu object%s to %s", crd_name(migration->crd),
+                        migration->done, PLURAL(migration->done), migration->version);
     return true;
 }
 

@@ -109,11 +109,11 @@ static void announce_notes(Reconcile *r, const CrdStep *step, bool warnings)
     AUTO(char) list = text_list_join(&notes, ", ");
     if (count && warnings)
         reconcile_event(r, EVENT_WARNING, "CRDChangeUnchecked",
-                        "CRD %s has %zu changes that Keelson cannot judge against objects: %s",
-                        step->name, count, list);
+                        "CRD %s has %zu change%s that Keelson cannot judge against objects: %s",
+                        step->name, count, PLURAL(count), list);
     else if (count)
-        reconcile_event(r, EVENT_NORMAL, "CRDFieldsRemoved", "CRD %s loses %zu fields: %s",
-                        step->name, count, list);
+        reconcile_event(r, EVENT_NORMAL, "CRDFieldsRemoved", "CRD %s loses %zu field%s: %s",
+                        step->name, count, PLURAL(count), list);
 }
 
 static void announce(Reconcile *r, const CrdPlan *plan)

@@ -122,7 +122,7 @@ bool snapshot_take(Reconcile *r, SnapshotId id, const Json *crd, const CrdChange
                           crd_name(crd));
     reconcile_event(
         r, EVENT_NORMAL, "SnapshotTaken",
-        "Saved %zu objects of CRD %s as snapshot %s; `keelson restore %s -n %s` puts them back",
-        writer.objects, crd_name(crd), id.text, r->spec->name, r->spec->namespace);
+        "Saved %zu object%s of CRD %s as snapshot %s; `keelson restore %s -n %s` puts them back",
+        writer.objects, PLURAL(writer.objects), crd_name(crd), id.text, r->spec->name, r->spec->namespace);
     return true;
 }
