@@ -12,6 +12,9 @@ keelson_program(keelson
     keelson/values_input.c
   USES ${renderer_libraries})
 
+# With this on PATH, kubectl runs it as `kubectl keelson`.
+file(CREATE_LINK keelson "${PROJECT_BINARY_DIR}/kubectl-keelson" SYMBOLIC)
+
 keelson_program(keelson-render
   SOURCES
     render/frames.c
@@ -24,7 +27,9 @@ keelson_program(keelson-render
 # The commands that talk to a cluster. It has no renderer of its own.
 keelson_program(keelson-cluster
   SOURCES
+    cluster/completion.c
     cluster/crds.c
+    cluster/import.c
     cluster/invocation.c
     cluster/main.c
     cluster/output.c
@@ -32,4 +37,6 @@ keelson_program(keelson-cluster
     cluster/plan_text.c
     cluster/restore.c
     cluster/run.c
+    cluster/status.c
+    cluster/status_text.c
   USES operator)

@@ -31,6 +31,14 @@ keelson_library(operator
     state/queue.c
     state/registry.c
     state/spec.c
+    tools/import/conversion.c
+    tools/import/fields.c
+    tools/import/flux.c
+    tools/import/flux_chart.c
+    tools/import/flux_patches.c
+    tools/import/helm.c
+    tools/import/import.c
+    tools/import/k3s.c
     tools/inventory.c
     tools/preview.c
     tools/restore.c

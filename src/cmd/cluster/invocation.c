@@ -2,10 +2,20 @@
 
 bool invocation_begin(Invocation *call, const Syntax *syntax, Error *err)
 {
+    return invocation_parse(call, syntax, err) && invocation_connect(call, err);
+}
+
+bool invocation_parse(Invocation *call, const Syntax *syntax, Error *err)
+{
     if (flags_parse(syntax, call->argc, call->argv, &call->operands, err) != FLAGS_PARSED)
         return false;
     if (call->output && !invocation_wants_json(call) && !text_equal(call->output, "text"))
         return error_set(err, "--output takes text or json, not \"%s\"", call->output);
+    return true;
+}
+
+bool invocation_connect(Invocation *call, Error *err)
+{
     call->kube = kube_open(call->kubeconfig, call->context, err);
     if (call->kube && !call->namespace)
         call->namespace = *kube_namespace(call->kube) ? kube_namespace(call->kube) : "default";
@@ -15,4 +25,9 @@ bool invocation_begin(Invocation *call, const Syntax *syntax, Error *err)
 bool invocation_wants_json(const Invocation *call)
 {
     return text_equal(call->output, "json");
+}
+
+char *invocation_releases_path(const char *namespace)
+{
+    return kube_path("keelson.dev/v1alpha1", "chartreleases", namespace, NULL);
 }

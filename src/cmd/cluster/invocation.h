@@ -22,15 +22,25 @@ typedef struct {
     {"context", 0, "NAME", "the kubeconfig context to use", .text = &(call)->context}
 #define NAMESPACE_FLAG(call) \
     {"namespace", 'n', "NAMESPACE", "default: the context's", .text = &(call)->namespace}
+#define ALL_NAMESPACES_FLAG(variable) \
+    {"all-namespaces", 'A', NULL, "in every namespace", .enabled = (variable)}
 #define OUTPUT_FLAG(call) \
     {"output", 'o', "FORMAT", "text (default) or json", .text = &(call)->output}
 // clang-format on
 
 /* Parses the flags and opens the connection. After --help it fails with no message. */
 bool invocation_begin(Invocation *call, const Syntax *syntax, Error *err);
+/* Its two halves, for a command that may not need a cluster. */
+bool invocation_parse(Invocation *call, const Syntax *syntax, Error *err);
+bool invocation_connect(Invocation *call, Error *err);
 bool invocation_wants_json(const Invocation *call);
+/* The URL path of a namespace's ChartReleases, or with NULL of all. */
+char *invocation_releases_path(const char *namespace);
 
 bool command_run(Invocation *call, Error *err);
 bool command_plan(Invocation *call, Error *err);
 bool command_crds(Invocation *call, Error *err);
 bool command_restore(Invocation *call, Error *err);
+bool command_status(Invocation *call, Error *err);
+bool command_import(Invocation *call, Error *err);
+bool command_completion(Invocation *call, Error *err);

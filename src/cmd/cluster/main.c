@@ -21,6 +21,9 @@ static const struct {
     {"plan", command_plan},
     {"crds", command_crds},
     {"restore", command_restore},
+    {"status", command_status},
+    {"import", command_import},
+    {"completion", command_completion},
 };
 
 static bool dispatch(Invocation *call, Error *err)

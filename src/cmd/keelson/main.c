@@ -29,10 +29,13 @@ static const struct {
 } commands[] = {
     {"run", "run the operator", hand_to_cluster_program},
     {"plan", "show what a reconcile would do, writing nothing", hand_to_cluster_program},
+    {"status", "show the state of releases, or follow it", hand_to_cluster_program},
     {"crds", "list each CRD's owner, users, version and objects", hand_to_cluster_program},
     {"restore", "put snapshotted objects back", hand_to_cluster_program},
     {"template", "print a chart's manifests, as `helm template` does", command_template},
     {"pack", "print the ConfigMaps that hold a chart", command_pack},
+    {"import", "print ChartReleases for what Flux, k3s or Helm has", hand_to_cluster_program},
+    {"completion", "print the completion script for a shell", hand_to_cluster_program},
 };
 
 static void print_help(void)

@@ -1,0 +1,156 @@
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "invocation.h"
+#include "keelson/base/file.h"
+#include "keelson/json/yaml_write.h"
+#include "keelson/operator/import.h"
+#include "keelson/release/renderer.h"
+
+enum {
+    FILE_LIMIT = 48 << 20,
+    NOTE_LIMIT = 1 << 10,
+};
+
+typedef struct {
+    const char *word;
+    ImportTools tools;
+    const char *subject;
+} Choice;
+
+static const Choice choices[] = {
+    {NULL, IMPORT_FLUX | IMPORT_K3S, "Flux HelmRelease or k3s HelmChart"},
+    {"flux", IMPORT_FLUX, "Flux HelmRelease"},
+    {"k3s", IMPORT_K3S, "k3s HelmChart"},
+    {"helm", IMPORT_HELM, "deployed Helm release"},
+};
+
+static const Choice *choose(const TextList *operands, Error *err)
+{
+    const char *word = operands->count ? operands->items[0] : NULL;
+    for (size_t i = 0; i < LENGTH(choices); i++)
+        if (text_equal(word, choices[i].word))
+            return &choices[i];
+    error_set(err, "import takes flux, k3s or helm before a name, not \"%s\"", word);
+    return NULL;
+}
+
+static bool read_files(const TextList *paths, Json *objects, Error *err)
+{
+    VECTOR_EACH (path, paths) {
+        SCOPED(Buffer) yaml = {0};
+        SCOPED(Documents) documents = {0};
+        if (!file_read(&yaml, *path, FILE_LIMIT, err))
+            return false;
+        /* Documents are told apart at line feeds, so all but the first would go missing. */
+        if (strstr(buffer_text(&yaml), "\r---"))
+            return error_set(err, "%s: its lines end in CR alone; save it with LF or CRLF", *path);
+        if (!renderer_parse_bytes(&yaml, &documents, err))
+            return error_wrap(err, "%s", *path);
+        VECTOR_EACH (document, &documents)
+            for (Json *object; (object = json_shift(document->objects));)
+                json_append(objects, object);
+    }
+    return true;
+}
+
+/* A note quotes names from the input. Nothing in them may end the comment that it is put in, and
+ * YAML 1.1 has line breaks beyond ASCII. */
+static char *one_line(const Json *note)
+{
+    char *line = text_printable(json_as_text(note), NOTE_LIMIT);
+    for (char *at = line; *at; at++)
+        if (*at < ' ' || *at > '~')
+            *at = '?';
+    return line;
+}
+
+static bool write_result(Buffer *yaml, Buffer *notes, const Json *result, Error *err)
+{
+    AUTO(char) from = one_line(json_at(result, "from"));
+    buffer_printf(yaml, "---\n# From %s.\n", from);
+    JSON_EACH (note, json_at(result, "notes")) {
+        AUTO(char) line = one_line(note);
+        buffer_printf(yaml, "# Note: %s.\n", line);
+        buffer_printf(notes, "keelson: %s: %s\n", from, line);
+    }
+    JSON_EACH (object, json_at(result, "objects")) {
+        if (!json_write_yaml(yaml, object, err))
+            return error_wrap(err, "%s", from);
+        if (json_next(object))
+            buffer_append_text(yaml, "---\n");
+    }
+    return true;
+}
+
+static bool print_results(const Json *results, Error *err)
+{
+    SCOPED(Buffer) yaml = {0};
+    SCOPED(Buffer) notes = {0};
+    JSON_EACH (result, results)
+        if (!write_result(&yaml, &notes, result, err))
+            return false;
+    /* Nobody sees the comments of what goes into a file or a pipe. */
+    if (!isatty(STDOUT_FILENO))
+        fputs(buffer_text(&notes), stderr);
+    return fputs(buffer_text(&yaml), stdout) >= 0 ||
+           error_set(err, "cannot write the output: %s", strerror(errno));
+}
+
+static bool import(const ImportRequest *request, const Choice *choice, Error *err)
+{
+    AUTO(Json) results = import_releases(request, err);
+    if (!results)
+        return false;
+    if (json_count(results))
+        return print_results(results, err);
+    AUTO(char) place = request->namespace && !request->given
+                           ? text_format("namespace %s; -A looks in all", request->namespace)
+                           : text_copy(request->given ? "the files" : "the cluster");
+    return error_set(err, "found no %s%s%s in %s", choice->subject, request->name ? " named " : "",
+                     request->name ? request->name : "", place);
+}
+
+bool command_import(Invocation *call, Error *err)
+{
+    SCOPED(TextList) files = {0};
+    ImportRequest request = {0};
+    bool everywhere = false;
+    const Flag flags[] = {
+        {"filename", 'f', "FILE", "read this file (- for standard input), and not the cluster",
+         .list = &files},
+        {"repository", 0, "URL", "for helm: the repository or registry that has the chart",
+         .text = &request.repository},
+        NAMESPACE_FLAG(call),
+        ALL_NAMESPACES_FLAG(&everywhere),
+        CLUSTER_FLAGS(call),
+    };
+    Syntax syntax = {
+        "keelson import [flux|k3s|helm [NAME]] [FLAG...]",
+        "Prints ChartReleases for Flux HelmReleases, k3s HelmCharts or installed Helm\n"
+        "releases, and names each field that it cannot carry over. It changes nothing.",
+        flags,
+        LENGTH(flags),
+        0,
+        2};
+    const Choice *choice =
+        invocation_parse(call, &syntax, err) ? choose(&call->operands, err) : NULL;
+    if (!choice)
+        return false;
+    if (choice->tools == IMPORT_HELM && files.count)
+        return error_set(err, "Helm's releases are in the cluster, so `import helm` takes no file");
+    if (choice->tools != IMPORT_HELM && request.repository)
+        return error_set(err, "--repository is for `import helm`");
+
+    AUTO(Json) given = files.count ? json_array() : NULL;
+    if (given ? !read_files(&files, given, err) : !invocation_connect(call, err))
+        return false;
+    request.tools = choice->tools;
+    request.given = given;
+    request.kube = call->kube;
+    request.namespace = everywhere ? NULL : call->namespace;
+    request.name = call->operands.count > 1 ? call->operands.items[1] : NULL;
+    return import(&request, choice, err);
+}

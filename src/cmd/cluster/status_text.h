@@ -1,0 +1,10 @@
+/* The summaries of status.c, for people. */
+#pragma once
+
+#include "keelson/json/json.h"
+
+void status_print_table(const Json *summaries, bool with_namespace);
+void status_print_details(const Json *summary);
+/* The line for one moment of a watch, without its time. */
+char *status_line(const Json *summary);
+void status_print_change(const Json *summary, const char *line);

@@ -1,0 +1,180 @@
+#include "conversion.h"
+
+#include <string.h>
+
+#include "keelson/json/yaml_write.h"
+#include "keelson/kube/discovery.h"
+#include "keelson/release/manifest.h"
+#include "state/spec.h"
+
+/* Labels and annotations with these in their keys are the bookkeeping of other tools. */
+static const char *const foreign_marks[] = {"fluxcd.io/", "cattle.io/", "kubectl.kubernetes.io/",
+                                            "meta.helm.sh/", "app.kubernetes.io/managed-by"};
+
+Conversion conversion_begin(const ImportRequest *request, const char *namespace, const char *name)
+{
+    return (Conversion){
+        request,      name,         namespace,           json_build("{'chart': {}}"),
+        json_array(), json_array(), .kept = json_array()};
+}
+
+void conversion_clear(Conversion *c)
+{
+    json_free(c->spec);
+    json_free(c->companions);
+    json_free(c->notes);
+    json_free(c->kept);
+    error_clear(&c->failure);
+}
+
+static Json *new_object(const Conversion *c, const char *api_version, const char *kind,
+                        const char *name)
+{
+    Json *object = json_build("{'apiVersion': %s, 'kind': %s, 'metadata': {'name': %s}}",
+                              api_version, kind, name);
+    json_set_text(json_at(object, "metadata"), "namespace", *c->namespace ? c->namespace : NULL);
+    return object;
+}
+
+static bool is_foreign(const char *key)
+{
+    for (size_t i = 0; i < LENGTH(foreign_marks); i++)
+        if (key && strstr(key, foreign_marks[i]))
+            return true;
+    return !key;
+}
+
+static void copy_marks(Json *release, const Json *original, const char *section)
+{
+    JSON_EACH (mark, json_at(original, "metadata", section))
+        if (!is_foreign(json_key(mark)))
+            json_set(json_ensure(release, "metadata", section), json_key(mark), json_copy(mark));
+}
+
+Json *conversion_finish(Conversion *c, const char *title, const Json *original, Error *err)
+{
+    if (c->failure.message) {
+        error_move(err, &c->failure);
+        return NULL;
+    }
+    Json *release = new_object(c, RELEASE_API_VERSION, RELEASE_KIND, c->name);
+    copy_marks(release, original, "labels");
+    copy_marks(release, original, "annotations");
+    json_set(release, "spec", TAKE(c->spec));
+    json_append(c->companions, release);
+    Json *result = json_build("{'from': %s}", title);
+    json_set(result, "notes", TAKE(c->notes));
+    json_set(result, "objects", TAKE(c->companions));
+    return result;
+}
+
+Json *conversion_keep(Conversion *c, Json *json)
+{
+    if (json)
+        json_append(c->kept, json);
+    return json;
+}
+
+void conversion_note(Conversion *c, const char *format, ...)
+{
+    SCOPED(Buffer) note = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&note, format, arguments);
+    va_end(arguments);
+    json_append(c->notes, json_string(buffer_text(&note)));
+}
+
+static Error *first_failure(Conversion *c)
+{
+    return c->failure.message ? NULL : &c->failure;
+}
+
+const Json *conversion_find(Conversion *c, const char *api_version, const char *kind,
+                            const char *namespace, const char *name)
+{
+    AUTO(char) group = api_group_of(api_version);
+    JSON_EACH (object, c->request->given) {
+        const char *its = json_text(object, "metadata", "namespace");
+        if (object_is(object, group, kind) && json_text_is(object, name, "metadata", "name") &&
+            (!*its || !*namespace || text_equal(its, namespace)))
+            return object;
+    }
+    SCOPED(KubeResource) resource = {0};
+    if (!c->request->kube || !*name || c->failure.message ||
+        !discovery_find_any_version(c->request->kube, api_version, kind, &resource, NULL))
+        return NULL;
+    AUTO(char) path = kube_path(resource.api_version, resource.plural, namespace, name);
+    Json *object = NULL;
+    kube_find(c->request->kube, path, 0, &object, &c->failure);
+    return conversion_keep(c, object);
+}
+
+Json *conversion_add_configmap(Conversion *c, const char *suffix)
+{
+    AUTO(char) name = text_format("%s-%s", c->name, suffix);
+    Json *configmap = new_object(c, "v1", "ConfigMap", name);
+    json_append(c->companions, configmap);
+    return configmap;
+}
+
+void conversion_await_chart(Conversion *c, const char *cause)
+{
+    AUTO(char) name = text_format("%s-chart", c->name);
+    json_set(c->spec, "chart", json_build("{'configMap': {'name': %s}}", name));
+    conversion_note(c,
+                    "%s. Set spec.chart.repository, or make the chart's ConfigMap with `keelson "
+                    "pack CHART --name %s`",
+                    cause, name);
+}
+
+Json *conversion_set_repository(Conversion *c, const char *url, const char *chart)
+{
+    /* Where Keelson has a name, others take a path below the registry's URL. */
+    const char *slash = text_starts_with(url, "oci://") ? strrchr(chart, '/') : NULL;
+    AUTO(char) folder = slash ? text_format("%s%s%.*s", url, text_ends_with(url, "/") ? "" : "/",
+                                            (int)(slash - chart), chart)
+                              : text_copy(url);
+    const char *host = strstr(url, "://") ? strstr(url, "://") + strlen("://") : url;
+    if (host == url || host[strcspn(host, "/@")] == '@' || strpbrk(url, "?#")) {
+        conversion_await_chart(c, "the repository's URL is not carried over: Keelson takes a "
+                                  "scheme, a host and a path, and the login from a Secret");
+        return conversion_keep(c, json_object());
+    }
+    json_set(
+        c->spec, "chart",
+        json_build("{'repository': {'url': %s, 'name': %s}}", folder, slash ? slash + 1 : chart));
+    return json_at(c->spec, "chart", "repository");
+}
+
+Json *conversion_set_artifact(Conversion *c, const char *url)
+{
+    const char *slash = strrchr(url, '/');
+    AUTO(char) folder = text_format("%.*s", slash ? (int)(slash - url) : 0, url);
+    return conversion_set_repository(c, folder, slash ? slash + 1 : url);
+}
+
+static bool holds_null(const Json *json)
+{
+    JSON_EACH (item, json)
+        if (holds_null(item))
+            return true;
+    return json_type(json) == JSON_NULL;
+}
+
+Json *conversion_yaml(Conversion *c, const Json *json)
+{
+    SCOPED(Buffer) text = {0};
+    json_write_yaml(&text, json, first_failure(c));
+    return json_string(buffer_text(&text));
+}
+
+void conversion_set_values(Conversion *c, const Json *values)
+{
+    if (!json_count(values))
+        return;
+    if (holds_null(values))
+        json_set(c->spec, "valuesYAML", conversion_yaml(c, values));
+    else
+        json_set(c->spec, "values", json_copy(values));
+}

@@ -1,0 +1,78 @@
+/* One resource on its way to being a ChartRelease.
+ *
+ * A converter takes each field that it understands out of a copy of the spec. Whatever is left in
+ * the end is named in a note, so no field goes missing in silence, not even one of a later version.
+ * Paths are dotted, and start below "spec". */
+#pragma once
+
+#include "keelson/operator/import.h"
+
+typedef struct {
+    const ImportRequest *request;
+    const char *name;
+    const char *namespace; /* "" if a file leaves it to kustomize */
+    Json *spec;            /* the ChartRelease's */
+    Json *companions;      /* the ConfigMaps that it needs */
+    Json *notes;
+    Json *kept;    /* owns what the functions here lend */
+    Error failure; /* the first; the steps after it do no harm */
+} Conversion;
+
+/* What is still to be carried over from one object. */
+typedef struct {
+    Conversion *conversion;
+    const char *title;
+    Json *rest;
+} Fields;
+
+/* Why a field is not carried over, and what to do. A table of them ends with an empty row. */
+typedef struct {
+    const char *path; /* and everything below it */
+    const char *advice;
+} Remark;
+
+/* A field that keeps its value. */
+typedef struct {
+    const char *from;
+    const char *to; /* a key */
+    JsonType type;
+} Carried;
+
+Conversion conversion_begin(const ImportRequest *request, const char *namespace, const char *name);
+/* One element of import_releases()'s result. `original` has the labels and annotations to keep. */
+Json *conversion_finish(Conversion *c, const char *title, const Json *original, Error *err);
+void conversion_clear(Conversion *c);
+DEFINE_SCOPED(Conversion, conversion_clear)
+
+/* Takes `json` over, and lends it until the conversion is cleared. */
+Json *conversion_keep(Conversion *c, Json *json);
+void conversion_note(Conversion *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Borrowed; NULL if neither the files nor the cluster have it. */
+const Json *conversion_find(Conversion *c, const char *api_version, const char *kind,
+                            const char *namespace, const char *name);
+/* Borrowed; it is put in the result. */
+Json *conversion_add_configmap(Conversion *c, const char *suffix);
+/* For a chart that Keelson cannot fetch: the release waits for a ConfigMap, and a note says so. */
+void conversion_await_chart(Conversion *c, const char *cause);
+/* spec.chart.repository. Borrowed. */
+Json *conversion_set_repository(Conversion *c, const char *url, const char *chart);
+/* The same, from an oci:// URL that ends in the chart's name. */
+Json *conversion_set_artifact(Conversion *c, const char *url);
+/* Values with a null go in spec.valuesYAML, since `kubectl apply` would strip it. */
+void conversion_set_values(Conversion *c, const Json *values);
+Json *conversion_yaml(Conversion *c, const Json *json);
+
+Fields fields_of(Conversion *c, const Json *object);
+/* These lend what they take, and give NULL, "" or false if the field is absent. A value of another
+ * type fails the conversion. */
+Json *fields_take(const Fields *fields, const char *path, JsonType type);
+const char *fields_take_text(const Fields *fields, const char *path);
+bool fields_take_switch(const Fields *fields, const char *path);
+/* Takes the field only if it is this string, or this JSON. */
+bool fields_take_if(const Fields *fields, const char *path, const char *value);
+Json *fields_peek(const Fields *fields, const char *path);
+void fields_carry(const Fields *fields, const Carried *rows, size_t count, Json *into);
+/* The same object's fields below one element of a list. */
+Fields fields_within(const Fields *fields, Json *item);
+/* Names everything that has not been taken. */
+void fields_report(const Fields *fields, const Remark *remarks);

@@ -1,0 +1,136 @@
+#include <string.h>
+
+#include "conversion.h"
+#include "keelson/release/manifest.h"
+
+static const char *const type_names[] = {
+    [JSON_BOOLEAN] = "true or false",     [JSON_NUMBER] = "a number",
+    [JSON_STRING] = "a string in quotes", [JSON_ARRAY] = "a list",
+    [JSON_OBJECT] = "a mapping",
+};
+
+Fields fields_of(Conversion *c, const Json *object)
+{
+    AUTO(char) title = object_title(object);
+    return (Fields){c, json_as_text(conversion_keep(c, json_string(title))),
+                    conversion_keep(c, json_copy(json_at(object, "spec")))};
+}
+
+Fields fields_within(const Fields *fields, Json *item)
+{
+    return (Fields){fields->conversion, fields->title, item};
+}
+
+/* Leaves in `*path` the last key. */
+static Json *parent_of(const Fields *fields, const char **path)
+{
+    Json *parent = fields->rest;
+    for (const char *dot; (dot = strchr(*path, '.')); *path = dot + 1) {
+        AUTO(char) key = text_format("%.*s", (int)(dot - *path), *path);
+        parent = json_at(parent, key);
+    }
+    return parent;
+}
+
+Json *fields_peek(const Fields *fields, const char *path)
+{
+    Json *parent = parent_of(fields, &path);
+    return json_at(parent, path);
+}
+
+static Json *take(const Fields *fields, const char *path)
+{
+    Json *parent = parent_of(fields, &path);
+    return conversion_keep(fields->conversion, json_detach(parent, path));
+}
+
+Json *fields_take(const Fields *fields, const char *path, JsonType type)
+{
+    Json *value = take(fields, path);
+    Error *failure = &fields->conversion->failure;
+    if (json_type(value) == type)
+        return value;
+    if (value && json_type(value) != JSON_NULL && !failure->message)
+        error_set_kind(failure, ERROR_INVALID, "%s: the field %s must be %s", fields->title, path,
+                       type_names[type]);
+    return NULL;
+}
+
+const char *fields_take_text(const Fields *fields, const char *path)
+{
+    return json_as_text(fields_take(fields, path, JSON_STRING));
+}
+
+bool fields_take_switch(const Fields *fields, const char *path)
+{
+    return json_as_boolean(fields_take(fields, path, JSON_BOOLEAN));
+}
+
+bool fields_take_if(const Fields *fields, const char *path, const char *value)
+{
+    const Json *present = fields_peek(fields, path);
+    AUTO(char) text =
+        json_type(present) == JSON_STRING ? text_copy(json_as_text(present)) : json_print(present);
+    return text_equal(text, value) && take(fields, path);
+}
+
+static bool says_nothing(const Json *value)
+{
+    JsonType type = json_type(value);
+    return type == JSON_MISSING || type == JSON_NULL ||
+           (type == JSON_STRING && !*json_as_text(value));
+}
+
+void fields_carry(const Fields *fields, const Carried *rows, size_t count, Json *into)
+{
+    for (size_t i = 0; i < count; i++) {
+        const Json *value = fields_take(fields, rows[i].from, rows[i].type);
+        if (!says_nothing(value))
+            json_set(into, rows[i].to, json_copy(value));
+    }
+}
+
+static bool has_content(const Json *json)
+{
+    JSON_EACH (item, json)
+        if (has_content(item))
+            return true;
+    return json_type(json) != JSON_OBJECT && json_type(json) != JSON_ARRAY && !says_nothing(json);
+}
+
+static const char *advice_for(const Remark *remarks, const char *path)
+{
+    for (; remarks->path; remarks++)
+        if (text_equal(remarks->path, path + strlen("spec.")))
+            return remarks->advice;
+    return NULL;
+}
+
+static bool is_nested(const Json *json)
+{
+    return json_type(json) == JSON_OBJECT ||
+           (json_type(json) == JSON_ARRAY && json_type(json_first(json)) == JSON_OBJECT);
+}
+
+/* Only paths are named: a value may be a secret. */
+static void report_below(const Fields *fields, const Remark *remarks, const Json *json,
+                         const char *prefix)
+{
+    size_t index = 0;
+    JSON_EACH (item, json) {
+        AUTO(char) path = json_type(json) == JSON_OBJECT
+                              ? text_format("%s.%s", prefix, json_key(item))
+                              : text_format("%s[%zu]", prefix, index++);
+        const char *advice = advice_for(remarks, path);
+        if (!advice && is_nested(item))
+            report_below(fields, remarks, item, path);
+        else if (has_content(item))
+            conversion_note(fields->conversion, "%s of %s is not carried over%s%s", path,
+                            fields->title, advice ? ": " : "", advice ? advice : "");
+    }
+}
+
+void fields_report(const Fields *fields, const Remark *remarks)
+{
+    report_below(fields, remarks, fields->rest, "spec");
+}

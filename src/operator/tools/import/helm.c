@@ -1,0 +1,67 @@
+/* Releases that Helm has installed, from their records. */
+#include "converters.h"
+#include "keelson/kube/list.h"
+#include "keelson/release/record.h"
+
+static void convert(Conversion *c, const Json *content)
+{
+    const char *chart = json_text(content, "chart", "metadata", "name");
+    const char *version = json_text(content, "chart", "metadata", "version");
+    AUTO(char) cause = text_format(
+        "Helm does not record where chart %s %s came from, and --repository is not given", chart,
+        version);
+    if (c->request->repository)
+        json_set_text(conversion_set_repository(c, c->request->repository, chart), "version",
+                      version);
+    else
+        conversion_await_chart(c, cause);
+    conversion_set_values(c, json_at(content, "config"));
+    if (json_count(json_at(content, "config")))
+        conversion_note(c, "the values are shown in full; move any secret to spec.valuesFrom");
+}
+
+static bool import_release(const ImportRequest *request, const Json *identity, Json *results,
+                           Error *err)
+{
+    Release release = {request->kube, json_text(identity, "name"),
+                       .namespace = json_text(identity, "namespace")};
+    SCOPED(RecordHeads) heads = {0};
+    if (!record_list(&release, &heads, err))
+        return false;
+    const RecordHead *head = record_heads_deployed(&heads);
+    if (!head)
+        return true;
+    AUTO(Record) record = record_load(&release, head->revision, err);
+    if (!record)
+        return false;
+
+    SCOPED(Conversion) c = conversion_begin(request, release.namespace, release.name);
+    convert(&c, record->content);
+    if (*head->owner)
+        conversion_note(&c, "ChartRelease %s wrote this revision", head->owner);
+    AUTO(char) title = text_format("Helm release %s/%s, revision %d", release.namespace,
+                                   release.name, head->revision);
+    Json *result = conversion_finish(&c, title, NULL, err);
+    if (result)
+        json_append(results, result);
+    return result != NULL;
+}
+
+bool helm_import(const ImportRequest *request, Json *results, Error *err)
+{
+    AUTO(char) path = kube_path("v1", "secrets", request->namespace, NULL);
+    kube_path_add(&path, "labelSelector", "owner=helm,status=" RECORD_DEPLOYED);
+    AUTO(Json) secrets = kube_list_all(request->kube, path, KUBE_METADATA, err);
+    AUTO(Json) releases = json_object();
+    JSON_EACH (secret, secrets) {
+        const char *namespace = json_text(secret, "metadata", "namespace");
+        const char *name = json_text(secret, "metadata", "labels", "name");
+        AUTO(char) key = text_format("%s/%s", namespace, name);
+        if (!request->name || text_equal(name, request->name))
+            json_set(releases, key, json_build("{'namespace': %s, 'name': %s}", namespace, name));
+    }
+    JSON_EACH (identity, releases)
+        if (!import_release(request, identity, results, err))
+            return false;
+    return secrets || error_wrap(err, "listing Helm's records");
+}
