@@ -1,0 +1,9 @@
+{{- range $name, $to := .Values.greetings }}
+---
+apiVersion: examples.keelson.dev/v1
+kind: Greeting
+metadata:
+  name: {{ $name | quote }}
+spec:
+  to: {{ $to | quote }}
+{{- end }}

@@ -1,0 +1,2 @@
+greetings:
+  first: world
