@@ -121,8 +121,6 @@ static void set_request(HttpTransfer *transfer, const HttpRequest *request)
         curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE, (long)request->body->length);
         curl_easy_setopt(easy, CURLOPT_POSTFIELDS, buffer_text(request->body));
     }
-    if (request->streamed)
-        curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip");
     if (request->silence) {
         curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
         curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)(request->silence / SECONDS(1)));

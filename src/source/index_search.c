@@ -1,6 +1,7 @@
 #include "index_search.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "keelson/base/file.h"
 #include "keelson/base/render_protocol.h"
@@ -59,8 +60,9 @@ static bool feed(Child *child, HttpTransfer *index, FrameHeader *header, Buffer 
         if (!http_read_some(index, &part, err))
             return false;
         total += part.length;
-        if (total > INDEX_LIMIT)
-            return error_set(err, "it is larger than the limit of %d MiB", INDEX_LIMIT >> 20);
+        if (total > RENDER_INDEX_LIMIT)
+            return error_set(err, "it is larger than the limit of %d MiB",
+                             RENDER_INDEX_LIMIT >> 20);
         send_frame(child, FRAME_PART, &part);
         ended = !part.length;
         buffer_clear(answer);
@@ -73,9 +75,10 @@ Json *index_search(HttpTransfer *index, const Json *wanted, Error *err)
     AUTO(Child) child = start_child(err);
     if (!child)
         return NULL;
-    AUTO(Json) query =
-        json_build("{'name': %s, 'version': %s, 'digest': %s}", json_text(wanted, "name"),
-                   json_text(wanted, "version"), json_text(wanted, "digest"));
+    AUTO(Json) query = json_build("{'name': %s, 'version': %s, 'digest': %s, 'gzip': %b}",
+                                  json_text(wanted, "name"), json_text(wanted, "version"),
+                                  json_text(wanted, "digest"),
+                                  strcasecmp(http_header(index, "Content-Encoding"), "gzip") == 0);
     SCOPED(Buffer) text = {0};
     json_write(&text, query);
     send_frame(child, FRAME_SEARCH, &text);

@@ -5,8 +5,7 @@
 #include "keelson/loop/http.h"
 
 enum {
-    INDEX_PART_SIZE = 128 << 10,
-    INDEX_LIMIT = 256 << 20,
+    INDEX_PART_SIZE = 128 << 10
 };
 
 /* `index` is streamed, and `wanted` is spec.chart.repository. Gives the answer to FRAME_SEARCH. */

@@ -110,6 +110,8 @@ static void list_headers(const Remote *remote, const RemoteGet *get, const Answe
 {
     if (get->header)
         text_list_add(headers, get->header);
+    if (get->streamed)
+        text_list_add(headers, "Accept-Encoding: gzip");
     if (answer->left_origin)
         return;
     if (get->is_login && remote->credentials.basic)

@@ -25,7 +25,7 @@ typedef struct {
     const Url *url;
     const char *header; /* one more "Name: value", or NULL */
     size_t limit;
-    bool streamed; /* as in HttpRequest */
+    bool streamed; /* as in HttpRequest; the reader has to undo a Content-Encoding of gzip */
     bool is_login; /* the URL is a registry's token service, which is given the login */
 } RemoteGet;
 

@@ -1,5 +1,6 @@
 """Charts from Helm repositories and OCI registries."""
 
+import gzip
 import json
 import threading
 from urllib.parse import parse_qs, urlsplit
@@ -199,6 +200,16 @@ def test_a_damaged_index_is_explained(space, site):
     ]:
         site.put("index.yaml", index)
         release.reconcile().reaches("ChartNotFound", words, timeout=10)
+
+
+def test_a_compressed_index_is_held_to_the_limit_and_must_be_whole(space, site):
+    lines = gzip.compress(b"entries:\n" + (b" a: " + b"b" * 1020 + b"\n") * (129 << 10), 1)
+    site.intercept = lambda _: (200, {"Content-Encoding": "gzip"}, lines)
+    release = install(space, source(site.url))
+    release.reaches("ChartNotFound", "larger than the limit of 128 MiB")
+
+    site.intercept = lambda _: (200, {"Content-Encoding": "gzip"}, lines[:1000])
+    release.reconcile().reaches("ChartNotFound", "cut short")
 
 
 def test_an_archive_past_the_limit_and_a_loop_of_redirects_are_refused(space, site):

@@ -53,9 +53,10 @@ typedef enum {
 
     /* One YAML document of any shape. Answered by DONE with {"value": ...}, or by FAILED. */
     FRAME_CONVERT,
-    /* {"name", "version", "digest"}, to look up in a repository's index. The child sends MORE
-     * (`{}`) and the parent answers with a PART of the index, an empty one at its end. Answered by
-     * DONE with {"version", "url", "digest", "created"}, or with {"newest"} if nothing matches. */
+    /* {"name", "version", "digest", "gzip": false}, to look up in a repository's index. The child
+     * sends MORE (`{}`) and the parent answers with a PART of the index, an empty one at its end.
+     * Answered by DONE with {"version", "url", "digest", "created"}, or with {"newest"} if nothing
+     * matches. */
     FRAME_SEARCH,
     FRAME_MORE,
     FRAME_PART,
@@ -69,5 +70,6 @@ typedef struct {
 
 enum {
     RENDER_OUTPUT_LIMIT = 64 << 20, /* all the payloads from one child together */
+    RENDER_INDEX_LIMIT = 128 << 20, /* an index, compressed or not */
     RENDER_TIME_LIMIT_SECONDS = 60, /* by the clock, lookups included */
 };

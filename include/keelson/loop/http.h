@@ -31,7 +31,7 @@ typedef struct {
     const HttpTransport *transport;
     Milliseconds timeout; /* for the whole exchange */
     size_t limit;         /* on the body held at one time; ERROR_LIMIT past it */
-    /* The body may come compressed, and is for http_read_some(): at `limit` the sender waits. */
+    /* The body is for http_read_some(): at `limit` the sender waits. */
     bool streamed;
     Milliseconds silence; /* if not 0, how long the exchange may stand still */
 } HttpRequest;

@@ -7,6 +7,7 @@
 enum {
     DEPTH_LIMIT = 100,
     VALUE_LIMIT = 4 << 20,
+    GZIP_WINDOW = MAX_WBITS + 16, /* which is how zlib is asked for the gzip format */
 };
 
 /* JSON is YAML, but for surrogate escapes and a few raw control characters. They turn up in
@@ -35,6 +36,41 @@ static bool fetch_part(IndexReader *reader)
     return true;
 }
 
+static bool have_part(IndexReader *reader)
+{
+    return reader->unread.length || reader->ended || fetch_part(reader);
+}
+
+static bool copy_bytes(IndexReader *reader, unsigned char *out, size_t room, size_t *count)
+{
+    if (!have_part(reader))
+        return false;
+    *count = reader->unread.length < room ? reader->unread.length : room;
+    memcpy(out, reader->unread.data, *count);
+    reader->unread = span_from(reader->unread, *count);
+    return true;
+}
+
+static bool expand_bytes(IndexReader *reader, unsigned char *out, size_t room, size_t *count)
+{
+    z_stream *gzip = &reader->gzip;
+    gzip->next_out = out;
+    gzip->avail_out = (uInt)room;
+    for (int result = Z_OK; result != Z_STREAM_END && gzip->avail_out == room;) {
+        if (!have_part(reader))
+            return false;
+        gzip->next_in = (Bytef *)reader->unread.data;
+        gzip->avail_in = (uInt)reader->unread.length;
+        result = inflate(gzip, Z_NO_FLUSH);
+        reader->unread = span_from(reader->unread, reader->unread.length - gzip->avail_in);
+        if (result != Z_OK && result != Z_STREAM_END)
+            return error_set_kind(reader->err, ERROR_INVALID,
+                                  "its gzip encoding is damaged or cut short");
+    }
+    *count = room - gzip->avail_out;
+    return true;
+}
+
 static int supply(void *argument, unsigned char *out, size_t room, size_t *count)
 {
     IndexReader *reader = argument;
@@ -42,12 +78,13 @@ static int supply(void *argument, unsigned char *out, size_t room, size_t *count
         return error_set_kind(reader->err, ERROR_LIMIT,
                               "line %zu: a value is larger than the limit of %d MiB",
                               reader->parser.mark.line + 1, VALUE_LIMIT >> 20);
-    if (!reader->unread.length && !reader->ended && !fetch_part(reader))
+    if (!(reader->is_compressed ? expand_bytes : copy_bytes)(reader, out, room, count))
         return false;
-    *count = reader->unread.length < room ? reader->unread.length : room;
-    memcpy(out, reader->unread.data, *count);
-    reader->unread = span_from(reader->unread, *count);
     reader->since_event += *count;
+    reader->total += *count;
+    if (reader->total > RENDER_INDEX_LIMIT)
+        return error_set_kind(reader->err, ERROR_LIMIT, "it is larger than the limit of %d MiB",
+                              RENDER_INDEX_LIMIT >> 20);
     for (size_t i = 0; i < *count && !reader->first; i++)
         if (!isspace(out[i]))
             reader->first = (char)out[i];
@@ -56,10 +93,12 @@ static int supply(void *argument, unsigned char *out, size_t room, size_t *count
     return true;
 }
 
-void index_reader_open(IndexReader *reader, Error *err)
+void index_reader_open(IndexReader *reader, bool is_compressed, Error *err)
 {
     reader->err = err;
-    if (!yaml_parser_initialize(&reader->parser))
+    reader->is_compressed = is_compressed;
+    if (!yaml_parser_initialize(&reader->parser) ||
+        inflateInit2(&reader->gzip, GZIP_WINDOW) != Z_OK)
         memory_exhausted();
     yaml_parser_set_input(&reader->parser, supply, reader);
 }
@@ -68,6 +107,7 @@ void index_reader_close(IndexReader *reader)
 {
     yaml_event_delete(&reader->event);
     yaml_parser_delete(&reader->parser);
+    inflateEnd(&reader->gzip);
     arena_clear(&reader->part_memory);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <yaml.h>
+#include <zlib.h>
 
 #include "frames.h"
 
@@ -14,8 +15,11 @@ typedef struct {
 
     Arena part_memory;
     Span unread;
-    size_t since_event; /* bytes given to the parser */
     bool ended;
+    bool is_compressed;
+    z_stream gzip;
+    size_t total; /* bytes given to the parser */
+    size_t since_event;
     char first; /* the first character that is not blank */
     unsigned char previous;
     enum {
@@ -25,7 +29,7 @@ typedef struct {
     } escape;
 } IndexReader;
 
-void index_reader_open(IndexReader *reader, Error *err);
+void index_reader_open(IndexReader *reader, bool is_compressed, Error *err);
 void index_reader_close(IndexReader *reader);
 DEFINE_SCOPED(IndexReader, index_reader_close)
 

@@ -206,9 +206,14 @@ static bool send_answer(Arena *arena, const Search *search, Error *err)
     return frame_send_json(FRAME_DONE, answer, err);
 }
 
+static Value query_value(Value query, const char *key)
+{
+    return value_kind(query) == KIND_MAP ? map_get(query.map, key) : VALUE_NIL;
+}
+
 static const char *query_text(Value query, const char *key)
 {
-    Value value = value_kind(query) == KIND_MAP ? map_get(query.map, key) : VALUE_NIL;
+    Value value = query_value(query, key);
     return value_kind(value) == KIND_STRING ? value.string.data : "";
 }
 
@@ -218,7 +223,8 @@ bool search_index(Arena *arena, Span query, Error *err)
     if (!json_read(arena, query, NUMBERS_EXACT, &wanted, err))
         return false;
     SCOPED(IndexReader) reader = {0};
-    index_reader_open(&reader, err);
+    Value gzip = query_value(wanted, "gzip");
+    index_reader_open(&reader, value_kind(gzip) == KIND_BOOL && gzip.boolean, err);
     Search search = {&reader, query_text(wanted, "name"), query_text(wanted, "version"),
                      .digest = query_text(wanted, "digest")};
     bool answered = read_index(&search) && send_answer(arena, &search, err);

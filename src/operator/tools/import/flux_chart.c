@@ -53,18 +53,18 @@ static const Json *follow(const Fields *holder, const char *path, const char *na
     bool is_usable = text_equal(kind, "HelmRepository") ||
                      (text_equal(path, "chartRef") &&
                       (text_equal(kind, "OCIRepository") || text_equal(kind, "HelmChart")));
-    if (*json_text(reference, "namespace"))
-    namespace = json_text(reference, "namespace");
+    const char *named = json_text(reference, "namespace");
     const Json *found =
-        is_usable ? conversion_find(c, FLUX_SOURCE_API, kind, namespace, name) : NULL;
+        is_usable ? conversion_find(c, FLUX_SOURCE_API, kind, *named ? named : namespace, name)
+                  : NULL;
+    if (found)
+        return found;
+    const char *absence = c->request->given ? "is not in the files" : "does not exist";
     AUTO(char) cause =
         text_format("the %s of %s is not carried over: %s %s %s", path, holder->title, kind, name,
-                    !is_usable          ? "is no source that Keelson reads"
-                    : c->request->given ? "is not in the files"
-                                        : "does not exist");
-    if (!found)
-        conversion_await_chart(c, cause);
-    return found;
+                    is_usable ? absence : "is no source that Keelson reads");
+    conversion_await_chart(c, cause);
+    return NULL;
 }
 
 static void carry_access(const Fields *source, const char *namespace, Json *repository)
