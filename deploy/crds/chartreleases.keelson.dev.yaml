@@ -148,7 +148,7 @@ spec:
                   maxLength: 63
                   pattern: &namespace '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$'
                 createNamespace:
-                  description: Create the target namespace if it is missing. It is never deleted.
+                  description: Create the target namespace if it is missing. Uninstalling leaves it.
                   type: boolean
                   default: false
                 valuesFrom:

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -45,8 +46,9 @@ bool file_read(Buffer *out, const char *path, size_t limit, Error *err)
 
 char *file_beside_program(const char *name, Error *err)
 {
-    AUTO(char) program = realpath("/proc/self/exe", NULL);
-    if (!program) {
+    /* Not realpath(): the link still names the directory after the program has been replaced. */
+    char program[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) {
         fail(err, "/proc/self/exe");
         return NULL;
     }

@@ -141,7 +141,8 @@ static bool add_document(Arena *arena, Documents *documents, Document document,
     SCOPED(Arena) scratch = {0};
     Value parsed = VALUE_NIL;
     if (!yaml_read(&scratch, text, NUMBERS_EXACT, &parsed, err))
-        return error_wrap(err, "YAML parse error on %s", document.source);
+        return error_wrap(err, "YAML parse error%s%s", *document.source ? " on " : "",
+                          document.source);
     if (!read_head(arena, &document, parsed, err) ||
         (detail == MANIFEST_OBJECTS && parsed.type && !add_objects(arena, &document, parsed, err)))
         return error_wrap(err, "%s", document.source);

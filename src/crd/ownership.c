@@ -101,3 +101,9 @@ CrdDecision crd_decide(const CrdClaimant *claimant, const Json *live, const CrdF
     return (CrdDecision){facts->same_definition ? CRD_UNCHANGED : CRD_UPDATED,
                          CRD_CLAIM_DEFINITION};
 }
+
+CrdAction crd_decide_unshipped(const CrdClaimant *claimant, const Json *live)
+{
+    bool is_older = order_of(claimant, live, &(CrdFacts){0}, STANDING_OWN) < 0;
+    return is_older && !claimant->downgrade ? CRD_KEPT_NEWER : CRD_DROPPED;
+}

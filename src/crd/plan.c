@@ -61,9 +61,10 @@ void crd_plan_add(CrdPlan *plan, const CrdClaimant *claimant, const CrdEntry *en
     VECTOR_PUSH(&plan->steps, step);
 }
 
-void crd_plan_add_dropped(CrdPlan *plan, Json *live)
+void crd_plan_add_dropped(CrdPlan *plan, const CrdClaimant *claimant, Json *live)
 {
-    CrdStep step = {text_copy(crd_name(live)), .live = live, .action = CRD_DROPPED};
+    CrdStep step = {text_copy(crd_name(live)), .live = live,
+                    .action = crd_decide_unshipped(claimant, live)};
     describe_outcome(&step, live);
     VECTOR_PUSH(&plan->steps, step);
 }

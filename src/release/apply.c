@@ -278,7 +278,7 @@ bool apply_if_absent(const Release *release, Manifest *manifest, Error *err)
     return true;
 }
 
-bool apply_ensure_namespace(const Release *release, Error *err)
+bool apply_ensure_namespace(const Release *release, const Manifest *manifest, Error *err)
 {
     AUTO(char) path = kube_path("v1", "namespaces", NULL, release->namespace);
     if (kube_succeeded(kube_get(release->kube, path, KUBE_METADATA, NULL)))
@@ -286,6 +286,9 @@ bool apply_ensure_namespace(const Release *release, Error *err)
     SCOPED(Error) failure = {0};
     AUTO(Json) namespace = json_build("{'metadata': {'name': %s, 'labels': {'name': %s}}}",
                                       release->namespace, release->namespace);
+    VECTOR_EACH (object, manifest)
+        if (text_equal(object->path, path))
+            release_mark(release, namespace);
     if (kube_succeeded(
             kube_create(release->kube, "/api/v1/namespaces", namespace, KUBE_AS_HELM, &failure)) ||
         failure.kind == ERROR_CONFLICT)

@@ -104,6 +104,15 @@ def test_a_dropped_crd_goes_under_delete_if_unused_only_if_it_is(space):
     space.assert_survives(theirs)
 
 
+def test_a_revert_does_not_drop_a_crd_that_the_newer_chart_added(space):
+    release = space.install(
+        chart("1.1.0", {"crds/w.yaml": crd(space.group)}), crds={"onDelete": "Delete"}
+    ).ready()
+    theirs = space.add_widget(size=1)
+    assert release.upgrade(chart("1.0.0")).actions == {"widgets": "KeptNewer"}
+    space.assert_survives(theirs)
+
+
 def test_a_releases_own_objects_go_before_the_controller_that_finalizes_them(space):
     held = widget(space.group)
     held["metadata"]["finalizers"] = ["example.test/hold"]

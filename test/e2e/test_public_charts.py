@@ -129,7 +129,7 @@ def test_a_generated_ca_in_the_crds_matches_the_hooks_secret(space, public):
 
 def test_c13_the_trainers_runtimes_wait_for_its_webhook(space, public):
     release = space.install(
-        public.archive("kubeflow-trainer-2.3.0"), values={"runtimes": {"defaultEnabled": True}}
+        public.archive("kubeflow-trainer-2.2.1"), values={"runtimes": {"defaultEnabled": True}}
     )
     release.reaches("Progressing", "failed calling webhook", 120)
     release.edit(patches=NO_ADMISSION).ready()

@@ -191,6 +191,15 @@ def test_the_target_namespace_is_created_only_on_request(space):
         release.edit(releaseName="renamed")
 
 
+def test_a_chart_may_render_the_namespace_that_is_created_for_it(space):
+    target = f"{space.name}-own"
+    namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": target}}
+    archive = chart(files={"templates/n.yaml": namespace})
+    space.install(archive, targetNamespace=target, createNamespace=True).ready().delete()
+    left = space.cluster.find(f"/api/v1/namespaces/{target}")
+    assert not left or left["status"]["phase"] == "Terminating"
+
+
 def test_history_is_bounded(space):
     release = space.install(chart(), maxHistory=2).ready()
     for text in "abc":
@@ -200,11 +209,10 @@ def test_history_is_bounded(space):
     ] == [3, 4]
 
 
-def test_a_suspended_release_is_left_alone(space, daemon):
+def test_a_suspended_release_is_left_alone(space):
     release = space.install(chart()).ready()
-    start = daemon.mark()
     release.edit(suspend=True, values={"text": "new"})
-    eventually(lambda: f"msg=reconciled release={release.key}" in daemon.output(start))
+    release.until(lambda resource: resource["status"]["observedGeneration"] == 2)
     assert release.settings["text"] == "none"
     assert release.edit(suspend=False).ready().settings["text"] == "new"
 

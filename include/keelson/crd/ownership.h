@@ -68,6 +68,8 @@ typedef struct {
 
 /* `live` is NULL if the CRD is absent. */
 CrdDecision crd_decide(const CrdClaimant *claimant, const Json *live, const CrdFacts *facts);
+/* For an owned CRD that the chart lacks: an older chart has not dropped it, but never had it. */
+CrdAction crd_decide_unshipped(const CrdClaimant *claimant, const Json *live);
 const char *crd_action_name(CrdAction action);
 
 /* The whole object to create or put for a claim: what others added to `live` stays, and what an

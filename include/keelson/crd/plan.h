@@ -6,7 +6,7 @@
 
 typedef struct {
     char *name;
-    const CrdEntry *entry; /* NULL for CRD_DROPPED */
+    const CrdEntry *entry; /* NULL if the bundle lacks it */
     Json *live;            /* NULL if absent or not looked at */
     CrdAction action;
     Json *composed;       /* what to write, or NULL */
@@ -25,7 +25,8 @@ typedef struct {
 /* Both take over `live`. The entry must outlive the plan. */
 void crd_plan_add(CrdPlan *plan, const CrdClaimant *claimant, const CrdEntry *entry, Json *live,
                   const CrdFacts *facts);
-void crd_plan_add_dropped(CrdPlan *plan, Json *live);
+/* For an owned CRD that the bundle lacks. */
+void crd_plan_add_dropped(CrdPlan *plan, const CrdClaimant *claimant, Json *live);
 
 bool crd_plan_has_conflict(const CrdPlan *plan);
 bool crd_plan_is_approvable(const CrdPlan *plan);

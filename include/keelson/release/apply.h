@@ -20,4 +20,5 @@ Json *apply_patiently(const Release *release, Object *object, Error *err);
 /* Creates those that do not exist and leaves the others, as Helm does for what is in crds/. */
 bool apply_if_absent(const Release *release, Manifest *manifest, Error *err);
 
-bool apply_ensure_namespace(const Release *release, Error *err);
+/* Creates the release's namespace: as the release's own if the manifest has it too. */
+bool apply_ensure_namespace(const Release *release, const Manifest *manifest, Error *err);

@@ -153,18 +153,19 @@ static void gather_facts(const Survey *survey, const CrdEntry *entry, Sighting *
         takeover_version_of(&survey->predecessor, &survey->claimant, entry, sighting->live);
 }
 
-static bool add_dropped(Reconcile *r, const CrdBundle *bundle, CrdPlan *plan, Error *err)
+static bool add_dropped(const Survey *survey, CrdPlan *plan, Error *err)
 {
+    Reconcile *r = survey->r;
     SCOPED(TextList) known = {0};
     crd_phase_known_names(r, &known);
     text_list_sort(&known);
     VECTOR_EACH (name, &known) {
         AUTO(char) path = crd_path(*name);
         AUTO(Json) live = NULL;
-        if (!crd_bundle_find(bundle, *name) && !kube_find(r->kube, path, 0, &live, err))
+        if (!crd_bundle_find(survey->bundle, *name) && !kube_find(r->kube, path, 0, &live, err))
             return error_wrap(err, "reading CRD %s", *name);
         if (crd_is_owned_by(live, r->spec->namespace, r->spec->name))
-            crd_plan_add_dropped(plan, TAKE(live));
+            crd_plan_add_dropped(plan, &survey->claimant, TAKE(live));
     }
     return true;
 }
@@ -200,7 +201,7 @@ bool crds_observe(Reconcile *r, const Revision *revision, CrdPlan *plan, Error *
         crd_plan_add(plan, &survey.claimant, &bundle->items[i], TAKE(sighting->live),
                      &sighting->facts);
     }
-    return spec->crds.policy == CRD_POLICY_SKIP || add_dropped(r, bundle, plan, err);
+    return spec->crds.policy == CRD_POLICY_SKIP || add_dropped(&survey, plan, err);
 }
 
 bool crds_find_other_user(Reconcile *r, const char *crd, char **user, Error *err)

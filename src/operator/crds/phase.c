@@ -97,6 +97,19 @@ static bool honour_approval(Reconcile *r, const CrdPlan *plan, Error *err)
     return status_progress(r, err, "Carrying out the approved plan %s", r->spec->crds.approve);
 }
 
+/* Large CRDs take the API server a while, and Ready must not speak for the old chart meanwhile. */
+static bool report_writing(Reconcile *r, const Revision *revision, const CrdPlan *plan, Error *err)
+{
+    VECTOR_EACH (step, &plan->steps) {
+        if (revision->is_new && step->composed) {
+            status_set_condition(r, CONDITION_CRDS_READY, REASON_PROGRESSING,
+                                 "Applying the chart's CRDs");
+            return status_progress(r, err, "Applying the chart's CRDs");
+        }
+    }
+    return true;
+}
+
 static void announce_notes(Reconcile *r, const CrdStep *step, bool warnings)
 {
     SCOPED(TextList) notes = {0};
@@ -201,7 +214,8 @@ bool crd_phase_run(Reconcile *r, Revision *revision, Error *err)
     /* The last chance to refuse with nothing written. */
     if (revision->is_new && !revision_check(r, revision, err))
         return false;
-    if (!honour_approval(r, &plan, err) || !crds_write(r, &plan, err))
+    if (!honour_approval(r, &plan, err) || !report_writing(r, revision, &plan, err) ||
+        !crds_write(r, &plan, err))
         return status_fail_condition(r, CONDITION_CRDS_READY, err);
 
     announce(r, &plan);

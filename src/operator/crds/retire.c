@@ -26,7 +26,7 @@ bool crds_reason_to_keep(Reconcile *r, const Json *crd, OnDelete policy, char **
     AUTO(char) user = NULL;
     CrdKeep keep = crd_keep(crd);
     if (policy == ON_DELETE_KEEP || r->spec->crds.policy == CRD_POLICY_SKIP)
-        *reason = text_copy("that is the policy");
+        *reason = text_copy("spec.crds does not ask to delete it");
     else if (keep == CRD_KEEP_BY_ADMIN || (keep == CRD_KEEP_BY_CHART && policy != ON_DELETE_DELETE))
         *reason = text_copy("it has " HELM_RESOURCE_POLICY ": keep");
     else if (!crd_readable_version(crd))

@@ -17,6 +17,9 @@ enum {
     DUTY_DIVISOR = 10
 };
 
+static const Reconciled finished = {{false, NEVER}, REASON_SUCCEEDED};
+static const Reconciled try_again = {{true, SECONDS(30)}, REASON_PROGRESSING};
+
 static bool prepare_revision(Reconcile *r, Revision *revision, Error *err)
 {
     SCOPED(Inputs) inputs = {0};
@@ -70,7 +73,7 @@ static Reconciled conclude(Reconcile *r, const Error *failure, Milliseconds took
     }
     if (!status_conclude(r, failure, &err)) {
         log_warning("status not written", "release", r->spec->key, "error", err.message);
-        return (Reconciled){{true, reason_patience(REASON_PROGRESSING)}, REASON_PROGRESSING};
+        return try_again;
     }
     Milliseconds interval = r->spec->interval > SECONDS(1) ? r->spec->interval : SECONDS(1);
     if (!failure || r->reason == REASON_ROLLED_BACK)
@@ -92,13 +95,12 @@ static bool fetch(Operator *operator, const char * key, Json **resource, Error *
 
 Reconciled reconcile(Operator *operator, Job * job)
 {
-    static const Reconciled finished = {{false, NEVER}, REASON_SUCCEEDED};
     Milliseconds started = clock_now();
     SCOPED(Error) err = {0};
     Json *resource = NULL;
     if (!fetch(operator, job->key, &resource, &err)) {
         log_warning("release not read", "release", job->key, "error", err.message);
-        return (Reconciled){{true, reason_patience(REASON_PROGRESSING)}, REASON_PROGRESSING};
+        return try_again;
     }
     if (!resource)
         return finished;
@@ -112,7 +114,7 @@ Reconciled reconcile(Operator *operator, Job * job)
         return conclude(r, &err, 0);
     }
     if (r->spec->suspend)
-        return finished;
+        return status_save(r, NULL) ? finished : try_again;
     bool converged = converge(r, &err);
     return conclude(r, converged ? NULL : &err, clock_now() - started);
 }

@@ -135,7 +135,7 @@ static bool store_bundle(Reconcile *r, const Json *entry, const Buffer *text, Er
 
 bool revision_store(Reconcile *r, Revision *revision, Error *err)
 {
-    if (r->spec->create_namespace && !apply_ensure_namespace(&r->release, err))
+    if (r->spec->create_namespace && !apply_ensure_namespace(&r->release, &revision->manifest, err))
         return reconcile_fail(r, REASON_INSTALL_FAILED, err);
     if (!takeover_strip_records(r, err) || !takeover_note_history(r, err))
         return false;
