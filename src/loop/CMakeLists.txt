@@ -1,5 +1,5 @@
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)
-pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.85)
+pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.87)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 
 keelson_library(loop

@@ -186,6 +186,10 @@ static bool read_yaml(FrameType job, const char *yaml, size_t length, Rendering 
 
 bool renderer_parse_bytes(const Buffer *yaml, Documents *documents, Error *err)
 {
+    /* Documents are told apart at line feeds, so all but the first would go missing. */
+    if (strstr(buffer_text(yaml), "\r---"))
+        return error_set_kind(err, ERROR_INVALID,
+                              "its lines end in CR alone; save it with LF or CRLF");
     SCOPED(Rendering) rendering = {0};
     if (yaml->length && !read_yaml(FRAME_PARSE, yaml->data, yaml->length, &rendering, err))
         return false;

@@ -35,7 +35,6 @@ keelson_library(template
     funcs/random.c
     funcs/reflection.c
     funcs/regexes.c
-    funcs/rsa.c
     funcs/secrets.c
     funcs/shortening.c
     funcs/strings.c

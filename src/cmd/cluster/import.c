@@ -44,9 +44,6 @@ static bool read_files(const TextList *paths, Json *objects, Error *err)
         SCOPED(Documents) documents = {0};
         if (!file_read(&yaml, *path, FILE_LIMIT, err))
             return false;
-        /* Documents are told apart at line feeds, so all but the first would go missing. */
-        if (strstr(buffer_text(&yaml), "\r---"))
-            return error_set(err, "%s: its lines end in CR alone; save it with LF or CRLF", *path);
         if (!renderer_parse_bytes(&yaml, &documents, err))
             return error_wrap(err, "%s", *path);
         VECTOR_EACH (document, &documents)

@@ -66,14 +66,14 @@ bool crd_phase_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err)
         return crd_plan_explain(plan, err) || reconcile_fail(r, REASON_CRD_CONFLICT, err);
     if (!check_none_terminating(plan, err) || !windows_check_plan(r, version, plan, err))
         return false;
-    if (!crds_dry_run(r, plan, err))
-        return reconcile_fail(
-            r, err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : reconcile_failure_reason(r), err);
     if (!crds_inspect(r, plan, err))
         return false;
     if (plan->findings.count && !is_approved(r, plan))
         return crd_plan_explain(plan, err) || reconcile_fail(r, REASON_CRD_CHANGE_UNSAFE, err);
-    return true;
+    return crds_dry_run(r, plan, err) ||
+           reconcile_fail(
+               r, err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : reconcile_failure_reason(r),
+               err);
 }
 
 /* An approved plan destroys nothing that has not been saved. A pass that goes on with it saves

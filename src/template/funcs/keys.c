@@ -45,6 +45,13 @@ Value key_write(Arena *arena, EVP_PKEY *key)
     return pem_written(arena, memory);
 }
 
+EVP_PKEY *key_generate_rsa(int bits)
+{
+    EVP_PKEY *key = EVP_PKEY_Q_keygen(NULL, NULL, "RSA", (size_t)bits);
+    openssl_require(key);
+    return key;
+}
+
 static EVP_PKEY *generate_dsa(void)
 {
     AUTO(EVP_PKEY_CTX) domain_context = EVP_PKEY_CTX_new_from_name(NULL, "DSA", NULL);
