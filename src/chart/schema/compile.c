@@ -11,11 +11,23 @@ static const char *const draft_addresses[] = {
     [DRAFT_2020] = "json-schema.org/draft/2020-12/schema",
 };
 
+/* What $schema names, without its scheme. NULL if that is no address. */
+static const char *declared_address(Value json)
+{
+    const char *written = field_text(field_map(json), "$schema");
+    if (text_starts_with(written, "json-schema.org/"))
+        return written;
+    if (!schema_is_remote(written))
+        return NULL;
+    const char *rest = strchr(written, ':') + 1;
+    return rest + strspn(rest, "/");
+}
+
 static Draft declared_draft(Value json, Draft otherwise)
 {
-    const char *address = strstr(field_text(field_map(json), "$schema"), "://");
+    const char *address = declared_address(json);
     for (Draft draft = DRAFT_4; address && draft <= DRAFT_2020; draft++)
-        if (text_starts_with(address + strlen("://"), draft_addresses[draft]))
+        if (text_starts_with(address, draft_addresses[draft]))
             return draft;
     return address ? DRAFT_2020 : otherwise;
 }
@@ -133,6 +145,10 @@ static bool place_node(Schema *schema, Node *node, Resource *outer, Error *err)
     const char *id = field_text(json, draft == DRAFT_4 ? "id" : "$id");
     if (draft < DRAFT_2019 && map_find(json, span_of("$ref")))
         id = "";
+
+    if (!outer && map_find(json, span_of("$schema")) && !declared_address(node->json))
+        return error_set_kind(err, ERROR_INVALID, "$schema must be a URL, such as https://%s",
+                              draft_addresses[DRAFT_2020]);
 
     node->resource = outer;
     if (!outer || (*id && *id != '#')) {

@@ -13,6 +13,12 @@ static size_t scheme_length(const char *uri)
     return length > 0 && uri[length] == ':' ? length + 1 : 0;
 }
 
+bool schema_is_remote(const char *uri)
+{
+    Span scheme = {uri, scheme_length(uri)};
+    return span_is(scheme, "http:") || span_is(scheme, "https:") || span_is(scheme, "urn:");
+}
+
 static char *without_dot_parts(const char *path)
 {
     SCOPED(TextList) written = {0};
@@ -110,7 +116,7 @@ static bool link_rule(Schema *schema, const Node *node, Rule *rule, TextList *wa
     const char *reference = rule->argument.string.data;
     AUTO(char) uri = schema_resolve_uri(node->resource->uri, reference);
     Resource *resource = find_resource(schema, uri);
-    if (!resource && text_starts_with(uri, "file:"))
+    if (!resource && !schema_is_remote(uri))
         return error_set_kind(err, ERROR_INVALID, "a schema cannot refer to another file");
     if (!resource) {
         AUTO(char) warning = text_format(

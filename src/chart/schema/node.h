@@ -105,11 +105,11 @@ Node *schema_anchor(const Schema *schema, const Resource *resource, const char *
 bool schema_link(Schema *schema, TextList *warnings, Error *err);
 /* The address that `reference` means at `base`, without its fragment. */
 char *schema_resolve_uri(const char *base, const char *reference);
+/* Whether it is a web address or a URN, the two kinds that may stand for a schema elsewhere. */
+bool schema_is_remote(const char *uri);
 
 /* Whether the argument is of the kind that the keyword takes, leaving its subschemas aside. */
 bool schema_check_argument(const Keyword *keyword, Draft draft, Value argument, Error *err);
-/* Whether a string is in the named format. Any string is in a format that is not known. */
-bool schema_format_fits(const char *format, Span text);
 
 bool schema_is_number(Value value);
 double schema_number(Value value);

@@ -24,3 +24,6 @@ DEFINE_AUTO(Schema, schema_free)
  * line names the place, starting from `path`, and never quotes the value. */
 bool schema_validate(const Schema *schema, Value value, const char *path, TextList *problems,
                      Error *err);
+
+/* Whether a string is in the named format. Any string is in a format that is not known. */
+bool schema_format_fits(const char *format, Span text);
