@@ -27,5 +27,6 @@ keelson_library(chart
     schema/keywords.c
     schema/link.c
     schema/visit.c
+    values_file.c
     values_object.c
   USES template m)

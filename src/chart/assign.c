@@ -150,8 +150,14 @@ static bool assign_key(Scanner *scanner, Map *map, int depth, Error *err)
     if (found && *scanner->at == '.' && !field_map(value))
         return error_set_kind(err, ERROR_INVALID, "%s: it is already set, and not to a map",
                               key.data);
+    if (found && *scanner->at == '[' && !value.type)
+        return error_set_kind(err, ERROR_INVALID, "%s: it is already set, and not to a list",
+                              key.data);
+    bool is_parent = *scanner->at == '.';
     if (!assign_rest(scanner, &value, depth, err))
         return error_wrap(err, "%s", key.data);
+    if (is_parent && map_count(value.map) == 0)
+        return error_set_kind(err, ERROR_INVALID, "%s: the key after it is empty", key.data);
     if (key.length > 0)
         map_set(map, key, value);
     return true;

@@ -3,6 +3,7 @@
 #include "fields.h"
 #include "keelson/base/arena_vector.h"
 #include "keelson/base/semver.h"
+#include "keelson/value/format.h"
 #include "merge.h"
 
 typedef struct {
@@ -171,21 +172,28 @@ static bool select_subcharts(Resolver *resolver, Chart *chart, Map *given, const
     return true;
 }
 
-/* Both forms of an import as {child, parent}. NULL for anything else. */
-static Map *import_in_full(Arena *arena, Value written)
+/* Helm prints whatever is written there, so a path that is left out is "<nil>". */
+static bool copy_path(Arena *arena, Map *import, const Map *written, const char *key, Error *err)
 {
-    Value child = VALUE_NIL, parent = value_text(arena, ".");
+    SCOPED(Buffer) path = {0};
+    if (!format_value(&path, map_get(written, key), err))
+        return false;
+    map_put(import, key, value_string(arena, span_of_buffer(&path)));
+    return true;
+}
+
+/* Both forms of an import, a string and a map, as {child, parent}. */
+static Map *import_in_full(Arena *arena, Value written, Error *err)
+{
+    Map *import = map_new(arena);
     if (value_kind(written) == KIND_STRING) {
         AUTO(char) path = text_format("exports.%s", written.string.data);
-        child = value_text(arena, path);
-    } else if (!field_map(written) ||
-               !field_as_string(arena, map_get(written.map, "child"), &child) ||
-               !field_as_string(arena, map_get(written.map, "parent"), &parent)) {
+        map_put(import, "child", value_text(arena, path));
+        map_put(import, "parent", value_text(arena, "."));
+    } else if (!copy_path(arena, import, written.map, "child", err) ||
+               !copy_path(arena, import, written.map, "parent", err)) {
         return NULL;
     }
-    Map *import = map_new(arena);
-    map_put(import, "child", child);
-    map_put(import, "parent", parent);
     return import;
 }
 
@@ -206,7 +214,8 @@ static Map *nest_under(Arena *arena, const char *path, Map *values)
     }
 }
 
-/* Adds to `imported` what one dependency imports. An earlier import wins over a later one. */
+/* Adds to `imported` what one dependency imports. An earlier import wins over a later one. As in
+ * Helm, the maps are not copied: what a later import adds to one also shows where it came from. */
 static bool gather_imports(Resolver *resolver, Map *dependency, Map *defaults, Map *imported,
                            Error *err)
 {
@@ -214,9 +223,11 @@ static bool gather_imports(Resolver *resolver, Map *dependency, Map *defaults, M
     List written = field_list(dependency, "import-values");
     Value in_full = value_list(arena, &type_list, 0);
     for (size_t i = 0; i < written.count; i++) {
-        Map *import = import_in_full(arena, written.items[i]);
-        if (!import)
+        if (value_kind(written.items[i]) != KIND_STRING && !field_map(written.items[i]))
             continue;
+        Map *import = import_in_full(arena, written.items[i], err);
+        if (!import)
+            return false;
         value_list_push(arena, &in_full, (Value){.type = &type_string_map, .map = import});
         AUTO(char) path =
             text_format("%s.%s", field_text(dependency, "name"), field_text(import, "child"));
@@ -226,10 +237,7 @@ static bool gather_imports(Resolver *resolver, Map *dependency, Map *defaults, M
             text_list_add_once(resolver->warnings, warning);
             continue;
         }
-        Value copy = value_map(nest_under(arena, field_text(import, "parent"), found));
-        if (!value_copy(arena, copy, &copy, err))
-            return false;
-        merge_under(imported, copy.map, NULLS_KEPT);
+        merge_under(imported, nest_under(arena, field_text(import, "parent"), found), NULLS_KEPT);
     }
     if (written.count > 0)
         map_put(dependency, "import-values", in_full);
@@ -253,11 +261,11 @@ static bool import_values(Resolver *resolver, Chart *chart, Error *err)
     for (size_t i = 0; i < dependencies.count; i++)
         if (!gather_imports(resolver, dependencies.items[i].map, defaults, imported, err))
             return false;
-    merge_under(defaults, imported, NULLS_KEPT);
-    /* Charts share the deeper maps of their globals, which the copy takes apart. */
+    /* The copy takes apart the maps that imports and globals share, and finds one inside itself. */
     Value copy = value_map(defaults);
     if (!value_copy(resolver->arena, copy, &copy, err))
-        return false;
+        return error_wrap(err, "import-values of %s", chart->name);
+    merge_under(copy.map, imported, NULLS_KEPT);
     chart->values = copy.map;
     return true;
 }

@@ -2,7 +2,6 @@
 
 #include "fields.h"
 #include "keelson/chart/values.h"
-#include "keelson/value/yaml.h"
 
 void merge_over(Map *values, Map *upper)
 {
@@ -15,41 +14,32 @@ void merge_over(Map *values, Map *upper)
     }
 }
 
-void merge_under(Map *values, Map *lower, NullRule nulls)
+/* Gives up on maps that hold themselves, which fail when they are next copied. */
+static bool fill_gaps(Map *values, Map *lower, NullRule nulls, int depth)
 {
-    if (values == lower)
-        return;
+    if (!lower || values == lower)
+        return true;
+    if (depth > VALUE_DEPTH_LIMIT)
+        return false;
+    MAP_EACH (entry, values)
+        if (!entry->value.type && nulls == NULLS_KEPT)
+            map_set(lower, entry->key, VALUE_NIL);
     MAP_EACH (entry, lower) {
         const Value *upper = map_find(values, entry->key);
         if (!upper)
             map_set(values, entry->key, entry->value);
-        else if (field_map(*upper) && field_map(entry->value))
-            merge_under(upper->map, entry->value.map, nulls);
         else if (!upper->type && entry->value.type && nulls == NULLS_REMOVE)
             map_remove(values, entry->key);
-    }
-}
-
-bool values_merge_file(Arena *arena, Map *values, Span text, Error *err)
-{
-    /* A block of text on the last line ends in a newline, even if the file does not. */
-    SCOPED(Buffer) completed = {0};
-    if (text.length > 0 && text.data[text.length - 1] != '\n') {
-        span_append(&completed, text);
-        buffer_append_byte(&completed, '\n');
-        text = span_of_buffer(&completed);
-    }
-    Value documents = VALUE_NIL;
-    if (!yaml_read_all(arena, text, NUMBERS_AS_FLOAT, &documents, err))
-        return false;
-    for (size_t i = 0; i < documents.list.count; i++) {
-        Value document = documents.list.items[i];
-        if (document.type && !field_map(document))
-            return error_set_kind(err, ERROR_INVALID, "values must be a map of keys, not a %s",
-                                  value_kind(document) == KIND_LIST ? "list" : "single value");
-        merge_over(values, field_map(document));
+        else if (field_map(*upper) && field_map(entry->value) &&
+                 !fill_gaps(upper->map, entry->value.map, nulls, depth + 1))
+            return false;
     }
     return true;
+}
+
+void merge_under(Map *values, Map *lower, NullRule nulls)
+{
+    fill_gaps(values, lower, nulls, 0);
 }
 
 /* A deep copy, without the keys that are null. Lists keep all that they hold. */

@@ -10,7 +10,8 @@ typedef enum {
 
 /* Lays `upper` over `values`. The two share maps afterwards. */
 void merge_over(Map *values, Map *upper);
-/* Fills the gaps in `values` from `lower`. The two share maps afterwards. */
+/* Fills the gaps in `values` from `lower`. The two share maps afterwards. As in Helm, a null that
+ * is kept is also written into `lower`, which a chart sees when it imports from there. */
 void merge_under(Map *values, Map *lower, NullRule nulls);
 
 /* A copy of `given` that is completed with the defaults of the chart and, under their names, of its

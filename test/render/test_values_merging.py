@@ -25,15 +25,33 @@ TYPES = 'types: {{ printf "%#v" .Values.AsMap | quote }}\n'
         "\ufeffs: windows\r\nt: |\r\n  text\r\n",
         "s: |\n  no newline at the end",
         '{"a": {"b": [1, 2]}}',
+        "--- # first\ns: 1\n---#second\nt: 2\n---\n---\nu: |\n  ---\n",
+        "s: 1\n...\nunread: 2",
     ],
 )
 def test_a_values_file_merges_as_in_helm(template, given):
     assert template.same(chart(values=DEFAULTS), values=given).startswith("---")
 
 
-@pytest.mark.parametrize("given", ["- a", "text", "a: [", "a: *missing", "a: .nan"])
+@pytest.mark.parametrize(
+    "given",
+    [
+        "- a",
+        "text",
+        "a: [",
+        "a: *missing",
+        "a: .nan",
+        "--- {a: 1}",
+        "a: 1\n---b: 2",
+        "%YAML 1.1\n---\na: 1",
+    ],
+)
 def test_a_bad_values_file_is_named(template, given):
     assert "given.yaml" in template.both_refuse(chart(), values=given)
+
+
+def test_an_error_in_a_later_document_has_the_line_of_the_file(template):
+    assert "line 4" in template.both_refuse(chart(), values="a: 1\n---\nb: 2\nc: d: e\n")
 
 
 def test_later_sources_win_and_flags_have_a_fixed_order(template, tmp_path):
@@ -66,6 +84,11 @@ def test_later_sources_win_and_flags_have_a_fixed_order(template, tmp_path):
                 "a[-1]=1",
                 "a=1,a.b=2",
                 "a=1,a[0]=2",
+                "a=null,a[0]=2",
+                "a=null,a.b=2",
+                "a[0]=null,a[0][0]=2",
+                "a.=1",
+                "a..b=1",
                 "a[65537]=1",
                 ".".join("k" * 31) + "=1",
                 ".".join("k" * 32) + "=1",
@@ -141,6 +164,29 @@ def test_both_forms_of_import_rank_below_the_parent(template):
     assert '"out":{"deep":{"c":1,"d":2}}' in template.same(app)
 
 
+def importing(*imports):
+    db = chart(name="db", values={"one": {"a": {}}, "two": {"b": 2}})
+    listed = dependency("db", **{"import-values": list(imports)})
+    return printing("list .Values .Chart.Dependencies", subcharts=[db], dependencies=[listed])
+
+
+def test_a_later_import_adds_to_the_source_of_an_earlier_one(template):
+    pairs = [("one", "apart"), ("one", "both"), ("two", "both")]
+    app = importing(*({"child": child, "parent": parent} for child, parent in pairs))
+    assert '"apart":{"a":{},"b":2}' in template.same(app)
+
+
+def test_the_paths_of_an_import_need_not_be_strings(template):
+    app = importing(1, None, {"child": "one"}, {"child": "two", "parent": 7}, {"child": ["one"]})
+    assert '"7":{"b":2}' in template.same(app)
+
+
+def test_a_map_that_is_imported_into_itself_is_refused(template):
+    parents = ["top", "top.a.a", "top.a"]
+    app = importing(*({"child": "one", "parent": parent} for parent in parents))
+    assert "import-values of app" in template.refusal(app)
+
+
 def random_values(chance, depth, keys=("a", "b", "c")):
     def value():
         if depth and chance.random() < 0.6:
@@ -169,6 +215,7 @@ def random_chart(chance, name, depth):
     subchart, inner = random_chart(chance, f"sub{depth}", depth - 1)
     aliases = chance.choice([[], [""], [""], ["first", "second"]])
     imports = [{"child": "a", "parent": chance.choice(["b", ".", "a.c"])}]
+    imports += [{"child": "b", "parent": "b"}] * chance.randrange(2)
     listed = [
         dependency(
             f"sub{depth}", alias=alias, condition=f"{alias or f'sub{depth}'}.use", tags=["t"]
