@@ -4,16 +4,50 @@
 
 #include "keelson/base/arena_vector.h"
 
-static bool has_open_bracket(const char *pattern)
+/* Copies one character of a class, or one end of a range, so that fnmatch takes it literally. */
+static bool copy_member(Buffer *out, const char **at)
 {
-    bool open = false;
+    if (!**at || **at == '-' || **at == ']')
+        return false;
+    *at += **at == '\\';
+    if (!**at)
+        return false;
+    buffer_append_byte(out, '\\');
+    buffer_append_byte(out, *(*at)++);
+    return true;
+}
+
+/* Copies from a "[" up to its "]". Only "^" negates a class, and none has a name. */
+static bool copy_class(Buffer *out, const char **at)
+{
+    buffer_append_byte(out, *(*at)++);
+    if (**at == '^')
+        buffer_append_byte(out, *(*at)++);
+    do {
+        if (!copy_member(out, at))
+            return false;
+        if (**at != '-')
+            continue;
+        buffer_append_byte(out, *(*at)++);
+        if (!copy_member(out, at))
+            return false;
+    } while (**at != ']');
+    return true;
+}
+
+/* Respells a pattern of Go's for fnmatch. False if it is malformed. */
+static bool respell(Buffer *out, const char *pattern)
+{
     for (const char *at = pattern; *at; at++) {
-        if (*at == '\\' && at[1])
-            at++;
-        else if (*at == '[' || *at == ']')
-            open = *at == '[';
+        if (*at == '\\')
+            buffer_append_byte(out, *at++);
+        else if (*at == '[' && !copy_class(out, &at))
+            return false;
+        if (!*at)
+            return false;
+        buffer_append_byte(out, *at);
     }
-    return open;
+    return true;
 }
 
 static bool add_rule(Arena *arena, Span line, IgnoreRules *rules, Error *err)
@@ -23,13 +57,16 @@ static bool add_rule(Arena *arena, Span line, IgnoreRules *rules, Error *err)
     char *pattern = arena_copy(arena, line.data, line.length);
     if (strstr(pattern, "**"))
         return error_set_kind(err, ERROR_INVALID, "\"%s\": ** is not supported here", pattern);
-    if (has_open_bracket(pattern))
-        return error_set_kind(err, ERROR_INVALID, "\"%s\" lacks a closing ]", pattern);
+    SCOPED(Buffer) respelled = {0};
+    if (!respell(&respelled, pattern))
+        return error_set_kind(err, ERROR_INVALID, "\"%s\" has an unfinished [...], range or \\",
+                              pattern);
+    pattern = arena_copy(arena, respelled.data, respelled.length);
 
     IgnoreRule rule = {.negated = *pattern == '!',
                        .only_directories = text_ends_with(pattern, "/")};
     if (rule.only_directories)
-        pattern[line.length - 1] = '\0';
+        pattern[respelled.length - 1] = '\0';
     pattern += rule.negated;
     rule.whole_path = strchr(pattern, '/');
     rule.pattern = pattern + (*pattern == '/');

@@ -29,12 +29,6 @@ static bool read_chart_yaml(Arena *arena, Chart *chart, const ChartFiles *files,
     return true;
 }
 
-static bool check_lock_file(Span text, Error *err)
-{
-    SCOPED(Arena) scratch = {0};
-    return metadata_read(&scratch, map_new(&scratch), text, err);
-}
-
 /* Gives a file outside charts/ its role. */
 static bool place_file(Arena *arena, Chart *chart, ChartFile file, Error *err)
 {
@@ -51,12 +45,12 @@ static bool place_file(Arena *arena, Chart *chart, ChartFile file, Error *err)
         return values_merge_file(arena, chart->values, file.content, err);
     }
     if (text_equal(file.name, "Chart.lock"))
-        return check_lock_file(file.content, err);
+        return metadata_check_lock(file.content, err);
 
     bool is_list = text_equal(file.name, "requirements.yaml");
     bool is_lock = text_equal(file.name, "requirements.lock");
     if ((is_list && !metadata_read(arena, chart->metadata, file.content, err)) ||
-        (is_lock && !check_lock_file(file.content, err)))
+        (is_lock && !metadata_check_lock(file.content, err)))
         return false;
     bool is_visible = is_list || is_lock
                           ? text_equal(field_text(chart->metadata, "apiVersion"), "v1")
@@ -118,7 +112,11 @@ static bool fill_chart(Loader loader, Chart *chart, const ChartFiles *files, Err
     chart->name = field_text(chart->metadata, "name");
 
     MAP_EACH (entry, entries) {
-        Chart *subchart = load_subchart(loader, *(Packed *)entry->value.object.state, err);
+        const Packed *packed = entry->value.object.state;
+        if (!packed->archive.data && text_ends_with(entry->key.data, ".tgz"))
+            return error_set_kind(err, ERROR_INVALID, "charts/%s is a directory, not an archive",
+                                  entry->key.data);
+        Chart *subchart = load_subchart(loader, *packed, err);
         if (!subchart)
             return error_wrap(err, "charts/%s", entry->key.data);
         ARENA_PUSH(arena, &chart->subcharts, subchart);

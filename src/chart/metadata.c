@@ -6,6 +6,7 @@
 #include "keelson/base/semver.h"
 #include "keelson/base/text.h"
 #include "keelson/value/yaml.h"
+#include "schema/schema.h"
 
 typedef enum {
     SHAPE_TEXT,
@@ -64,6 +65,13 @@ static const MetadataField chart_fields[] = {
     {0},
 };
 
+static const MetadataField lock_fields[] = {
+    {"generated", "Generated", SHAPE_TEXT, NULL},
+    {"digest", "Digest", SHAPE_TEXT, NULL},
+    {"dependencies", "Dependencies", SHAPE_RECORDS, dependency_fields},
+    {0},
+};
+
 static const struct {
     const Type *type;
     const char *description;
@@ -113,7 +121,8 @@ static bool read_string(Arena *arena, const MetadataField *field, Value *value, 
     return true;
 }
 
-static bool read_item(Arena *arena, const MetadataField *field, Value *item, Error *err)
+static bool read_item(Arena *arena, const MetadataField *field, Value earlier, Value *item,
+                      Error *err)
 {
     if (field->shape == SHAPE_LINES)
         return read_string(arena, field, item, err);
@@ -122,13 +131,14 @@ static bool read_item(Arena *arena, const MetadataField *field, Value *item, Err
     Value written = *item;
     if (value_kind(written) != KIND_MAP)
         return misshapen(field, err);
-    *item = value_map(map_new(arena));
+    *item = earlier.type ? earlier : value_map(map_new(arena));
     return read_record(arena, field->record, written, item->map, err) ||
            error_wrap(err, "%s", field->key);
 }
 
-/* Brings the value into the field's shape. */
-static bool read_field(Arena *arena, const MetadataField *field, Value *value, Error *err)
+/* Brings the value into the field's shape. A record is laid over the earlier one in its place. */
+static bool read_field(Arena *arena, const MetadataField *field, List earlier, Value *value,
+                       Error *err)
 {
     const Type *type = shapes[field->shape].type;
     if (type->kind == KIND_STRING)
@@ -138,9 +148,11 @@ static bool read_field(Arena *arena, const MetadataField *field, Value *value, E
     if (!value_copy(arena, *value, value, err))
         return false;
     value->type = type;
-    for (size_t i = 0; type->kind == KIND_LIST && i < value->list.count; i++)
-        if (!read_item(arena, field, &value->list.items[i], err))
+    for (size_t i = 0; type->kind == KIND_LIST && i < value->list.count; i++) {
+        Value below = i < earlier.count ? earlier.items[i] : VALUE_NIL;
+        if (!read_item(arena, field, below, &value->list.items[i], err))
             return false;
+    }
     MAP_EACH (entry, field_map(*value))
         if (!read_string(arena, field, &entry->value, err))
             return false;
@@ -152,24 +164,49 @@ static bool read_record(Arena *arena, const MetadataField *fields, Value written
 {
     for (const MetadataField *field = fields; field->key; field++) {
         Value value = field_get(written, field->key);
-        if (!value.type)
+        Kind kind = shapes[field->shape].type->kind;
+        bool is_collection = kind == KIND_LIST || kind == KIND_MAP;
+        if (!value.type) {
+            if (is_collection && map_find(field_map(written), span_of(field->key)))
+                map_remove(record, span_of(field->key));
             continue;
-        if (!read_field(arena, field, &value, err))
+        }
+        if (!read_field(arena, field, field_list(record, field->key), &value, err))
             return false;
-        if (value_is_true(value) || field->record == dependency_fields)
+        if (value_is_true(value) || kind == KIND_MAP || field->record == dependency_fields)
             map_put(record, field->key, value);
+        else
+            map_remove(record, span_of(field->key));
     }
     return true;
+}
+
+static bool read_document(Arena *arena, Span text, Value *written, Error *err)
+{
+    if (!yaml_read(arena, text, NUMBERS_EXACT, written, err))
+        return false;
+    return !written->type || value_kind(*written) == KIND_MAP ||
+           error_set_kind(err, ERROR_INVALID, "it must be a map of fields");
 }
 
 bool metadata_read(Arena *arena, Map *metadata, Span text, Error *err)
 {
     Value written = VALUE_NIL;
-    if (!yaml_read(arena, text, NUMBERS_EXACT, &written, err))
+    return read_document(arena, text, &written, err) &&
+           read_record(arena, chart_fields, written, metadata, err);
+}
+
+bool metadata_check_lock(Span text, Error *err)
+{
+    SCOPED(Arena) scratch = {0};
+    Map *lock = map_new(&scratch);
+    Value written = VALUE_NIL;
+    if (!read_document(&scratch, text, &written, err) ||
+        !read_record(&scratch, lock_fields, written, lock, err))
         return false;
-    if (written.type && value_kind(written) != KIND_MAP)
-        return error_set_kind(err, ERROR_INVALID, "it must be a map of fields");
-    return read_record(arena, chart_fields, written, metadata, err);
+    return !field_get(written, "generated").type ||
+           schema_format_fits("date-time", span_of(field_text(lock, "generated"))) ||
+           error_set_kind(err, ERROR_INVALID, "generated must be a time like 2025-01-31T12:00:00Z");
 }
 
 static bool check_dependencies(List dependencies, Error *err)

@@ -66,6 +66,10 @@ def test_a_stray_file_among_the_subcharts_is_refused(template):
     assert "charts/README.md" in template.both_refuse(chart() | {"charts/README.md": "x"})
 
 
+def test_a_directory_named_like_an_archive_is_refused(template):
+    assert "charts/db.tgz" in template.both_refuse(chart(subcharts=[chart(name="db.tgz")]))
+
+
 @pytest.mark.parametrize(
     "rules",
     [
@@ -82,6 +86,14 @@ def test_a_stray_file_among_the_subcharts_is_refused(template):
         "![Ctv]*",
         "docs/**",
         "[a",
+        "[!a].txt",
+        "[^a].txt",
+        "[a-b].txt",
+        "[[:alpha:]].txt",
+        r"\a.tx[\t]",
+        "[a-]",
+        "[]",
+        "a\\",
     ],
 )
 def test_helmignore_leaves_out_what_helm_does(template, rules):
@@ -113,6 +125,7 @@ def test_a_loop_of_links_ends(template, on_disk):
         HEAD + "maintainers: [{name: a, email: b, url: c}]\nsources: [x]\ndeprecated: true",
         HEAD + "home: h\nicon: i\ntype: application\ncondition: c\ntags: t\nkubeVersion: '>=1'",
         HEAD + "AppVersion: case\nkeywords:\nmaintainers: []\ndependencies: []",
+        HEAD + "annotations: {}\nsources: []",
         "name: old\nversion: v1.2",
         "\ufeff" + HEAD.replace("\n", "\r\n"),
     ],
@@ -156,6 +169,33 @@ def test_requirements_yaml_lists_the_dependencies(template, api_version):
         "templates/files.yaml": LIST_FILES,
     }
     assert "charts/store/" in template.same(files)
+
+
+@pytest.mark.parametrize(
+    ("listed", "name"),
+    [("", "db"), ("[]", "db"), ("[{name: db}]", "store"), ("[{alias: ''}]", "db")],
+)
+def test_requirements_yaml_is_laid_over_chart_yaml(template, listed, name):
+    app = chart(subcharts=[chart(name="db")], dependencies=[dependency("db", alias="store")])
+    assert f"charts/{name}/" in template.same(
+        app | {"requirements.yaml": f"dependencies: {listed}"}
+    )
+
+
+@pytest.mark.parametrize("name", ["Chart.lock", "requirements.lock"])
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("generated: 2024-02-29T10:00:00.123456789+02:00\nversion: [1]", 0),
+        ("generated:", 0),
+        ("generated: 2024-02-29", 1),
+        ("generated: ''", 1),
+        ("digest: [1]", 1),
+        ("dependencies: none", 1),
+    ],
+)
+def test_a_lock_file_has_fields_of_its_own(template, name, text, status):
+    assert template.agrees(chart() | {name: text}).returncode == status
 
 
 def test_a_library_chart_lends_only_its_partials(template):
