@@ -46,16 +46,23 @@ static bool kube_git_version(Call *call)
     return call_return(call, call->receiver.object.fields[VERSION_FULL]);
 }
 
+static const Field kube_version_fields[] = {
+    {.name = "Version"},
+    {.name = "normalizedVersion", .json_name = "-"},
+    {.name = "Major"},
+    {.name = "Minor"},
+    {0},
+};
+
 static const Type type_kube_version = {
     .name = "common.KubeVersion",
     .kind = KIND_STRUCT,
-    .fields = (const Field[]){{.name = "Version"},
-                              {.name = "normalizedVersion", .json_name = "-"},
-                              {.name = "Major"},
-                              {.name = "Minor"},
-                              {0}},
+    .fields = kube_version_fields,
     .methods = (const Function[]){{"GitVersion", "", kube_git_version, 0}, {0}},
     .print = print_kube_version,
+    .as_copy = &(const Type){.name = "common.KubeVersion",
+                             .kind = KIND_STRUCT,
+                             .fields = kube_version_fields},
 };
 
 static const Type type_helm_version = {

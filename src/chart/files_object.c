@@ -25,6 +25,8 @@ static bool files_get(Call *call)
 static bool files_lines(Call *call)
 {
     Span rest = named_content(call);
+    if (rest.length == 0 && map_find(call->receiver.map, call->args[0].string))
+        return error_set(call->err, "%s is empty", call->args[0].string.data);
     Value lines = value_list(call->arena, &type_string_list, 0);
     while (rest.length > 0) {
         size_t end = span_find(rest, span_of("\n"));

@@ -27,6 +27,8 @@ static bool convert(Engine *engine, Span where, const Type *wanted, Value *value
 {
     if (!wanted) {
         *value = execution_release(*value);
+        if (value->type && value->type->as_copy)
+            value->type = value->type->as_copy;
         return true;
     }
     if (value->type && is_assignable(value->type, wanted)) {

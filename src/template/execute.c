@@ -23,6 +23,10 @@ static bool print_result(Engine *engine, Value value)
         buffer_append_text(&engine->out, "<no value>");
         return true;
     }
+    if (value.type->as_copy) {
+        value.type->print(&engine->out, value);
+        return true;
+    }
     if (value_kind(value) != KIND_POINTER || value.type->print || value_is_nil(value))
         return format_value(&engine->out, value, engine->err);
     Type pointed = *value.type;

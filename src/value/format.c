@@ -123,7 +123,7 @@ static bool print_value(const Printer *printer, Value value, int depth)
         buffer_append_text(printer->out, verb->go_syntax ? "interface {}(nil)" : "<nil>");
         return true;
     }
-    if (value.type->print && !printer->complaining && !verb->go_syntax &&
+    if (value.type->print && !value.type->as_copy && !printer->complaining && !verb->go_syntax &&
         verb_is_one_of(verb, "vsxXq") && !value_is_nil(value)) {
         SCOPED(Buffer) text = {0};
         value.type->print(&text, value);

@@ -49,6 +49,10 @@ MIXED = chart(
         ),
         "list .Release .Template (typeOf .) (typeOf .Values) (typeOf .Files) (len .)",
         "list .Capabilities.KubeVersion .Capabilities.APIVersions .Capabilities.KubeVersion.GitVersion",
+        'list (quote .Capabilities.KubeVersion) (.Capabilities.KubeVersion | printf "%s")',
+        'list .Capabilities.KubeVersion.String (tpl "{{ .Capabilities.KubeVersion }}" .)',
+        'tpl "{{ .v }}" (dict "v" .Capabilities.KubeVersion)',
+        'toString .Capabilities | splitList "[" | first',
         '.Capabilities.HelmVersion.Version | splitList "+" | first',
         'list (.Capabilities.APIVersions.Has "apps/v1") (.Capabilities.APIVersions.Has "v1/Pod")',
         'list .Values.AsMap .Values.YAML (.Values.Table "a") (.Values.PathValue "a.b")',
@@ -56,6 +60,12 @@ MIXED = chart(
 )
 def test_built_in_objects_behave_as_in_helm(template, expression):
     assert "result:" in template.same(printing(expression, values={"a": {"b": 1}}) | FILES)
+
+
+def test_an_empty_file_has_no_lines_to_list(template):
+    assert "blank is empty" in template.both_refuse(
+        printing('.Files.Lines "blank"') | {"blank": ""}
+    )
 
 
 @pytest.mark.parametrize(
@@ -67,6 +77,8 @@ def test_built_in_objects_behave_as_in_helm(template, expression):
         "-a a/v1,b/v1 --api-versions c/v1/Kind",
         "--is-upgrade -n other",
         "--create-namespace --dry-run=client --wait --timeout 1m --skip-crds",
+        "--atomic --force --hide-notes --render-subchart-notes",
+        "--plain-http --pass-credentials --insecure-skip-tls-verify",
         "--name-template other",
     ],
 )

@@ -87,6 +87,9 @@ struct Type {
     const struct Function *methods; /* ends with a zeroed row; see keelson/template/function.h */
     /* Go's String method, which printing prefers. Templates can call it without a row above. */
     void (*print)(Buffer *out, Value value);
+    /* For a struct whose methods take a pointer to it: the type of a copy, which has none. A
+     * function gets a copy, and only an action that prints the struct itself uses `print`. */
+    const Type *as_copy;
     bool encodes_as_text; /* JSON and YAML hold a string: from `encode` if set, else `print` */
     void (*encode)(Buffer *out, Value value);
 };
