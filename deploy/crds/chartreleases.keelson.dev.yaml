@@ -576,6 +576,9 @@ spec:
                         goal:
                           description: The digest of the definitions that it leads to.
                           type: string
+                        snapshot:
+                          description: The id under which its objects are saved.
+                          type: string
                         crds:
                           description: The CRDs that the approval covers.
                           type: array

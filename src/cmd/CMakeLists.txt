@@ -1,4 +1,5 @@
-include(renderer_libraries.cmake)
+include(linked_in.cmake)
+set(renderer_libraries chart sandbox template value base ${linked_in})
 
 # Neither of these two links libcurl or libuv: loading them takes longer than a small chart does.
 keelson_program(keelson
@@ -39,4 +40,4 @@ keelson_program(keelson-cluster
     cluster/run.c
     cluster/status.c
     cluster/status_text.c
-  USES operator)
+  USES operator crd release source kube loop json base ${linked_in})

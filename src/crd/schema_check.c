@@ -66,10 +66,24 @@ static void apply_defaults(Json *value, const Json *schema)
         apply_defaults(child, schema_of_child(schema, value, child));
 }
 
-static bool is_default(const Json *value, const Json *schema)
+/* What the old schema says of a value: its schema, and the default that it or a parent gives it. */
+typedef struct {
+    const Json *schema;
+    const Json *fallback;
+} Former;
+
+static Former former_child(Former parent, const Json *container, const Json *child)
 {
-    AUTO(Json) fallback = json_copy(json_at(schema, "default"));
-    apply_defaults(fallback, schema);
+    const Json *schema = schema_of_child(parent.schema, container, child);
+    const Json *inherited = json_at(parent.fallback, json_key(child));
+    const Json *own = json_at(schema, "default");
+    return (Former){schema, inherited && (!own || json_equal(inherited, child)) ? inherited : own};
+}
+
+static bool is_default(const Json *value, Former former)
+{
+    AUTO(Json) fallback = json_copy(former.fallback);
+    apply_defaults(fallback, former.schema);
     return fallback && json_equal(value, fallback);
 }
 
@@ -79,7 +93,7 @@ static bool is_header_key(const char *key)
 }
 
 /* `open` is inherited from a list that preserves unknown fields. */
-static void prune(Walk *walk, Json *value, const Json *schema, const Json *old_schema, bool open)
+static void prune(Walk *walk, Json *value, const Json *schema, Former former, bool open)
 {
     bool is_resource = walk->path.length == 0 || json_is_true(schema, EMBEDS_RESOURCE);
     bool is_object = json_type(value) == JSON_OBJECT;
@@ -87,7 +101,7 @@ static void prune(Walk *walk, Json *value, const Json *schema, const Json *old_s
     for (Json *child = json_first(value), *next; child; child = next) {
         next = json_next(child);
         const Json *inner = schema_of_child(schema, value, child);
-        const Json *old_inner = schema_of_child(old_schema, value, child);
+        Former old_inner = former_child(former, value, child);
         if ((is_object && is_resource && is_header_key(json_key(child))) || (!inner && open))
             continue;
         size_t length = enter_child(walk, schema, value, child);
@@ -189,7 +203,7 @@ static void validate(Walk *walk, const Json *value, const Json *schema)
 static void admit(Walk *walk, const Json *object, const Json *schema, const Json *old_schema)
 {
     AUTO(Json) copy = json_copy(object);
-    prune(walk, copy, schema, old_schema, false);
+    prune(walk, copy, schema, (Former){old_schema, NULL}, false);
     apply_defaults(copy, schema);
     validate(walk, copy, schema);
 }

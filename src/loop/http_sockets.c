@@ -4,7 +4,7 @@
 
 enum {
     /* Connections kept open, those of watches included. Each costs about 100 KB. */
-    CONNECTION_CACHE = 24,
+    CONNECTION_CACHE = 16,
 };
 
 typedef struct {

@@ -26,7 +26,6 @@ keelson_library(operator
     reconcile/takeover.c
     reconcile/uninstall.c
     state/crd_index.c
-    state/locks.c
     state/operator.c
     state/queue.c
     state/registry.c

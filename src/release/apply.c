@@ -138,15 +138,26 @@ static bool take_over_fields(const Release *release, const Object *object, const
     return false;
 }
 
-static Json *apply_over_live(const Release *release, Object *object, Error *err)
+static Json *apply_if_owned(const Release *release, const Object *object, Error *err)
 {
     AUTO(Json) live = NULL;
-    if (!object_locate(object, release, false, err) ||
-        !kube_find(release->kube, object->path, 0, &live, err) ||
+    if (!kube_find(release->kube, object->path, 0, &live, err) ||
         !check_owner(release, live, err) || !take_over_fields(release, object, live, err))
         return NULL;
     AUTO(Json) body = drift_yielding_body(release, object, live, YIELD_ON_DEPLOY);
     return kube_apply(release->kube, object->path, body, KUBE_AS_HELM, err);
+}
+
+/* An apply cannot be made to depend on the object's absence, so without the lock two releases could
+ * both find it free. */
+static Json *apply_over_live(const Release *release, Object *object, Error *err)
+{
+    TextList path = {&object->path, 1, 1};
+    if (!object_locate(object, release, false, err) || !locks_take(release->locks, &path, err))
+        return NULL;
+    Json *live = apply_if_owned(release, object, err);
+    locks_give_back(release->locks, &path);
+    return live;
 }
 
 static bool apply_or_defer(Batch *batch, Object *object, Error *err)

@@ -87,6 +87,22 @@ def test_an_approval_holds_for_exactly_one_plan(space):
     space.assert_survives(round_one)
 
 
+def test_an_approval_that_is_used_twice_takes_a_snapshot_each_time(space):
+    wide, narrow = with_fields(space, "1.1.0", BOTH), with_fields(space, "1.0.0", {"size": INTEGER})
+    release = space.install(wide, crds={"downgrade": True}).ready()
+    space.add_widget(colour="red")
+    release.put_chart(narrow).reaches("CRDChangeUnsafe")
+    release.approve().ready().upgrade(wide)
+    blue = space.add_widget(colour="blue")
+
+    release.upgrade(narrow)
+    space.cluster.patch(space.widget_path("theirs"), {"metadata": {"labels": {"a": "b"}}})
+    release.upgrade(wide)
+
+    space.keelson("restore", "app", "-n", space.name)
+    space.assert_survives(blue)
+
+
 def test_without_a_snapshot_an_approved_plan_destroys_nothing(space):
     core = {"apiGroups": [""], "resources": ["configmaps", "secrets"], "verbs": ["*"]}
     others = {
@@ -122,6 +138,7 @@ def test_each_kind_of_tightening_is_found(space):
         "unused": STRING,
     }
     old["preset"] = {**STRING, "default": "x"}
+    old["tuning"] = {"type": "object", "properties": BOTH, "default": {"colour": "grey"}}
     new = {
         "size": {**INTEGER, "maximum": 5},
         "mode": {**STRING, "enum": ["a"]},
@@ -130,6 +147,7 @@ def test_each_kind_of_tightening_is_found(space):
         "ports": {"type": "array", "items": {"type": "object", "properties": {"port": INTEGER}}},
         "extra": {"type": "object"},
         "owner": STRING,
+        "tuning": {"type": "object", "properties": {"size": INTEGER}},
     }
     release = space.install(with_fields(space, "1.0.0", old)).ready()
     space.add_widget(

@@ -104,6 +104,18 @@ def test_r4_an_object_has_one_release_and_is_never_pruned_by_its_old_one(space):
     assert space.find("configmaps", "shared")
 
 
+def test_r4_of_releases_that_start_together_only_one_gets_an_object(space, daemon):
+    daemon.stop()
+    archive = chart(files={"templates/a.yaml": configmap("shared")})
+    releases = [space.install(archive, f"app{index}") for index in range(4)]
+    daemon.start()
+
+    def reasons():
+        return sorted(condition(release.get(), "Ready").get("reason", "") for release in releases)
+
+    eventually(lambda: reasons() == ["ResourceConflict"] * 3 + ["Succeeded"], describe=reasons)
+
+
 def test_two_chartreleases_cannot_hold_one_helm_release(space):
     first = space.install(chart()).ready()
     second = space.install(chart("2.0.0"), "second", releaseName="app")

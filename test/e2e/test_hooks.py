@@ -64,6 +64,28 @@ def test_a_failed_hook_fails_the_upgrade_and_is_run_again(space):
     assert release.ready().status["revision"] == 2
 
 
+def test_a_failed_hooks_last_log_lines_are_in_an_event(space, webhook):
+    webhook.start()
+    kubelet = {
+        "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
+        "daemonEndpoints": {"kubeletEndpoint": {"Port": webhook.port}},
+    }
+    space.cluster.create("/api/v1/nodes", {"metadata": {"name": space.name}, "status": kubelet})
+    release = space.install(chart(files={"templates/h.yaml": hook_job("migrate", "pre-install")}))
+    template = eventually(lambda: space.find("jobs", "migrate"))["spec"]["template"]
+    eventually(lambda: space.find("serviceaccounts", "default"))
+    template["metadata"]["name"] = "migrate-1"
+    template["spec"]["nodeName"] = space.name
+    space.cluster.create(space.path("pods"), template)
+
+    space.finish_job("migrate", succeeded=False)
+
+    assert f"fatal: no database at /containerLogs/{space.name}/migrate-1/main" in release.event(
+        "HookFailed"
+    )
+    space.cluster.delete(f"/api/v1/nodes/{space.name}")
+
+
 def test_a_running_hook_is_awaited_and_not_restarted_after_a_kill(space, daemon):
     release = space.install(chart(files={"templates/hook.yaml": hook_job("slow", "pre-install")}))
     release.reaches("Progressing", "slow")

@@ -22,16 +22,15 @@ ALLOCATED = {
 
 
 def cases():
-    """Each chart with the first of its values files that Helm renders."""
+    """Each chart, with the values files for which Helm renders it."""
     listing = Path(os.environ.get("KEELSON_CHARTS", ROOT.parent / "shared/charts")) / "cases.tsv"
     if not listing.exists() or not os.environ.get("KEELSON_EVERY_CHART"):
-        return [(chart, "-") for chart in SAMPLE]
-    rows = csv.DictReader(listing.read_text().splitlines(), delimiter="\t")
-    return sorted(
-        {
-            row["chart"]: row["values"] for row in reversed(list(rows)) if row["expect"] == "ok"
-        }.items()
-    )
+        return [pytest.param(chart, ["-"], id=chart) for chart in SAMPLE]
+    choices = {}
+    for row in csv.DictReader(listing.read_text().splitlines(), delimiter="\t"):
+        if row["expect"] == "ok":
+            choices.setdefault(row["chart"], []).append(row["values"])
+    return [pytest.param(chart, files, id=chart) for chart, files in choices.items()]
 
 
 def objects_in(text):
@@ -119,20 +118,25 @@ def play_node(space, release):
     return ready.get("reason", "Progressing") != "Progressing" and ready
 
 
-@pytest.mark.parametrize(("chart", "values"), cases())
-def test_keelson_installs_what_helm_does(space, shared_charts, chart, values):
-    arguments = [
-        "app",
-        shared_charts / chart,
-        *(["-f", shared_charts / values] if values != "-" else []),
-    ]
-    crds_before = crd_paths(space)
-    if space.cluster.run(
-        "helm", "-n", space.name, "install", *arguments, "--no-hooks", check=False
-    ).returncode:
+def install_with_helm(space, folder, chart, choices, crds_before):
+    """With the first values that it can. Returns those, and Helm's arguments."""
+    for values in choices:
+        arguments = ["app", folder / chart, *(["-f", folder / values] if values != "-" else [])]
+        result = space.cluster.run(
+            "helm", "-n", space.name, "install", *arguments, "--no-hooks", check=False
+        )
+        if result.returncode == 0:
+            return ("" if values == "-" else (folder / values).read_text()), arguments
         manifest = space.helm("get", "manifest", "app", check=False)
-        remove(space, {*paths_of(space, manifest), *(crd_paths(space) - crds_before)})
-        pytest.skip("Helm cannot install it here")
+        left = {*paths_of(space, manifest), *(crd_paths(space) - crds_before)}
+        remove(space, {*left, space.release().record_path(1)})
+    return pytest.skip(f"Helm cannot install {chart} here: {result.stderr[-250:]}")
+
+
+@pytest.mark.parametrize(("chart", "choices"), cases())
+def test_keelson_installs_what_helm_does(space, shared_charts, chart, choices):
+    crds_before = crd_paths(space)
+    values, arguments = install_with_helm(space, shared_charts, chart, choices, crds_before)
     manifest = space.helm("get", "manifest", "app")
     paths = {*paths_of(space, manifest), *(crd_paths(space) - crds_before)}
     by_helm = read_live(space, paths)
@@ -144,9 +148,7 @@ def test_keelson_installs_what_helm_does(space, shared_charts, chart, values):
     ).stdout
     for item in yaml.load_all(packed, yaml.CSafeLoader):
         space.cluster.create(space.path("configmaps"), item)
-    release = space.release().create(
-        valuesYAML="" if values == "-" else (shared_charts / values).read_text()
-    )
+    release = space.release().create(valuesYAML=values)
     try:
         ready = eventually(lambda: play_node(space, release), 180, lambda: release.status)
         assert ready["status"] == "True", ready["message"]

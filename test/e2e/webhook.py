@@ -35,6 +35,12 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
+    def do_GET(self):
+        """As a kubelet that is asked for a container's log."""
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(f"connecting\nfatal: no database at {self.path}\n".encode())
+
     def log_message(self, *_):
         pass
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "keelson/kube/client.h"
+#include "keelson/loop/locks.h"
 
 /* Picks objects. Members that are empty match anything. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef VECTOR(IgnoreRule) IgnoreRules;
 /* Everything is borrowed. */
 typedef struct {
     Kube *kube;
+    Locks *locks; /* shared by all releases */
     const char *name;
     const char *namespace;
     Milliseconds timeout; /* for each wait */

@@ -76,24 +76,35 @@ bool crd_phase_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err)
                err);
 }
 
-/* An approved plan destroys nothing that has not been saved. A pass that goes on with it saves
- * nothing again: by then the objects may have lost what the first snapshot holds. */
+/* An approved plan destroys nothing that has not been saved. A pass that goes on with it saves the
+ * objects again under the same id, unless a migration may already have taken fields from them. */
 static bool honour_approval(Reconcile *r, const CrdPlan *plan, Error *err)
 {
-    if (!plan->findings.count ||
-        json_text_is(r->status, r->spec->crds.approve, "crds", "approved", "plan"))
+    Json *crds = json_ensure(r->status, "crds");
+    if (!plan->findings.count) {
+        json_remove(crds, "approved");
         return true;
-    AUTO(Json) approved = json_build("{'plan': %s, 'goal': %s, 'crds': []}", r->spec->crds.approve,
-                                     crd_plan_goal(plan).text);
-    SnapshotId id = snapshot_id_new();
+    }
+    bool is_untouched = text_equal(r->spec->crds.approve, crd_plan_digest(plan).text);
+    AUTO(Json) approved = json_copy(json_at(crds, "approved"));
+    if (!json_text_is(approved, r->spec->crds.approve, "plan")) {
+        json_free(approved);
+        approved =
+            json_build("{'plan': %s, 'goal': %s, 'snapshot': %s, 'crds': []}",
+                       r->spec->crds.approve, crd_plan_goal(plan).text, snapshot_id_new().text);
+    }
     VECTOR_EACH (step, &plan->steps) {
         if (!findings_name_crd(&plan->findings, step->name))
             continue;
-        json_append(json_at(approved, "crds"), json_string(step->name));
-        if (step->change && !snapshot_take(r, id, step->live, step->change, err))
+        if (!json_has_text(json_at(approved, "crds"), step->name))
+            json_append(json_at(approved, "crds"), json_string(step->name));
+        if (step->change && (is_untouched || !step->change->moves_to) &&
+            !snapshot_take(r, json_text(approved, "snapshot"), step->live, step->change, err))
             return reconcile_fail(r, REASON_CRD_CHANGE_UNSAFE, err);
     }
-    json_set(json_ensure(r->status, "crds"), "approved", TAKE(approved));
+    if (json_equal(approved, json_at(crds, "approved")))
+        return true;
+    json_set(crds, "approved", TAKE(approved));
     return status_progress(r, err, "Carrying out the approved plan %s", r->spec->crds.approve);
 }
 

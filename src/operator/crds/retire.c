@@ -98,10 +98,13 @@ static bool retire(Retirement *retirement, const Json *crd, Error *err)
         return keep(retirement, crd,
                     failure.message ? "its objects cannot be listed" : "it has objects", err);
 
+    /* What one approval destroys is restored together. */
+    const char *approved_id = json_text(r->status, "crds", "approved", "snapshot");
+    const char *id = retirement->dropped && *approved_id ? approved_id : retirement->snapshot.text;
     /* The dry run keeps a delete that cannot succeed from taking a snapshot at every retry. */
     AUTO(char) path = crd_path(crd_name(crd));
     if (in_use && !(kube_delete(r->kube, path, crd, KUBE_DRY_RUN, err) &&
-                    snapshot_take(r, retirement->snapshot, crd, NULL, err)))
+                    snapshot_take(r, id, crd, NULL, err)))
         return false;
     if (!kube_delete(r->kube, path, crd, 0, err))
         return false;

@@ -106,14 +106,14 @@ static bool delete_oldest(Reconcile *r, const char *crd, Error *err)
     return all && vault_delete_parts(r->kube, parts, &newest, err);
 }
 
-bool snapshot_take(Reconcile *r, SnapshotId id, const Json *crd, const CrdChange *change,
+bool snapshot_take(Reconcile *r, const char *id, const Json *crd, const CrdChange *change,
                    Error *err)
 {
     AUTO(char) name = text_format("keelson.snapshot.%s.%.8s.%s", r->spec->name,
-                                  digest_of_text(crd_name(crd)).text + strlen("sha256:"), id.text);
+                                  digest_of_text(crd_name(crd)).text + strlen("sha256:"), id);
     AUTO(Json) metadata =
         json_build("{'labels': {%s: %s, %s: %s}, 'annotations': {%s: %s}}", LABEL_SNAPSHOT_OF,
-                   r->spec->name, LABEL_SNAPSHOT, id.text, ANNOTATION_SNAPSHOT_CRD, crd_name(crd));
+                   r->spec->name, LABEL_SNAPSHOT, id, ANNOTATION_SNAPSHOT_CRD, crd_name(crd));
     SCOPED(Writer) writer = {
         .vault = {r->kube, r->spec->namespace, name, SNAPSHOT_TYPE, .metadata = metadata}};
     bool saved = save_objects(&writer, crd, change, err);
@@ -123,6 +123,7 @@ bool snapshot_take(Reconcile *r, SnapshotId id, const Json *crd, const CrdChange
     reconcile_event(
         r, EVENT_NORMAL, "SnapshotTaken",
         "Saved %zu object%s of CRD %s as snapshot %s; `keelson restore %s -n %s` puts them back",
-        writer.objects, PLURAL(writer.objects), crd_name(crd), id.text, r->spec->name, r->spec->namespace);
+        writer.objects, PLURAL(writer.objects), crd_name(crd), id, r->spec->name,
+        r->spec->namespace);
     return true;
 }

@@ -22,7 +22,7 @@ SnapshotId snapshot_id_new(void);
 
 /* Saves the objects that `change` would harm, or all if it is NULL. Then deletes the release's
  * oldest snapshots of that CRD, past the five newest. */
-bool snapshot_take(Reconcile *r, SnapshotId id, const Json *crd, const CrdChange *change,
+bool snapshot_take(Reconcile *r, const char *id, const Json *crd, const CrdChange *change,
                    Error *err);
 
 /* The metadata of every Secret of a ChartRelease's snapshots. */

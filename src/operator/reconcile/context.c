@@ -22,6 +22,7 @@ Reconcile *reconcile_new(Operator *operator, Job * job, Json *resource)
     *r = (Reconcile){operator, job, resource, spec, operator_identity(operator, spec),
                      .come_back = NEVER};
     r->release = (Release){r->kube,
+                           &operator->locks,
                            spec->release_name,
                            spec->target_namespace,
                            spec->timeout,

@@ -99,6 +99,8 @@ static bool load_values_from(Reconcile *r, const SourceScope *scope, const Json 
                        name, key);
     if (failure.kind == ERROR_NOT_FOUND && json_is_true(source, "optional"))
         return true;
+    if (*path && strlen(buffer_text(&file)) != file.length)
+        error_set(&failure, "%s of %s %s is binary, and targetPath takes text", key, kind, name);
     if (failure.message)
         return error_move(err, &failure) || error_wrap(err, "spec.valuesFrom");
 

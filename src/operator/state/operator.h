@@ -1,9 +1,9 @@
 /* What all reconciles share. The daemon keeps it current by watching; a command fills it once. */
 #pragma once
 
+#include "keelson/loop/locks.h"
 #include "keelson/source/repository.h"
 #include "state/crd_index.h"
-#include "state/locks.h"
 #include "state/queue.h"
 #include "state/registry.h"
 
@@ -14,7 +14,7 @@ typedef struct {
     Repositories repositories;
     Registry registry;
     CrdIndex crds;
-    Locks locks;
+    Locks locks; /* on CRDs by name, and on other objects by path */
     Queue queue;
 } Operator;
 

@@ -23,7 +23,8 @@ static void convert(Conversion *c, const Json *content)
 static bool import_release(const ImportRequest *request, const Json *identity, Json *results,
                            Error *err)
 {
-    Release release = {request->kube, json_text(identity, "name"),
+    Release release = {.kube = request->kube,
+                       .name = json_text(identity, "name"),
                        .namespace = json_text(identity, "namespace")};
     SCOPED(RecordHeads) heads = {0};
     if (!record_list(&release, &heads, err))

@@ -1,4 +1,4 @@
-/* Locks by name, so that only one reconcile at a time plans and writes any one CRD. */
+/* Locks by name, for work that spans waits. */
 #pragma once
 
 #include "keelson/base/text.h"

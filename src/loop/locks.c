@@ -1,4 +1,4 @@
-#include "state/locks.h"
+#include "keelson/loop/locks.h"
 
 bool locks_try(Locks *locks, const TextList *names)
 {
