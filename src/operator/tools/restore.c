@@ -236,9 +236,10 @@ bool restore_run(Kube *kube, const RestoreRequest *request, Error *err)
         if (json_text_is(snapshot, id, "id") &&
             !restore_snapshot(&restore, json_text(snapshot, "secrets"), err))
             return error_wrap(err, "snapshot %s of %s", id, json_text(snapshot, "crd"));
-    return restore.failures == 0 || error_set(err,
-                                              "%zu object%s could not be put back. If their CRD lacks a "
-                                              "field, return to a chart version that has it, "
-                                              "and run this again; the snapshot stays",
-                                              restore.failures, PLURAL(restore.failures));
+    return restore.failures == 0 ||
+           error_set(err,
+                     "%zu object%s could not be put back. If their CRD lacks a "
+                     "field, return to a chart version that has it, "
+                     "and run this again; the snapshot stays",
+                     restore.failures, PLURAL(restore.failures));
 }
