@@ -118,13 +118,18 @@ CrdKeep crd_keep(const Json *crd)
     return keep;
 }
 
-Json *crd_release_patch(const Json *crd, bool dropped)
+Json *crd_release_patch(const Json *crd, CrdParting parting)
 {
     CrdMarks marks = crd_marks(crd);
-    AUTO(char) owner =
-        dropped ? text_format("%s/%s", marks.owner_namespace, marks.owner_name) : NULL;
-    return json_build("{'metadata': {'resourceVersion': %s, 'labels': {%s: null, %s: null}, "
-                      "'annotations': {%s: %s}}}",
-                      json_text(crd, "metadata", "resourceVersion"), LABEL_OWNER_NAME,
-                      LABEL_OWNER_NAMESPACE, ANNOTATION_DROPPED, owner);
+    AUTO(char) owner = parting == CRD_LEFT_BY_UPGRADE
+                           ? text_format("%s/%s", marks.owner_namespace, marks.owner_name)
+                           : NULL;
+    Json *patch = json_build("{'metadata': {'resourceVersion': %s, 'labels': {%s: null, %s: null}, "
+                             "'annotations': {%s: %s}}}",
+                             json_text(crd, "metadata", "resourceVersion"), LABEL_OWNER_NAME,
+                             LABEL_OWNER_NAMESPACE, ANNOTATION_DROPPED, owner);
+    /* Once Helm has it in a manifest, a rollback to one of Keelson's revisions would delete it. */
+    if (parting == CRD_LEFT_TO_HELM && *marks.helm_release)
+        json_set_text(json_at(patch, "metadata", "annotations"), HELM_RESOURCE_POLICY, "keep");
+    return patch;
 }

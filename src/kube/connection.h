@@ -61,6 +61,7 @@ typedef struct {
     const Buffer *body;
     Milliseconds timeout; /* 0 for the default */
     size_t limit;         /* 0 for the default */
+    bool is_watch;
 } KubeRequest;
 
 #define ACCEPT_METADATA "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"

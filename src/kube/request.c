@@ -68,7 +68,8 @@ static HttpTransfer *start(Kube *kube, const KubeRequest *request, Error *err)
     return http_start(&(HttpRequest){request->method, url, &headers, request->body,
                                      &config->transport,
                                      request->timeout ? request->timeout : REQUEST_TIMEOUT,
-                                     .limit = request->limit ? request->limit : RESPONSE_LIMIT},
+                                     .limit = request->limit ? request->limit : RESPONSE_LIMIT,
+                                     .lasting = request->is_watch},
                       err);
 }
 

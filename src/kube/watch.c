@@ -25,7 +25,7 @@ static HttpTransfer *open_stream(Kube *kube, const char *collection, KubeFlags f
     kube_path_add(&path, "resourceVersion", version);
     kube_path_add(&path, "timeoutSeconds", seconds);
     KubeRequest request = {"GET", path, .accept = flags & KUBE_METADATA ? ACCEPT_METADATA : NULL,
-                           .timeout = length + WATCH_GRACE};
+                           .timeout = length + WATCH_GRACE, .is_watch = true};
     return request_open(kube, &request, err);
 }
 

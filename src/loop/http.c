@@ -167,6 +167,8 @@ HttpTransfer *http_start(const HttpRequest *request, Error *err)
     set_request(transfer, request);
     if (request->transport)
         set_transport(transfer, request->transport);
+    if (!request->lasting)
+        curl_easy_setopt(transfer->easy, CURLOPT_SHARE, http_sockets_pool());
     curl_multi_add_handle(http_sockets_multi(), transfer->easy);
     return TAKE(transfer);
 }

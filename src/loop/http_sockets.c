@@ -2,8 +2,10 @@
 
 #include <uv.h>
 
+#include "keelson/loop/http.h"
+
 enum {
-    /* Connections kept open, those of watches included. Each costs about 100 KB. */
+    /* Connections kept for reuse. Each costs about 100 KB. */
     CONNECTION_CACHE = 16,
 };
 
@@ -13,6 +15,7 @@ typedef struct {
 } Socket;
 
 static CURLM *multi;
+static CURLSH *pool;
 static uv_timer_t timer;
 
 static void drive(curl_socket_t descriptor, int events)
@@ -92,6 +95,7 @@ void http_sockets_open(void)
 
 void http_sockets_close(void)
 {
+    http_close_idle();
     curl_multi_cleanup(TAKE(multi));
     uv_close((uv_handle_t *)&timer, NULL);
     curl_global_cleanup();
@@ -100,4 +104,20 @@ void http_sockets_close(void)
 CURLM *http_sockets_multi(void)
 {
     return multi;
+}
+
+CURLSH *http_sockets_pool(void)
+{
+    if (pool)
+        return pool;
+    pool = curl_share_init();
+    if (!pool || curl_share_setopt(pool, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT) != CURLSHE_OK)
+        memory_exhausted();
+    return pool;
+}
+
+void http_close_idle(void)
+{
+    if (pool && curl_share_cleanup(pool) == CURLSHE_OK)
+        pool = NULL;
 }

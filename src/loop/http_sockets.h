@@ -15,3 +15,5 @@ typedef struct {
 void http_sockets_open(void);
 void http_sockets_close(void);
 CURLM *http_sockets_multi(void);
+/* The connections of short transfers, apart so that they can be closed together. */
+CURLSH *http_sockets_pool(void);

@@ -127,10 +127,10 @@ static bool exchange(const Remote *remote, const RemoteGet *get, Answer *answer,
     SCOPED(TextList) headers = {0};
     list_headers(remote, get, answer, &headers);
     HttpTransport transport = make_transport(remote, answer);
-    answer->transfer =
-        http_start(&(HttpRequest){"GET", answer->url.text, &headers, NULL, &transport,
-                                  EXCHANGE_TIMEOUT, get->limit, get->streamed, SILENCE_TIMEOUT},
-                   err);
+    answer->transfer = http_start(&(HttpRequest){"GET", answer->url.text, &headers, NULL,
+                                                 &transport, EXCHANGE_TIMEOUT, get->limit,
+                                                 get->streamed, .silence = SILENCE_TIMEOUT},
+                                  err);
     http_transport_clear(&transport);
     return (answer->transfer && http_await_headers(answer->transfer, err)) ||
            error_wrap(err, "%s", answer->url.shown);

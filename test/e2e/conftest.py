@@ -73,3 +73,4 @@ def webhook(tmp_path):
     webhook = Webhook(tmp_path)
     yield webhook
     webhook.stop()
+    webhook.reservation.close()

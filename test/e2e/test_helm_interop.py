@@ -111,6 +111,7 @@ def test_r3_helm_carries_on_from_an_orphaned_release(space):
         "superseded",
         "deployed",
     ]
+    space.helm("rollback", "app", "1")
     space.assert_survives(theirs)
 
 

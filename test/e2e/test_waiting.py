@@ -122,6 +122,7 @@ def test_r6_a_dependency_is_upgraded_first_and_deleted_last(space):
     space.roll_out("first")
     second.ready()
 
+    first.edit(suspend=True)
     second.put_chart(chart("2.0.0"))
     first.change(chart("2.0.0", APP), values={"replicas": 2}).reaches("Progressing", "Deployment")
     second.reaches("DependencyNotReady", "is not Ready")

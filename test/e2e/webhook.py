@@ -52,8 +52,11 @@ class Webhook:
         command += " -subj /CN=webhook -addext subjectAltName=IP:127.0.0.1"
         files = ["-out", self.certificate, "-keyout", self.key]
         subprocess.run([*command.split(), *files], check=True, capture_output=True)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        # Bound but not listening, it keeps the port while connections to it are refused.
+        self.reservation = socket.socket()
+        self.reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.reservation.bind(("127.0.0.1", 0))
+        self.port = self.reservation.getsockname()[1]
         self.ca_bundle = encode(self.certificate.read_bytes())
         self.client = {"url": f"https://127.0.0.1:{self.port}/", "caBundle": self.ca_bundle}
         self.server = None

@@ -50,5 +50,11 @@ typedef enum {
 /* Who put helm.sh/resource-policy: keep on the CRD. */
 CrdKeep crd_keep(const Json *crd);
 
+typedef enum {
+    CRD_LEFT_BY_UNINSTALL,
+    CRD_LEFT_BY_UPGRADE, /* the chart dropped it, so another release may take it */
+    CRD_LEFT_TO_HELM,
+} CrdParting;
+
 /* A merge patch that takes the owner labels off, and holds only for this resourceVersion. */
-Json *crd_release_patch(const Json *crd, bool dropped);
+Json *crd_release_patch(const Json *crd, CrdParting parting);

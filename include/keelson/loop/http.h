@@ -34,6 +34,7 @@ typedef struct {
     /* The body is for http_read_some(): at `limit` the sender waits. */
     bool streamed;
     Milliseconds silence; /* if not 0, how long the exchange may stand still */
+    bool lasting;         /* it stays open for long, as a watch does, on a connection of its own */
 } HttpRequest;
 
 typedef struct HttpTransfer HttpTransfer;
@@ -56,6 +57,9 @@ bool http_read_all(HttpTransfer *transfer, Buffer *body, Error *err);
 bool http_read_line(HttpTransfer *transfer, Buffer *line, Error *err);
 /* Waits for more of a streamed body and puts it in `part`. Empty means the body has ended. */
 bool http_read_some(HttpTransfer *transfer, Buffer *part, Error *err);
+
+/* Closes the connections that are kept for reuse, unless a transfer that is not lasting is open. */
+void http_close_idle(void);
 
 /* Percent-encodes all but unreserved characters, for a path segment or a query value. */
 char *http_escape(const char *text);

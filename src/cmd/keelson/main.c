@@ -18,6 +18,9 @@ static bool hand_to_cluster_program(int argc __attribute__((unused)), char **arg
     AUTO(char) program = file_beside_program(CLUSTER_PROGRAM, err);
     if (!program)
         return false;
+    /* glibc's cache of freed blocks pins pages all over a heap that has held a large chart, which
+     * costs the idle daemon over a megabyte. It can be turned off only before a program starts. */
+    setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", false);
     execv(program, argv - 1);
     return error_set(err, "cannot run %s: %s", program, strerror(errno));
 }

@@ -73,14 +73,14 @@ static bool look_at(size_t index, void *argument, Error *err)
     Sighting *sighting = &survey->sightings[index];
     AUTO(char) path = crd_path(crd_name(entry->crd));
     VECTOR_EACH (provider, &r->spec->crds.from)
-        sighting->facts.provided |= peer_ships(registry_find(&r->operator->registry, provider->key),
+        sighting->facts.provided |= peer_ships(registry_find(&r->shared->registry, provider->key),
                                                crd_name(entry->crd)) != NULL;
 
     if (r->spec->crds.policy == CRD_POLICY_SKIP)
         return true;
     /* Its labels are all that is needed, and a tenant needs no right to a CRD that it only uses. */
     if (sighting->facts.provided)
-        return kube_find(r->operator->kube, path, KUBE_METADATA, &sighting->live, err);
+        return kube_find(r->shared->kube, path, KUBE_METADATA, &sighting->live, err);
     if (kube_find(r->kube, path, 0, &sighting->live, err) &&
         (!sighting->live || compare_definitions(survey, entry, sighting, err)))
         return true;
@@ -106,7 +106,7 @@ static bool find_newer_user(const Survey *survey, const char *crd, CrdFacts *fac
 {
     SCOPED(TextList) keys = {0};
     AUTO(char) user = NULL;
-    REGISTRY_EACH(peer, &survey->r->operator->registry)
+    REGISTRY_EACH(peer, &survey->r->shared->registry)
     {
         const PeerCrd *shipped = peer_ships(peer, crd);
         if (shipped && !shipped->skipped && !text_equal(peer->spec->key, survey->r->spec->key) &&
@@ -134,7 +134,7 @@ static void gather_facts(const Survey *survey, const CrdEntry *entry, Sighting *
     const char *name = crd_name(entry->crd);
     CrdMarks marks = crd_marks(sighting->live);
     AUTO(char) owner_key = text_format("%s/%s", marks.owner_namespace, marks.owner_name);
-    const Peer *owner = registry_find(&r->operator->registry, owner_key);
+    const Peer *owner = registry_find(&r->shared->registry, owner_key);
     const Json *item = json_find(json_at(r->status, "crds", "items"), "name", name);
     const Json *condition =
         json_find(json_at(r->status, "conditions"), "type", CONDITION_CRDS_READY);
@@ -207,9 +207,9 @@ bool crds_observe(Reconcile *r, const Revision *revision, CrdPlan *plan, Error *
 bool crds_find_other_user(Reconcile *r, const char *crd, char **user, Error *err)
 {
     SCOPED(TextList) keys = {0};
-    REGISTRY_EACH(peer, &r->operator->registry)
+    REGISTRY_EACH(peer, &r->shared->registry)
     if (!text_equal(peer->spec->key, r->spec->key) &&
-        (registry_uses(&r->operator->registry, peer, crd) ||
+        (registry_uses(&r->shared->registry, peer, crd) ||
          references_find(&peer->spec->crds.from, r->spec->key)))
         text_list_add(&keys, peer->spec->key);
     return first_heeded(r, &keys, crd, user, err);

@@ -14,7 +14,7 @@ enum {
 
 void crd_phase_known_names(const Reconcile *r, TextList *names)
 {
-    crd_index_names(&r->operator->crds, r->spec->key, names);
+    crd_index_names(&r->shared->crds, r->spec->key, names);
     JSON_EACH (item, json_at(r->status, "crds", "items"))
         if (json_text_is(item, r->spec->key, "owner"))
             text_list_add_once(names, json_text(item, "name"));

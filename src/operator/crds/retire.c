@@ -62,7 +62,10 @@ bool crds_delete_if_empty(Reconcile *r, const Json *crd, Error *err)
 static bool keep(const Retirement *retirement, const Json *crd, const char *reason, Error *err)
 {
     AUTO(char) path = crd_path(crd_name(crd));
-    AUTO(Json) patch = crd_release_patch(crd, retirement->dropped);
+    CrdParting by_deletion =
+        retirement->r->spec->orphans ? CRD_LEFT_TO_HELM : CRD_LEFT_BY_UNINSTALL;
+    AUTO(Json) patch =
+        crd_release_patch(crd, retirement->dropped ? CRD_LEFT_BY_UPGRADE : by_deletion);
     if (!kube_succeeded(kube_merge_patch(retirement->r->kube, path, patch, KUBE_METADATA, err)))
         return false;
     if (retirement->policy != ON_DELETE_KEEP || retirement->dropped)

@@ -19,13 +19,13 @@ static void list_shipped(const Peer *provider, TextList *names)
 void windows_list_provided(const Reconcile *r, TextList *names)
 {
     VECTOR_EACH (reference, &r->spec->crds.from)
-        list_shipped(registry_find(&r->operator->registry, reference->key), names);
+        list_shipped(registry_find(&r->shared->registry, reference->key), names);
 }
 
 bool windows_check_providers_exist(Reconcile *r, Error *err)
 {
     VECTOR_EACH (reference, &r->spec->crds.from) {
-        const Peer *provider = registry_find(&r->operator->registry, reference->key);
+        const Peer *provider = registry_find(&r->shared->registry, reference->key);
         if (provider && (provider->crds.count || provider->crds_ready))
             continue;
         error_set(err, "waiting for the CRDs of ChartRelease %s, which %s", reference->key,
@@ -47,14 +47,14 @@ static bool check_provided(Reconcile *r, const Reference *reference, const char 
 {
     AUTO(char) path = crd_path(crd);
     AUTO(Json) live = NULL;
-    if (!kube_find(r->operator->kube, path, KUBE_METADATA, &live, err))
+    if (!kube_find(r->shared->kube, path, KUBE_METADATA, &live, err))
         return false;
     if (!live || json_at(live, "metadata", "deletionTimestamp")) {
         error_set(err, "waiting for ChartRelease %s to put back CRD %s", reference->key, crd);
         return reconcile_fail(r, REASON_DEPENDENCY_NOT_READY, err);
     }
     /* A CRD that the provider only shares with another tool has no label. */
-    const PeerCrd *shipped = peer_ships(registry_find(&r->operator->registry, reference->key), crd);
+    const PeerCrd *shipped = peer_ships(registry_find(&r->shared->registry, reference->key), crd);
     const char *label = crd_marks(live).version;
     AUTO(char) installed =
         *label || !shipped ? crd_label_version(label) : text_copy(shipped->bundle_version);
@@ -73,7 +73,7 @@ static bool check_all_provided(Reconcile *r, const char *version, Error *err)
 {
     VECTOR_EACH (reference, &r->spec->crds.from) {
         SCOPED(TextList) names = {0};
-        list_shipped(registry_find(&r->operator->registry, reference->key), &names);
+        list_shipped(registry_find(&r->shared->registry, reference->key), &names);
         VECTOR_EACH (name, &names)
             if (!check_provided(r, reference, *name, version, err))
                 return false;
@@ -95,7 +95,7 @@ static bool would_strand(const Reconcile *r, const Peer *peer, const char *crd, 
 {
     const Reference *provider = references_find(&peer->spec->crds.from, r->spec->key);
     if (!provider)
-        provider = registry_provider(&r->operator->registry, peer, crd);
+        provider = registry_provider(&r->shared->registry, peer, crd);
     if (!provider && !(peer->spec->crds.has_window && peer_ships(peer, crd)))
         return false;
     CrdWindow window = window_of(peer->spec, provider);
@@ -117,7 +117,7 @@ static bool check_users(Reconcile *r, const CrdStep *step, Error *err)
         return true;
     SCOPED(TextList) keys = {0};
     SCOPED(TextList) causes = {0};
-    REGISTRY_EACH(peer, &r->operator->registry)
+    REGISTRY_EACH(peer, &r->shared->registry)
     {
         SCOPED(Error) why = {0};
         if (!text_equal(peer->spec->key, r->spec->key) &&

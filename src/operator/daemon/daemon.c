@@ -8,27 +8,51 @@
 #include "keelson/base/file.h"
 #include "keelson/base/log.h"
 #include "keelson/base/render_protocol.h"
+#include "keelson/loop/http.h"
 #include "keelson/loop/server.h"
 #include "reconcile/reconcile.h"
 #include "reconcile/status.h"
 
+#define IDLE_TIME ((Milliseconds)500)
+
 typedef struct {
-    Operator operator;
+    Operator shared;
     Triggers triggers;
     Metrics metrics;
+    Milliseconds last_work;
+    bool tidying;
+    WaitQueue tidied;
 } Daemon;
+
+/* Work leaves open connections and, after a large chart, megabytes of freed heap. */
+static void tidy_when_idle(void *argument)
+{
+    Daemon *daemon = argument;
+    while (task_sleep(IDLE_TIME, NULL) && clock_now() - daemon->last_work < IDLE_TIME)
+        continue;
+    http_close_idle();
+    malloc_trim(0);
+    daemon->tidying = false;
+    wait_queue_wake(&daemon->tidied);
+}
+
+static void note_work(Daemon *daemon)
+{
+    daemon->last_work = clock_now();
+    if (!daemon->tidying)
+        task_start(tidy_when_idle, daemon);
+    daemon->tidying = true;
+}
 
 static JobOutcome work(Job *job, void *argument)
 {
     Daemon *daemon = argument;
     Milliseconds started = clock_now();
-    Reconciled result = reconcile(&daemon->operator, job);
+    Reconciled result = reconcile(&daemon->shared, job);
     daemon->metrics.reconciles[result.reason]++;
     daemon->metrics.reconcile_time += clock_now() - started;
     log_debug("reconciled", "release", job->key, "reason", reason_name(result.reason));
-    /* A large chart leaves megabytes of freed heap behind. */
-    if (job->queue->active == 1 && queue_depth(job->queue) == 0)
-        malloc_trim(0);
+    note_work(daemon);
     return result.next;
 }
 
@@ -36,7 +60,7 @@ static unsigned serve(const char *path, Buffer *body, void *argument)
 {
     const Daemon *daemon = argument;
     if (text_equal(path, "/metrics")) {
-        metrics_write(body, &daemon->metrics, &daemon->operator);
+        metrics_write(body, &daemon->metrics, &daemon->shared);
         return 200;
     }
     if (!text_equal(path, "/healthz") && !text_equal(path, "/readyz")) {
@@ -67,10 +91,10 @@ static void advise(Kube *kube)
 
 bool daemon_run(Kube *kube, const DaemonOptions *options, Error *err)
 {
-    Daemon daemon = {.operator= {.kube = kube, .trusted = options->trusted_namespaces} };
-    daemon.operator.queue =(Queue){.work = work, .argument = &daemon, .workers = options->workers};
-    daemon.operator.allowed_repositories = options->allowed_repositories;
-    daemon.triggers.operator= & daemon.operator;
+    Daemon daemon = {.shared = {.kube = kube, .trusted = options->trusted_namespaces}};
+    daemon.shared.queue = (Queue){.work = work, .argument = &daemon, .workers = options->workers};
+    daemon.shared.allowed_repositories = options->allowed_repositories;
+    daemon.triggers.shared = &daemon.shared;
     AUTO(Server) server =
         check_renderer(err) ? server_start(options->listen, serve, &daemon, err) : NULL;
     if (!server)
@@ -84,11 +108,13 @@ bool daemon_run(Kube *kube, const DaemonOptions *options, Error *err)
     triggers_await_sync(&daemon.triggers);
     if (!loop_is_stopping())
         log_info("caches are synced");
-    malloc_trim(0);
+    note_work(&daemon);
 
-    queue_run(&daemon.operator.queue);
+    queue_run(&daemon.shared.queue);
     triggers_join(&daemon.triggers);
-    operator_clear(&daemon.operator);
+    while (daemon.tidying)
+        wait_queue_drain(&daemon.tidied);
+    operator_clear(&daemon.shared);
     log_info("stopped");
     return true;
 }

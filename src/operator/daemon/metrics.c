@@ -62,18 +62,18 @@ static void write_process(Buffer *out)
                      strtod(strchrnul(buffer_text(&pages), ' '), NULL) * getpagesize());
 }
 
-void metrics_write(Buffer *out, const Metrics *metrics, const Operator *operator)
+void metrics_write(Buffer *out, const Metrics *metrics, const Operator *shared)
 {
-    const KubeCounters *api = kube_counters(operator->kube);
+    const KubeCounters *api = kube_counters(shared->kube);
     describe(out, "keelson_build_info", "gauge", "Always 1; the label has the version.");
     buffer_append_text(out, "keelson_build_info{version=\"" KEELSON_VERSION "\"} 1\n");
-    write_releases(out, &operator->registry);
+    write_releases(out, &shared->registry);
     write_reconciles(out, metrics);
     write_single(out, "keelson_queue_depth", "gauge",
                  "Releases that are due and wait for a worker.",
-                 (double)queue_depth(&operator->queue));
+                 (double)queue_depth(&shared->queue));
     write_single(out, "keelson_workers_busy", "gauge", "Workers that are reconciling.",
-                 (double)operator->queue.active);
+                 (double)shared->queue.active);
     write_single(out, "keelson_api_requests_total", "counter", "Requests to the API server.",
                  (double)api->requests);
     write_single(out, "keelson_api_failures_total", "counter",

@@ -9,4 +9,4 @@ typedef struct {
     Milliseconds reconcile_time;
 } Metrics;
 
-void metrics_write(Buffer *out, const Metrics *metrics, const Operator *operator);
+void metrics_write(Buffer *out, const Metrics *metrics, const Operator *shared);

@@ -11,30 +11,30 @@ static void mark_synced(Triggers *triggers, Subject subject)
     wait_queue_wake(&triggers->changed);
 }
 
-static void forget_unlisted_releases(Operator *operator)
+static void forget_unlisted_releases(Operator *shared)
 {
     SCOPED(TextList) gone = {0};
-    REGISTRY_EACH(peer, &operator->registry)
+    REGISTRY_EACH(peer, &shared->registry)
     if (!peer->listed)
         text_list_add(&gone, peer->spec->key);
     VECTOR_EACH (key, &gone)
-        operator_forget_release(operator, * key);
+        operator_forget_release(shared, *key);
 }
 
 static void on_release(WatchEvent event, const Json *object, void *argument)
 {
     Triggers *triggers = argument;
-    Operator *operator= triggers->operator;
+    Operator *shared = triggers->shared;
     if (event == WATCH_CHANGED) {
-        operator_see_release(operator, object);
+        operator_see_release(shared, object);
     } else if (event == WATCH_DELETED) {
         AUTO(char) key = release_key_of(object);
-        operator_forget_release(operator, key);
+        operator_forget_release(shared, key);
     } else if (event == WATCH_LIST_BEGINS) {
-        REGISTRY_EACH(peer, &operator->registry)
+        REGISTRY_EACH(peer, &shared->registry)
         peer->listed = false;
     } else {
-        forget_unlisted_releases(operator);
+        forget_unlisted_releases(shared);
         mark_synced(triggers, SUBJECT_RELEASES);
     }
 }
@@ -50,31 +50,31 @@ static bool asked_about_group(const Peer *peer, const char *crd)
 
 static void queue_for_crd(Triggers *triggers, const char *crd)
 {
-    Operator *operator= triggers->operator;
+    Operator *shared = triggers->shared;
     if (!triggers_are_synced(triggers))
         return;
-    REGISTRY_EACH(peer, &operator->registry)
+    REGISTRY_EACH(peer, &shared->registry)
     {
         /* One that is deploying has its own back-off, and would run its hooks again. */
         bool is_refused =
             !peer->ready && !peer->deploying && !text_equal(peer->reason, "TestFailed");
-        if (registry_uses(&operator->registry, peer, crd))
-            queue_add(&operator->queue, peer->spec->key, 0);
+        if (registry_uses(&shared->registry, peer, crd))
+            queue_add(&shared->queue, peer->spec->key, 0);
         else if (is_refused || asked_about_group(peer, crd))
-            queue_add(&operator->queue, peer->spec->key, DISCOVERY_LAG);
+            queue_add(&shared->queue, peer->spec->key, DISCOVERY_LAG);
     }
 }
 
 static void forget_crd(Triggers *triggers, const char *name)
 {
     queue_for_crd(triggers, name);
-    crd_index_remove(&triggers->operator->crds, name);
+    crd_index_remove(&triggers->shared->crds, name);
 }
 
 static void on_crd(WatchEvent event, const Json *object, void *argument)
 {
     Triggers *triggers = argument;
-    CrdIndex *index = &triggers->operator->crds;
+    CrdIndex *index = &triggers->shared->crds;
     if (event == WATCH_CHANGED) {
         if (crd_index_put(index, object))
             queue_for_crd(triggers, crd_name(object));
@@ -95,20 +95,20 @@ static void on_crd(WatchEvent event, const Json *object, void *argument)
  * itself. */
 static void on_input(Triggers *triggers, Subject subject, WatchEvent event, const Json *object)
 {
-    Operator *operator= triggers->operator;
+    Operator *shared = triggers->shared;
     bool is_configmap = subject == SUBJECT_CONFIGMAPS;
     const char *name = json_text(object, "metadata", "name");
     AUTO(char) input = text_format("%s/%s", is_configmap ? "ConfigMap" : "Secret", name);
-    REGISTRY_EACH(peer, &operator->registry)
+    REGISTRY_EACH(peer, &shared->registry)
     {
         const Spec *spec = peer->spec;
         bool reads_it = object && json_text_is(object, spec->namespace, "metadata", "namespace") &&
                         (text_list_has(&spec->inputs, input) ||
                          (is_configmap && configmap_belongs_to_chart(name, spec->chart_configmap)));
         if (reads_it)
-            queue_stir(&operator->queue, spec->key, peer_settling_time(peer));
+            queue_stir(&shared->queue, spec->key, peer_settling_time(peer));
         else if (event == WATCH_LIST_ENDS && (is_configmap || spec->inputs.count))
-            queue_add(&operator->queue, spec->key, 0);
+            queue_add(&shared->queue, spec->key, 0);
     }
     if (event == WATCH_LIST_ENDS)
         mark_synced(triggers, subject);
@@ -144,7 +144,7 @@ static void run_watcher(void *argument)
 {
     Triggers *triggers = argument;
     Watcher watcher = watchers[triggers->started++];
-    watcher.kube = triggers->operator->kube;
+    watcher.kube = triggers->shared->kube;
     watcher.argument = triggers;
     watcher_run(&watcher);
     triggers->running--;

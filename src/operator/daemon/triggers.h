@@ -12,9 +12,9 @@ typedef enum {
     SUBJECT_COUNT,
 } Subject;
 
-/* Set `operator` and zero the rest. */
+/* Set `shared` and zero the rest. */
 typedef struct {
-    Operator *operator;
+    Operator *shared;
     bool synced[SUBJECT_COUNT];
     size_t started;
     size_t running;

@@ -15,14 +15,14 @@ static void warn(void *argument, const char *reason, const char *message)
     reconcile_event(argument, EVENT_WARNING, reason, "%s", message);
 }
 
-Reconcile *reconcile_new(Operator *operator, Job * job, Json *resource)
+Reconcile *reconcile_new(Operator *shared, Job *job, Json *resource)
 {
     Reconcile *r = NEW(Reconcile);
     Spec *spec = spec_read(resource);
-    *r = (Reconcile){operator, job, resource, spec, operator_identity(operator, spec),
-                     .come_back = NEVER};
+    *r = (Reconcile){
+        shared, job, resource, spec, operator_identity(shared, spec), .come_back = NEVER};
     r->release = (Release){r->kube,
-                           &operator->locks,
+                           &shared->locks,
                            spec->release_name,
                            spec->target_namespace,
                            spec->timeout,
@@ -79,12 +79,12 @@ void reconcile_event(Reconcile *r, EventType type, const char *reason, const cha
     AUTO(char) message = redact(&r->secrets, buffer_text(&text));
     log_at(type == EVENT_WARNING ? LOG_WARNING : LOG_INFO, reason, "release", r->spec->key,
            "detail", message);
-    event_record(r->operator->kube, r->resource, type, reason, message);
+    event_record(r->shared->kube, r->resource, type, reason, message);
 }
 
 bool reconcile_lock(Reconcile *r, const TextList *crds, Error *err)
 {
-    Locks *locks = &r->operator->locks;
+    Locks *locks = &r->shared->locks;
     if (!locks_try(locks, crds)) {
         job_step_aside(r->job);
         bool taken = locks_take(locks, crds, err);
@@ -100,15 +100,15 @@ bool reconcile_lock(Reconcile *r, const TextList *crds, Error *err)
 void reconcile_unlock(Reconcile *r)
 {
     if (r->locked.count)
-        locks_give_back(&r->operator->locks, &r->locked);
+        locks_give_back(&r->shared->locks, &r->locked);
     text_list_clear(&r->locked);
 }
 
 bool reconcile_heeds(Reconcile *r, const char *key, const char *group, const char *plural,
                      const char *namespace, const char *name, bool *heeded, Error *err)
 {
-    const Peer *peer = registry_find(&r->operator->registry, key);
-    AUTO(Kube) identity = peer ? operator_identity(r->operator, peer->spec) : NULL;
+    const Peer *peer = registry_find(&r->shared->registry, key);
+    AUTO(Kube) identity = peer ? operator_identity(r->shared, peer->spec) : NULL;
     *heeded = peer != NULL;
     if (!peer || text_equal(peer->spec->namespace, r->spec->namespace) ||
         !kube_is_impersonating(identity))
@@ -133,6 +133,6 @@ bool reconcile_set_finalizer(Reconcile *r, bool present, Error *err)
     AUTO(Json) patch = json_build("{'metadata': {'resourceVersion': %s, 'finalizers': %j}}",
                                   json_text(metadata, "resourceVersion"), finalizers);
     AUTO(char) path = reconcile_path(r);
-    return kube_succeeded(kube_merge_patch(r->operator->kube, path, patch, KUBE_METADATA, err)) ||
+    return kube_succeeded(kube_merge_patch(r->shared->kube, path, patch, KUBE_METADATA, err)) ||
            error_wrap(err, "%s the finalizer", present ? "adding" : "removing");
 }

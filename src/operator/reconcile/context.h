@@ -26,7 +26,7 @@ typedef enum {
 } Reason;
 
 typedef struct {
-    Operator *operator;
+    Operator *shared;
     Job *job; /* NULL in a preview, which writes nothing */
     Json *resource;
     Spec *spec;
@@ -45,7 +45,7 @@ typedef struct {
 } Reconcile;
 
 /* Takes `resource` over. */
-Reconcile *reconcile_new(Operator *operator, Job * job, Json *resource);
+Reconcile *reconcile_new(Operator *shared, Job *job, Json *resource);
 void reconcile_free(Reconcile *r);
 DEFINE_AUTO(Reconcile, reconcile_free)
 

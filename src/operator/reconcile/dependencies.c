@@ -22,7 +22,7 @@ static bool explain_cycle(const Reconcile *r, Error *err)
 {
     SCOPED(TextList) visited = {0};
     SCOPED(TextList) trail = {0};
-    if (!leads_to(&r->operator->registry, r->spec->key, r->spec->key, &visited, &trail))
+    if (!leads_to(&r->shared->registry, r->spec->key, r->spec->key, &visited, &trail))
         return false;
     SCOPED(Buffer) way = {0};
     for (size_t i = trail.count; i-- > 0;)
@@ -35,9 +35,9 @@ static bool explain_cycle(const Reconcile *r, Error *err)
 bool dependencies_check(Reconcile *r, Error *err)
 {
     VECTOR_EACH (dependency, &r->spec->depends_on) {
-        const Peer *peer = registry_find(&r->operator->registry, dependency->key);
+        const Peer *peer = registry_find(&r->shared->registry, dependency->key);
         if (peer && peer->ready && !peer->deleting &&
-            !queue_is_unsettled(&r->operator->queue, dependency->key))
+            !queue_is_unsettled(&r->shared->queue, dependency->key))
             continue;
         if (!explain_cycle(r, err))
             error_set(err, "waiting for ChartRelease %s, which %s", dependency->key,
@@ -58,13 +58,13 @@ static bool goes_first(const Reconcile *r, const Peer *peer, bool only_deleting)
     bool takes_crds = references_find(&peer->spec->crds.from, r->spec->key) && peer->deleting &&
                       !references_find(&r->spec->crds.from, peer->spec->key);
     return (depends || takes_crds) &&
-           !leads_to(&r->operator->registry, r->spec->key, peer->spec->key, &visited, &trail);
+           !leads_to(&r->shared->registry, r->spec->key, peer->spec->key, &visited, &trail);
 }
 
 bool dependents_check(Reconcile *r, bool only_deleting, Error *err)
 {
     SCOPED(TextList) keys = {0};
-    REGISTRY_EACH(peer, &r->operator->registry)
+    REGISTRY_EACH(peer, &r->shared->registry)
     if (goes_first(r, peer, only_deleting))
         text_list_add(&keys, peer->spec->key);
     text_list_sort(&keys);

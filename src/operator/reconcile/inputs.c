@@ -24,13 +24,14 @@ static bool fail_chart(Reconcile *r, const Error *err)
 static bool find_remote_chart(Reconcile *r, const SourceScope *scope, const Json *wanted,
                               Inputs *inputs, Error *err)
 {
-    RepositoryRequest request = {.repositories = &r->operator->repositories,
-                                 .asker = r->spec->key,
-                                 .wanted = wanted,
-                                 .allowed = kube_is_impersonating(r->kube)
-                                 ? r->operator->allowed_repositories : NULL,
-                                 .note_secret = redact_note_value,
-                                 .secrets = &r->secrets, };
+    RepositoryRequest request = {
+        .repositories = &r->shared->repositories,
+        .asker = r->spec->key,
+        .wanted = wanted,
+        .allowed = kube_is_impersonating(r->kube) ? r->shared->allowed_repositories : NULL,
+        .note_secret = redact_note_value,
+        .secrets = &r->secrets,
+    };
     if (r->job)
         job_step_aside(r->job);
     inputs->remote = repository_find(&request, scope, err);

@@ -84,28 +84,28 @@ static Reconciled conclude(Reconcile *r, const Error *failure, Milliseconds took
     return (Reconciled){{true, earliest(interval, patience)}, r->reason};
 }
 
-static bool fetch(Operator *operator, const char * key, Json **resource, Error *err)
+static bool fetch(Operator *shared, const char *key, Json **resource, Error *err)
 {
-    const Peer *peer = registry_find(&operator->registry, key);
+    const Peer *peer = registry_find(&shared->registry, key);
     AUTO(char) path = peer ? kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, peer->spec->namespace,
                                        peer->spec->name)
                            : NULL;
-    return !path || kube_find(operator->kube, path, 0, resource, err);
+    return !path || kube_find(shared->kube, path, 0, resource, err);
 }
 
-Reconciled reconcile(Operator *operator, Job * job)
+Reconciled reconcile(Operator *shared, Job *job)
 {
     Milliseconds started = clock_now();
     SCOPED(Error) err = {0};
     Json *resource = NULL;
-    if (!fetch(operator, job->key, &resource, &err)) {
+    if (!fetch(shared, job->key, &resource, &err)) {
         log_warning("release not read", "release", job->key, "error", err.message);
         return try_again;
     }
     if (!resource)
         return finished;
 
-    AUTO(Reconcile) r = reconcile_new(operator, job, resource);
+    AUTO(Reconcile) r = reconcile_new(shared, job, resource);
     const Json *metadata = json_at(resource, "metadata");
     if (json_at(metadata, "deletionTimestamp")) {
         if (!json_has_text(json_at(metadata, "finalizers"), RELEASE_FINALIZER) ||

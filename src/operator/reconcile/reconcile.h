@@ -8,4 +8,4 @@ typedef struct {
     Reason reason;
 } Reconciled;
 
-Reconciled reconcile(Operator *operator, Job * job);
+Reconciled reconcile(Operator *shared, Job *job);

@@ -35,7 +35,7 @@ static bool prune(Reconcile *r, Revision *revision, Error *err)
     if (!history_collect_objects(r, entry_revision(revision->entry), &old, err))
         return false;
     if (old.count)
-        crd_index_names(&r->operator->crds, NULL, &crds);
+        crd_index_names(&r->shared->crds, NULL, &crds);
     Removal removal = {&r->release, &crds, false};
     return removal_delete_custom(&removal, &old, &revision->manifest, err) &&
            removal_delete_rest(&removal, &old, &revision->manifest, err);

@@ -109,7 +109,7 @@ static bool recover_omitted_crds(Pass *pass, RenderRequest request, const TextLi
         AUTO(Json) live = NULL;
         if (crd_bundle_find(&pass->bundle, *name))
             continue;
-        if (!kube_find(r->operator->kube, path, 0, &live, err))
+        if (!kube_find(r->shared->kube, path, 0, &live, err))
             return false;
         text_list_add(&omitted, *name);
         crd_list_apis(live, &hidden_apis);

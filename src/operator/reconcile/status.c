@@ -120,12 +120,12 @@ bool status_save(Reconcile *r, Error *err)
 
     AUTO(char) object_path = reconcile_path(r);
     AUTO(char) path = text_format("%s/status", object_path);
-    AUTO(Json) saved = kube_set_status(r->operator->kube, path,
+    AUTO(Json) saved = kube_set_status(r->shared->kube, path,
                                        json_text(r->resource, "metadata", "uid"), r->status, err);
     if (!saved)
         return error_wrap(err, "writing the status");
-    if (registry_find(&r->operator->registry, r->spec->key))
-        operator_see_release(r->operator, saved);
+    if (registry_find(&r->shared->registry, r->spec->key))
+        operator_see_release(r->shared, saved);
     json_free(r->saved_status);
     r->saved_status = json_copy(r->status);
     return true;

@@ -7,7 +7,7 @@
 const char *takeover_other_owner(const Reconcile *r)
 {
     const RecordHead *latest = record_heads_latest(&r->records);
-    const Peer *holder = latest ? registry_find(&r->operator->registry, latest->owner) : NULL;
+    const Peer *holder = latest ? registry_find(&r->shared->registry, latest->owner) : NULL;
     if (!holder || text_equal(latest->owner, r->spec->key) ||
         !text_equal(holder->spec->release_name, r->release.name) ||
         !text_equal(holder->spec->target_namespace, r->release.namespace))

@@ -35,7 +35,7 @@ static bool is_gone_or_going(Reconcile *r, const char *plural, const char *names
 {
     AUTO(char) path = kube_path("v1", plural, namespace, name);
     AUTO(Json) object = NULL;
-    if (!kube_find(r->operator->kube, path, KUBE_METADATA, &object, err))
+    if (!kube_find(r->shared->kube, path, KUBE_METADATA, &object, err))
         return false;
     *going = *going || !object || json_at(object, "metadata", "deletionTimestamp");
     return true;
@@ -65,7 +65,7 @@ static bool load_release(Uninstall *u, Error *err)
         record_heads_clear(&r->records);
         return true;
     }
-    crd_index_names(&r->operator->crds, NULL, &u->crds);
+    crd_index_names(&r->shared->crds, NULL, &u->crds);
     return r->spec->orphans || (history_collect_objects(r, INT_MAX, &u->objects, err) &&
                                 (!entry_is_own(history_latest(r)) ||
                                  history_load_record(r, history_latest(r), &u->record, err)));
@@ -171,7 +171,7 @@ bool uninstall_run(Reconcile *r, Error *err)
     /* Waits have written the status since the resource was read. */
     AUTO(char) path = reconcile_path(r);
     AUTO(Json) current = NULL;
-    if (!kube_find(r->operator->kube, path, KUBE_METADATA, &current, err))
+    if (!kube_find(r->shared->kube, path, KUBE_METADATA, &current, err))
         return false;
     if (!json_equal(json_at(current, "metadata", "uid"), json_at(r->resource, "metadata", "uid")))
         return true;

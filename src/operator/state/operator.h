@@ -18,18 +18,18 @@ typedef struct {
     Queue queue;
 } Operator;
 
-void operator_clear(Operator *operator);
+void operator_clear(Operator *shared);
 DEFINE_SCOPED(Operator, operator_clear)
 
 /* Lists the ChartReleases and CRDs, for a command. */
-bool operator_fill(Operator *operator, Error * err);
+bool operator_fill(Operator *shared, Error *err);
 
 /* The identity with which a release acts. */
-Kube *operator_identity(const Operator *operator, const Spec * spec);
+Kube *operator_identity(const Operator *shared, const Spec *spec);
 
 /* Each brings the registry up to date, and queues the releases that the change bears on. An older
  * copy than the registry has is passed over. */
-void operator_see_release(Operator *operator, const Json * resource);
-void operator_forget_release(Operator *operator, const char * key);
+void operator_see_release(Operator *shared, const Json *resource);
+void operator_forget_release(Operator *shared, const char *key);
 /* How long to wait, after a change to its inputs, before reconciling a release. */
 Milliseconds peer_settling_time(const Peer *peer);

@@ -18,11 +18,11 @@ static Json *count_objects(Kube *kube, const char *crd)
     return kube_list_finish(&list, NULL) ? json_number(count) : NULL;
 }
 
-static Json *describe(const Operator *operator, const Json * crd)
+static Json *describe(const Operator *shared, const Json *crd)
 {
     AUTO(Json) users = json_array();
-    REGISTRY_EACH(peer, &operator->registry)
-    if (registry_uses(&operator->registry, peer, crd_name(crd)))
+    REGISTRY_EACH(peer, &shared->registry)
+    if (registry_uses(&shared->registry, peer, crd_name(crd)))
         json_append(users, json_string(peer->spec->key));
     CrdMarks marks = crd_marks(crd);
     if (!*marks.chart && !json_count(users))
@@ -31,7 +31,7 @@ static Json *describe(const Operator *operator, const Json * crd)
     AUTO(char) owner =
         *marks.owner_name ? text_format("%s/%s", marks.owner_namespace, marks.owner_name) : NULL;
     AUTO(char) version = crd_label_version(marks.version);
-    AUTO(Json) objects = count_objects(operator->kube, crd_name(crd));
+    AUTO(Json) objects = count_objects(shared->kube, crd_name(crd));
     return json_build(
         "{'name': %s, 'owner': %s, 'chart': %s, 'bundleVersion': %s, 'users': %j, 'objects': %j}",
         crd_name(crd), owner, marks.chart, version, users, objects);
@@ -39,13 +39,13 @@ static Json *describe(const Operator *operator, const Json * crd)
 
 Json *inventory_list_crds(Kube *kube, Error *err)
 {
-    SCOPED(Operator) operator= {.kube = kube};
-    if (!operator_fill(&operator, err) || !discovery_refresh(kube, err))
+    SCOPED(Operator) shared = {.kube = kube};
+    if (!operator_fill(&shared, err) || !discovery_refresh(kube, err))
         return NULL;
     AUTO(char) path = crd_path(NULL);
     SCOPED(KubeList) list = {.kube = kube, .path = path, .flags = KUBE_METADATA};
     AUTO(Json) rows = json_array();
     for (Json *crd; (crd = kube_list_next(&list));)
-        json_append(rows, describe(&operator, crd));
+        json_append(rows, describe(&shared, crd));
     return kube_list_finish(&list, err) ? TAKE(rows) : NULL;
 }

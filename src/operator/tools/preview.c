@@ -123,7 +123,7 @@ static bool describe_pruned(Reconcile *r, Revision *revision, Json *objects, Err
     SCOPED(Manifest) old = {0};
     SCOPED(Manifest) listed = {0};
     SCOPED(TextList) crds = {0};
-    crd_index_names(&r->operator->crds, NULL, &crds);
+    crd_index_names(&r->shared->crds, NULL, &crds);
     if (!takeover_note_history(r, err) ||
         !history_collect_objects(r, entry_revision(revision->entry), &old, err))
         return false;
@@ -201,11 +201,11 @@ static bool look_ahead(Reconcile *r, Inputs *inputs, Json *result, bool *changes
 
 Json *preview_release(Kube *kube, const PreviewRequest *request, Error *err)
 {
-    SCOPED(Operator) operator= {.kube = kube};
-    Json *resource = operator_fill(&operator, err) ? admit(kube, request->resource, err) : NULL;
+    SCOPED(Operator) shared = {.kube = kube};
+    Json *resource = operator_fill(&shared, err) ? admit(kube, request->resource, err) : NULL;
     if (!resource)
         return NULL;
-    AUTO(Reconcile) r = reconcile_new(&operator, NULL, resource);
+    AUTO(Reconcile) r = reconcile_new(&shared, NULL, resource);
     SCOPED(Inputs) inputs = {request->given, request->archive,
                              .given_chart = request->chart_configmap};
     AUTO(Json) result = json_build("{'release': %s, 'result': '', 'objects': []}", r->spec->key);
