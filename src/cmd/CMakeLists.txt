@@ -33,6 +33,7 @@ keelson_program(keelson-cluster
     cluster/import.c
     cluster/invocation.c
     cluster/main.c
+    cluster/object_files.c
     cluster/output.c
     cluster/plan.c
     cluster/plan_text.c

@@ -87,7 +87,7 @@ void crd_list_apis(const Json *crd, TextList *apis)
     }
 }
 
-static bool is_zero(const Json *value)
+bool crd_value_is_unset(const Json *value)
 {
     JsonType type = json_type(value);
     return type == JSON_NULL || (type == JSON_BOOLEAN && !json_as_boolean(value)) ||
@@ -106,7 +106,7 @@ static void drop_zero_values(Json *json)
             (text_equal(key, "default") || text_equal(key, "enum") || text_equal(key, "example"));
         if (is_data && json_type(item) != JSON_NULL)
             continue;
-        if (json_type(json) == JSON_OBJECT && is_zero(item))
+        if (json_type(json) == JSON_OBJECT && crd_value_is_unset(item))
             json_remove_item(json, item);
         else
             drop_zero_values(item);

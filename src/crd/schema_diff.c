@@ -1,3 +1,4 @@
+#include "keelson/crd/definition.h"
 #include "schema_rules.h"
 
 typedef struct {
@@ -21,11 +22,7 @@ static void note(Diff *diff, const char *key, Check check, bool risky)
 static const Json *keyword(const Json *schema, const char *name)
 {
     const Json *value = json_at(schema, name);
-    JsonType type = json_type(value);
-    bool unset = type == JSON_NULL || (type == JSON_BOOLEAN && !json_as_boolean(value)) ||
-                 (type == JSON_STRING && !*json_as_text(value)) ||
-                 (type == JSON_ARRAY && !json_first(value));
-    return unset ? NULL : value;
+    return crd_value_is_unset(value) ? NULL : value;
 }
 
 static void diff_rules(Diff *diff, const Json *before, const Json *after)

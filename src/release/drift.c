@@ -165,7 +165,7 @@ bool drift_preview(const Release *release, const Object *object, YieldMode mode,
     if (!kube_find(release->kube, object->path, 0, live, err))
         return false;
     AUTO(Json) body = drift_yielding_body(release, object, *live, mode);
-    AUTO(Json) estimate = *live ? drift_estimate(body, *live) : NULL;
+    AUTO(Json) estimate = *live && mode == YIELD_ON_DRIFT ? drift_estimate(body, *live) : NULL;
     /* A new manifest may also remove fields, which only the server can tell. */
     if (!*live || (mode == YIELD_ON_DRIFT && !estimate))
         return true;

@@ -129,6 +129,14 @@ Record *record_load(const Release *release, int revision, Error *err)
     return NULL;
 }
 
+bool record_find(const Release *release, int revision, Record **record, Error *err)
+{
+    SCOPED(Error) failure = {0};
+    *record = record_load(release, revision, &failure);
+    return *record || failure.kind == ERROR_INVALID || failure.kind == ERROR_NOT_FOUND ||
+           error_move(err, &failure);
+}
+
 void record_free(Record *record)
 {
     if (!record)

@@ -22,6 +22,5 @@ bool log_set_level(const char *name, Error *err);
 #define log_debug(...) log_at(LOG_DEBUG, __VA_ARGS__)
 #define log_info(...) log_at(LOG_INFO, __VA_ARGS__)
 #define log_warning(...) log_at(LOG_WARNING, __VA_ARGS__)
-#define log_error(...) log_at(LOG_ERROR, __VA_ARGS__)
 
 void log_pairs(LogLevel level, const char *const *pairs);

@@ -29,6 +29,8 @@ char *crd_api_version(const Json *crd, const char *version);
 /* Adds what .Capabilities.APIVersions gains by this CRD. */
 void crd_list_apis(const Json *crd, TextList *apis);
 
+/* Whether the API server takes a member of a CRD with this value as absent. */
+bool crd_value_is_unset(const Json *value);
 /* Of the spec as the API server would default it, without its caBundle. Equal digests mean the same
  * definition; unequal ones nearly always mean different ones, which a dry run can confirm. */
 Digest crd_definition_digest(const Json *crd);

@@ -34,6 +34,9 @@ Record *record_new(const Release *release, int revision, const Json *report, con
                    Json *hooks);
 /* Fails with ERROR_INVALID if the Secret is not a record. */
 Record *record_load(const Release *release, int revision, Error *err);
+/* Like record_load(), but a Secret that is gone or is no record is no failure: `*record` is then
+ * NULL. */
+bool record_find(const Release *release, int revision, Record **record, Error *err);
 void record_free(Record *record);
 DEFINE_AUTO(Record, record_free)
 

@@ -4,13 +4,11 @@
 #include <unistd.h>
 
 #include "invocation.h"
-#include "keelson/base/file.h"
 #include "keelson/json/yaml_write.h"
 #include "keelson/operator/import.h"
-#include "keelson/release/renderer.h"
+#include "object_files.h"
 
 enum {
-    FILE_LIMIT = 48 << 20,
     NOTE_LIMIT = 1 << 10,
 };
 
@@ -35,22 +33,6 @@ static const Choice *choose(const TextList *operands, Error *err)
             return &choices[i];
     error_set(err, "import takes flux, k3s or helm before a name, not \"%s\"", word);
     return NULL;
-}
-
-static bool read_files(const TextList *paths, Json *objects, Error *err)
-{
-    VECTOR_EACH (path, paths) {
-        SCOPED(Buffer) yaml = {0};
-        SCOPED(Documents) documents = {0};
-        if (!file_read(&yaml, *path, FILE_LIMIT, err))
-            return false;
-        if (!renderer_parse_bytes(&yaml, &documents, err))
-            return error_wrap(err, "%s", *path);
-        VECTOR_EACH (document, &documents)
-            for (Json *object; (object = json_shift(document->objects));)
-                json_append(objects, object);
-    }
-    return true;
 }
 
 /* A note quotes names from the input. Nothing in them may end the comment that it is put in, and
@@ -142,7 +124,7 @@ bool command_import(Invocation *call, Error *err)
         return error_set(err, "--repository is for `import helm`");
 
     AUTO(Json) given = files.count ? json_array() : NULL;
-    if (given ? !read_files(&files, given, err) : !invocation_connect(call, err))
+    if (given ? !object_files_read(&files, given, err) : !invocation_connect(call, err))
         return false;
     request.tools = choice->tools;
     request.given = given;

@@ -6,27 +6,16 @@
 #include "keelson/loop/child.h"
 #include "keelson/operator/tools.h"
 #include "keelson/release/manifest.h"
+#include "object_files.h"
 #include "output.h"
 #include "plan_text.h"
 
 #define PACKED_NAME "keelson-plan-chart"
 
 enum {
-    FILE_LIMIT = 48 << 20,
     EXIT_CHANGES = 2,
     EXIT_REFUSED = 3,
 };
-
-static bool add_objects(Json *objects, const Buffer *yaml, Error *err)
-{
-    SCOPED(Documents) documents = {0};
-    if (!renderer_parse_bytes(yaml, &documents, err))
-        return false;
-    VECTOR_EACH (document, &documents)
-        for (Json *object; (object = json_shift(document->objects));)
-            json_append(objects, object);
-    return true;
-}
 
 /* A folder is packed as `keelson pack` does it, so that the digest is the one the operator sees. */
 static bool pack_folder(const char *folder, Json *objects, Error *err)
@@ -37,11 +26,11 @@ static bool pack_folder(const char *folder, Json *objects, Error *err)
         program ? child_start(&(ChildCommand){arguments, NULL, true, MINUTES(2)}, err) : NULL;
     SCOPED(Buffer) yaml = {0};
     ChildExit exit = {0};
-    if (!child || !child_read(child, &yaml, FILE_LIMIT, err) ||
+    if (!child || !child_read(child, &yaml, OBJECT_FILE_LIMIT, err) ||
         !child_await_exit(child, &exit, err))
         return false;
     return exit.status || exit.signal ? error_set(err, "%s could not be packed", folder)
-                                      : add_objects(objects, &yaml, err);
+                                      : object_files_parse(&yaml, objects, err);
 }
 
 static bool load_chart(const char *path, Json *objects, Buffer *archive, PreviewRequest *request,
@@ -100,12 +89,8 @@ bool command_plan(Invocation *call, Error *err)
         return false;
 
     AUTO(Json) objects = json_array();
-    VECTOR_EACH (path, &files) {
-        SCOPED(Buffer) yaml = {0};
-        if (!file_read(&yaml, *path, FILE_LIMIT, err) ||
-            !(add_objects(objects, &yaml, err) || error_wrap(err, "%s", *path)))
-            return false;
-    }
+    if (!object_files_read(&files, objects, err))
+        return false;
     SCOPED(Buffer) archive = {0};
     PreviewRequest request = {.given = objects};
     if (chart && !load_chart(chart, objects, &archive, &request, err))

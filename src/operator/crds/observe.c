@@ -106,8 +106,7 @@ static bool find_newer_user(const Survey *survey, const char *crd, CrdFacts *fac
 {
     SCOPED(TextList) keys = {0};
     AUTO(char) user = NULL;
-    REGISTRY_EACH(peer, &survey->r->shared->registry)
-    {
+    REGISTRY_EACH (peer, &survey->r->shared->registry) {
         const PeerCrd *shipped = peer_ships(peer, crd);
         if (shipped && !shipped->skipped && !text_equal(peer->spec->key, survey->r->spec->key) &&
             text_equal(peer->origin, survey->claimant.origin) &&
@@ -207,10 +206,10 @@ bool crds_observe(Reconcile *r, const Revision *revision, CrdPlan *plan, Error *
 bool crds_find_other_user(Reconcile *r, const char *crd, char **user, Error *err)
 {
     SCOPED(TextList) keys = {0};
-    REGISTRY_EACH(peer, &r->shared->registry)
-    if (!text_equal(peer->spec->key, r->spec->key) &&
-        (registry_uses(&r->shared->registry, peer, crd) ||
-         references_find(&peer->spec->crds.from, r->spec->key)))
-        text_list_add(&keys, peer->spec->key);
+    REGISTRY_EACH (peer, &r->shared->registry)
+        if (!text_equal(peer->spec->key, r->spec->key) &&
+            (registry_uses(&r->shared->registry, peer, crd) ||
+             references_find(&peer->spec->crds.from, r->spec->key)))
+            text_list_add(&keys, peer->spec->key);
     return first_heeded(r, &keys, crd, user, err);
 }

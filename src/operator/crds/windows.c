@@ -117,8 +117,7 @@ static bool check_users(Reconcile *r, const CrdStep *step, Error *err)
         return true;
     SCOPED(TextList) keys = {0};
     SCOPED(TextList) causes = {0};
-    REGISTRY_EACH(peer, &r->shared->registry)
-    {
+    REGISTRY_EACH (peer, &r->shared->registry) {
         SCOPED(Error) why = {0};
         if (!text_equal(peer->spec->key, r->spec->key) &&
             would_strand(r, peer, step->name, from, step->bundle_version, &why)) {

@@ -42,9 +42,9 @@ static void write_releases(Buffer *out, const Registry *registry)
 {
     describe(out, "keelson_release_ready", "gauge",
              "1 if the ChartRelease is Ready at its present generation.");
-    REGISTRY_EACH(peer, registry)
-    buffer_printf(out, "keelson_release_ready{namespace=\"%s\",name=\"%s\"} %d\n",
-                  peer->spec->namespace, peer->spec->name, peer->ready);
+    REGISTRY_EACH (peer, registry)
+        buffer_printf(out, "keelson_release_ready{namespace=\"%s\",name=\"%s\"} %d\n",
+                      peer->spec->namespace, peer->spec->name, peer->ready);
 }
 
 static void write_process(Buffer *out)

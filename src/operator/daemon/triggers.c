@@ -14,9 +14,9 @@ static void mark_synced(Triggers *triggers, Subject subject)
 static void forget_unlisted_releases(Operator *shared)
 {
     SCOPED(TextList) gone = {0};
-    REGISTRY_EACH(peer, &shared->registry)
-    if (!peer->listed)
-        text_list_add(&gone, peer->spec->key);
+    REGISTRY_EACH (peer, &shared->registry)
+        if (!peer->listed)
+            text_list_add(&gone, peer->spec->key);
     VECTOR_EACH (key, &gone)
         operator_forget_release(shared, *key);
 }
@@ -31,8 +31,8 @@ static void on_release(WatchEvent event, const Json *object, void *argument)
         AUTO(char) key = release_key_of(object);
         operator_forget_release(shared, key);
     } else if (event == WATCH_LIST_BEGINS) {
-        REGISTRY_EACH(peer, &shared->registry)
-        peer->listed = false;
+        REGISTRY_EACH (peer, &shared->registry)
+            peer->listed = false;
     } else {
         forget_unlisted_releases(shared);
         mark_synced(triggers, SUBJECT_RELEASES);
@@ -53,8 +53,7 @@ static void queue_for_crd(Triggers *triggers, const char *crd)
     Operator *shared = triggers->shared;
     if (!triggers_are_synced(triggers))
         return;
-    REGISTRY_EACH(peer, &shared->registry)
-    {
+    REGISTRY_EACH (peer, &shared->registry) {
         /* One that is deploying has its own back-off, and would run its hooks again. */
         bool is_refused =
             !peer->ready && !peer->deploying && !text_equal(peer->reason, "TestFailed");
@@ -99,8 +98,7 @@ static void on_input(Triggers *triggers, Subject subject, WatchEvent event, cons
     bool is_configmap = subject == SUBJECT_CONFIGMAPS;
     const char *name = json_text(object, "metadata", "name");
     AUTO(char) input = text_format("%s/%s", is_configmap ? "ConfigMap" : "Secret", name);
-    REGISTRY_EACH(peer, &shared->registry)
-    {
+    REGISTRY_EACH (peer, &shared->registry) {
         const Spec *spec = peer->spec;
         bool reads_it = object && json_text_is(object, spec->namespace, "metadata", "namespace") &&
                         (text_list_has(&spec->inputs, input) ||

@@ -64,9 +64,9 @@ static bool goes_first(const Reconcile *r, const Peer *peer, bool only_deleting)
 bool dependents_check(Reconcile *r, bool only_deleting, Error *err)
 {
     SCOPED(TextList) keys = {0};
-    REGISTRY_EACH(peer, &r->shared->registry)
-    if (goes_first(r, peer, only_deleting))
-        text_list_add(&keys, peer->spec->key);
+    REGISTRY_EACH (peer, &r->shared->registry)
+        if (goes_first(r, peer, only_deleting))
+            text_list_add(&keys, peer->spec->key);
     text_list_sort(&keys);
     VECTOR_EACH (key, &keys) {
         bool heeded = false;

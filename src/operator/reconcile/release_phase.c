@@ -71,12 +71,11 @@ static bool supersede_older(Reconcile *r, const Revision *revision, Error *err)
         if (head->revision >= entry_revision(revision->entry) ||
             !(was_deployed || text_starts_with(head->status, "pending")))
             continue;
-        SCOPED(Error) failure = {0};
-        AUTO(Record) older = record_load(&r->release, head->revision, &failure);
-        if (!older && (failure.kind == ERROR_INVALID || failure.kind == ERROR_NOT_FOUND))
-            continue;
+        AUTO(Record) older = NULL;
+        if (!record_find(&r->release, head->revision, &older, err))
+            return false;
         if (!older)
-            return error_move(err, &failure);
+            continue;
         record_set_status(older, was_deployed ? RECORD_SUPERSEDED : RECORD_FAILED,
                           was_deployed ? NULL : "Overtaken by a later revision");
         if (!record_save(&r->release, older, r->spec->key, err))

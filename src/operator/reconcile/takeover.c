@@ -33,15 +33,6 @@ void predecessor_clear(Predecessor *predecessor)
     text_list_clear(&predecessor->folder_crds);
 }
 
-/* Leaves `*record` NULL if the Secret cannot be read as one. */
-static bool load_if_readable(Reconcile *r, int revision, Record **record, Error *err)
-{
-    SCOPED(Error) failure = {0};
-    *record = record_load(&r->release, revision, &failure);
-    return *record || failure.kind == ERROR_INVALID || failure.kind == ERROR_NOT_FOUND ||
-           error_move(err, &failure);
-}
-
 static bool note_folder_crds(const Json *chart, TextList *names, Error *err)
 {
     JSON_EACH (file, json_at(chart, "files")) {
@@ -70,7 +61,7 @@ bool takeover_observe(Reconcile *r, Predecessor *predecessor, Error *err)
     AUTO(Record) record = NULL;
     if (!head || entry_is_own(history_latest(r)))
         return true;
-    if (!load_if_readable(r, head->revision, &record, err))
+    if (!record_find(&r->release, head->revision, &record, err))
         return false;
     if (!record)
         return true;
@@ -138,7 +129,7 @@ bool takeover_strip_records(Reconcile *r, Error *err)
         AUTO(Record) record = NULL;
         bool is_foreign = !text_equal(head->owner, r->spec->key) &&
                           !entry_is_own(history_find(r, head->revision));
-        if (is_foreign && !load_if_readable(r, head->revision, &record, err))
+        if (is_foreign && !record_find(&r->release, head->revision, &record, err))
             return false;
         if (record &&
             !(strip_record(record, err) && record_save(&r->release, record, r->spec->key, err)))
@@ -155,7 +146,7 @@ bool takeover_note_history(Reconcile *r, Error *err)
     VECTOR_EACH (head, &r->records) {
         AUTO(Record) record = NULL;
         if ((!deployed || head->revision >= deployed->revision) &&
-            !load_if_readable(r, head->revision, &record, err))
+            !record_find(&r->release, head->revision, &record, err))
             return false;
         if (record)
             history_add(r, json_build("{'revision': %d, 'record': %s}", head->revision,

@@ -65,10 +65,10 @@ static bool bears_on(const Registry *registry, const Peer *changed, const Peer *
 
 static void queue_related(Operator *shared, const Peer *changed)
 {
-    REGISTRY_EACH(other, &shared->registry)
-    if (!text_equal(other->spec->key, changed->spec->key) &&
-        bears_on(&shared->registry, changed, other))
-        queue_add(&shared->queue, other->spec->key, 0);
+    REGISTRY_EACH (other, &shared->registry)
+        if (!text_equal(other->spec->key, changed->spec->key) &&
+            bears_on(&shared->registry, changed, other))
+            queue_add(&shared->queue, other->spec->key, 0);
 }
 
 Milliseconds peer_settling_time(const Peer *peer)
@@ -104,8 +104,8 @@ void operator_forget_release(Operator *shared, const char *key)
     queue_stir(&shared->queue, gone->spec->key, 0);
     queue_related(shared, gone);
     /* What it owned may now be another's to take. */
-    REGISTRY_EACH(other, &shared->registry)
-    VECTOR_EACH (crd, &gone->crds)
-        if (peer_ships(other, crd->name))
-            queue_add(&shared->queue, other->spec->key, 0);
+    REGISTRY_EACH (other, &shared->registry)
+        VECTOR_EACH (crd, &gone->crds)
+            if (peer_ships(other, crd->name))
+                queue_add(&shared->queue, other->spec->key, 0);
 }
