@@ -18,6 +18,7 @@ NEEDED = (
     "awk bash chmod clang curl dpkg dpkg-query gzip mkdir mktemp mv realpath rm sha256sum tar uname"
 )
 PROGRAMS = ["etcd", "helm", "kube-apiserver", "kube-controller-manager", "kubectl"]
+UNPACKED = ["docker-registry", "promtool"]
 
 
 def script(version):
@@ -98,8 +99,8 @@ def run_setup(tmp_path, mirror):
     (tmp_path / "path").mkdir()
     for name in NEEDED.split():
         (tmp_path / "path" / name).symlink_to(shutil.which(name))
-    (tmp_path / "path" / "docker-registry").write_bytes(script("2.8.2"))
-    (tmp_path / "path" / "docker-registry").chmod(0o755)
+    for name in UNPACKED:
+        (tmp_path / "path" / name).touch(mode=0o755)
     environment = {
         "PATH": str(tmp_path / "path"),
         "KEELSON_CACHE": str(tmp_path / "cache"),
