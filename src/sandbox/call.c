@@ -32,7 +32,7 @@ static _Noreturn void work_confined(SandboxWork *work, void *context, int pipe_e
     if (dup2(pipe_end, STDOUT_FILENO) < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0)
         _exit(EXIT_FAILURE);
     close(STDIN_FILENO);
-    if (sandbox_enter(&err) && work(context, &out, &err)) {
+    if (sandbox_enter(SANDBOX_MEMORY_LIMIT, &err) && work(context, &out, &err)) {
         sandbox_send(out.data, out.length);
         _exit(EXIT_SUCCESS);
     }

@@ -6,8 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "heap.h"
-#include "keelson/base/file.h"
+#include "allowance.h"
 #include "keelson/sandbox/sandbox.h"
 
 static const int always_allowed[] = {
@@ -48,27 +47,6 @@ static const struct {
     {SCMP_SYS(mprotect), {2, SCMP_CMP_MASKED_EQ, PROT_EXEC, 0}},
 };
 
-#ifdef KEELSON_SANITIZE
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
-const char *__asan_default_options(void)
-{
-    return "allocator_may_return_null=1:quarantine_size_mb=32";
-}
-
-/* The terabytes that AddressSanitizer has reserved do not count against the limit. */
-static rlim_t reserved_address_space(void)
-{
-    SCOPED(Buffer) sizes = {0};
-    file_read(&sizes, "/proc/self/statm", 4096, NULL);
-    return strtoull(buffer_text(&sizes), NULL, 10) * (rlim_t)getpagesize();
-}
-#else
-static rlim_t reserved_address_space(void)
-{
-    return 0;
-}
-#endif
-
 static bool lower_limit(int resource, rlim_t soft, rlim_t hard)
 {
     struct rlimit limit;
@@ -80,9 +58,8 @@ static bool lower_limit(int resource, rlim_t soft, rlim_t hard)
 }
 
 /* A core file would hold the values, and those may be secret. */
-static bool lower_limits(void)
+static bool lower_limits(rlim_t memory)
 {
-    rlim_t memory = reserved_address_space() + SANDBOX_MEMORY_LIMIT;
     return signal(SIGXCPU, SIG_DFL) != SIG_ERR && lower_limit(RLIMIT_AS, memory, memory) &&
            lower_limit(RLIMIT_CPU, SANDBOX_CPU_SECONDS, SANDBOX_CPU_SECONDS + 1) &&
            lower_limit(RLIMIT_CORE, 0, 0);
@@ -106,13 +83,10 @@ static int load_filter(void)
     return result;
 }
 
-bool sandbox_enter(Error *err)
+bool sandbox_enter(size_t memory, Error *err)
 {
-    if (!lower_limits())
+    if (!lower_limits(allowance_prepare(memory)))
         return error_set(err, "cannot limit the renderer's memory and time: %s", strerror(errno));
-#ifndef KEELSON_SANITIZE
-    heap_prepare();
-#endif
     closefrom(STDERR_FILENO + 1);
     int result = load_filter();
     return result == 0 ||

@@ -22,6 +22,7 @@ REQUEST = {
     "apiVersions": ["v1", "apps/v1"],
 }
 SECRET = "hunter2-Zq"
+EXHAUSTED = 71
 
 
 class Child:
@@ -194,6 +195,43 @@ def test_a_failure_names_its_stage_and_cause_but_no_value(child, name):
     assert failure["stage"] == stage
     assert cause in failure["message"]
     assert "hunter" not in failure["message"]
+
+
+def run_with_memory(keelson, megabytes, source):
+    """The exit status, and whether the chart was rendered."""
+    frames = [(Frame.CHART, archive(source)), (Frame.RENDER, json.dumps(REQUEST).encode())]
+    result = subprocess.run(
+        [keelson.with_name("keelson-render"), "--memory", str(megabytes << 20)],
+        input=b"".join(struct.pack("=II", kind, len(data)) + data for kind, data in frames),
+        capture_output=True,
+    )
+    return result.returncode, b'"defaults"' in result.stdout
+
+
+@pytest.mark.parametrize("allowed", [8, 72])
+def test_the_memory_argument_grants_about_that_much(optimised_keelson, allowed):
+    def holding(share):
+        strings = int(allowed * share * 16)
+        return config_map(
+            f'{{{{ range until {strings} }}}}{{{{ $_ := repeat 65536 "x" }}}}{{{{ end }}}}'
+        )
+
+    assert run_with_memory(optimised_keelson, allowed, holding(0.8)) == (0, True)
+    assert run_with_memory(optimised_keelson, allowed, holding(1.1)) == (EXHAUSTED, False)
+
+
+def test_the_stack_counts_as_memory(optimised_keelson):
+    body = "{{ if . }}" * 8 + '{{ template "a" (sub . 1) }}' + "{{ end }}" * 8
+    deep = config_map(f'{{{{ define "a" }}}}{body}{{{{ end }}}}{{{{ template "a" 900 }}}}')
+    assert run_with_memory(optimised_keelson, 16, deep) == (0, True)
+    assert run_with_memory(optimised_keelson, 1, deep) == (EXHAUSTED, False)
+
+
+@pytest.mark.parametrize("arguments", ["--memory", "--memory 0", "--memory -1", "--memory 1M", "x"])
+def test_wrong_arguments_are_refused(keelson, arguments):
+    command = [keelson.with_name("keelson-render"), *arguments.split()]
+    result = subprocess.run(command, input="", capture_output=True, text=True)
+    assert (result.returncode, result.stdout, result.stderr[:6]) == (2, "", "Usage:")
 
 
 def test_the_child_renders_confined(child):

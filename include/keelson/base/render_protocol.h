@@ -7,7 +7,11 @@
  * in their order, then DONE (`{}`) or FAILED.
  *
  * A document is DOCUMENT, TEXT, and one OBJECT for each object in it: none if it holds only
- * comments, several if it is a List. */
+ * comments, several if it is a List.
+ *
+ * `keelson-render --memory BYTES` lowers the child's memory limit from 1 GiB. Its heap and stack
+ * may grow by about that much together; the program and its libraries do not count. A child that
+ * needs more exits with MEMORY_EXHAUSTED_STATUS. Any other argument gives exit status 2. */
 #pragma once
 
 #include <stdint.h>

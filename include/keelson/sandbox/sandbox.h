@@ -10,13 +10,14 @@
 
 /* A lower limit that the process has inherited stays. */
 enum {
-    SANDBOX_MEMORY_LIMIT = 1 << 30, /* bytes of address space */
+    SANDBOX_MEMORY_LIMIT = 1 << 30, /* bytes */
     SANDBOX_CPU_SECONDS = 20,
 };
 
 /* Confines this process for good, and closes its other descriptors. It must have one thread, and
- * must leave by _exit(). After a failure, nothing untrusted may be parsed. */
-bool sandbox_enter(Error *err);
+ * must leave by _exit(). After a failure, nothing untrusted may be parsed.
+ * Its heap and stack may then grow by `memory` bytes together. */
+bool sandbox_enter(size_t memory, Error *err);
 
 /* Appends its result to `out`. */
 typedef bool SandboxWork(void *context, Buffer *out, Error *err);

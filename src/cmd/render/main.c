@@ -1,4 +1,7 @@
 /* keelson-render: does one job of keelson/base/render_protocol.h, confined from the start. */
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "frames.h"
@@ -12,6 +15,7 @@
 #include "search.h"
 
 enum {
+    STATUS_USAGE = 2,
     MESSAGE_LIMIT = 8 << 10,
     WARNING_LIMIT = 1 << 10,
     COERCED_KEY_WARNINGS = 10,
@@ -227,14 +231,31 @@ static bool serve(Job *job, Error *err)
     return false;
 }
 
-int main(void)
+/* 0 if the arguments are wrong. */
+static size_t memory_limit(int argc, char **argv)
 {
+    if (argc == 1)
+        return SANDBOX_MEMORY_LIMIT;
+    if (argc != 3 || strcmp(argv[1], "--memory") != 0 || !isdigit((unsigned char)argv[2][0]))
+        return 0;
+    char *end = NULL;
+    unsigned long long bytes = strtoull(argv[2], &end, 10);
+    return *end ? 0 : bytes < SANDBOX_MEMORY_LIMIT ? bytes : SANDBOX_MEMORY_LIMIT;
+}
+
+int main(int argc, char **argv)
+{
+    size_t memory = memory_limit(argc, argv);
+    if (!memory) {
+        fputs("Usage: " RENDER_PROGRAM " [--memory BYTES]\n", stderr);
+        return STATUS_USAGE;
+    }
     Job job = {0};
     job.render =
         (Render){.arena = &job.arena, .config = map_new(&job.arena), .stage = STAGE_RENDER};
     Error err = {0};
     engine_preload();
-    if (!sandbox_enter(&err) || !serve(&job, &err))
+    if (!sandbox_enter(memory, &err) || !serve(&job, &err))
         send_failure(&job, err.message);
     frame_flush();
     _exit(EXIT_SUCCESS);

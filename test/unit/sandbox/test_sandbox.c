@@ -59,7 +59,7 @@ TEST(test_an_error_comes_back_without_the_partial_result)
 static bool ask_for_too_much(void *context __attribute__((unused)), Buffer *out,
                              Error *err __attribute__((unused)))
 {
-    return buffer_reserve(out, SANDBOX_MEMORY_LIMIT);
+    return buffer_reserve(out, SANDBOX_MEMORY_LIMIT + (64 << 20));
 }
 
 TEST(test_memory_past_the_limit_is_an_error)
@@ -89,7 +89,7 @@ TEST(test_a_crash_is_an_error)
 static bool enter_again(void *context __attribute__((unused)), Buffer *out __attribute__((unused)),
                         Error *err)
 {
-    return sandbox_enter(err);
+    return sandbox_enter(SANDBOX_MEMORY_LIMIT, err);
 }
 
 TEST(test_confinement_that_cannot_be_set_up_is_an_error)
