@@ -1,0 +1,45 @@
+"""Many releases of one small chart, installed by an operator that finds them when it starts."""
+
+import contextlib
+import time
+from pathlib import Path
+
+from .cluster import CORE, Cluster, Json
+from .daemon import Daemon
+from .programs import Programs
+from .releases import RELEASES, await_ready, new_release, upload_chart
+
+
+def release_names(count: int) -> list[str]:
+    return [f"podinfo-{number}" for number in range(count)]
+
+
+class Fleet:
+    """The cluster and the operator run until `running` is closed."""
+
+    def __init__(
+        self, programs: Programs, scratch: Path, count: int, running: contextlib.ExitStack
+    ) -> None:
+        self.keelson = programs.keelson
+        self.names = release_names(count)
+        self.cluster = running.enter_context(Cluster(scratch))
+        self.operator = running.enter_context(contextlib.ExitStack())
+        upload_chart(self.keelson, self.cluster, programs.chart("podinfo"))
+        self.cluster.send_together([new_release(name) for name in self.names])
+
+        changes = self.cluster.watch(RELEASES)
+        start = time.monotonic()
+        self.start_operator()
+        await_ready(changes, self.names)
+        self.seconds = time.monotonic() - start
+        self.daemon.await_rest()
+        self.peak = self.daemon.memory("VmHWM")
+        self.cpu_seconds = self.daemon.cpu_seconds()
+        self.requests = self.daemon.metric("keelson_api_requests_total")
+        self.record: Json = self.cluster.get(f"{CORE}/secrets?limit=1")["items"][0]
+
+    def start_operator(self, *flags: str) -> None:
+        self.daemon = self.operator.enter_context(Daemon(self.keelson, self.cluster, *flags))
+
+    def stop_operator(self) -> None:
+        self.operator.close()

@@ -1,0 +1,154 @@
+"""The parts that use many releases of podinfo."""
+
+import collections
+import concurrent.futures
+import json
+import re
+import statistics
+import time
+from pathlib import Path
+
+from . import metrics
+from .cluster import AT_ONCE, CORE, NAMESPACE, Cluster, Request, creation
+from .fleet import Fleet
+from .programs import measure, output_of
+from .releases import RELEASES, await_ready
+from .report import duration, megabytes
+from .session import Session
+
+EDITS = 21
+WRITING_VERBS = {"POST", "PUT", "PATCH", "APPLY", "DELETE", "DELETECOLLECTION"}
+
+
+def time_helm(session: Session, helm: Path, names: list[str]) -> float:
+    chart = session.programs.chart("podinfo")
+    with Cluster(session.scratch) as cluster:
+        flags = ["-n", NAMESPACE, "--kubeconfig", str(cluster.kubeconfig)]
+        start = time.monotonic()
+        with concurrent.futures.ThreadPoolExecutor(AT_ONCE) as pool:
+            list(pool.map(lambda name: measure(helm, "install", name, chart, *flags), names))
+        return time.monotonic() - start
+
+
+def bare_writes(session: Session, name: str) -> list[Request]:
+    """The least that an install writes: each object and the record, once."""
+    programs = session.programs
+    flags = ["-n", NAMESPACE, "--no-hooks"]
+    manifest = output_of(programs.keelson, "template", name, programs.chart("podinfo"), *flags)
+    record = {key: session.hundred.record[key] for key in ("type", "data")}
+    writes = [creation(f"{CORE}/secrets", {"metadata": {"name": name}, **record})]
+    for document in manifest.split("---\n")[1:]:
+        head = dict(re.findall(r"^(apiVersion|kind): (.*)", document, re.MULTILINE))
+        group = f"/apis/{head['apiVersion']}/namespaces/{NAMESPACE}"
+        collection = f"{CORE if head['apiVersion'] == 'v1' else group}/{head['kind'].lower()}s"
+        path = f"{collection}/{name}?fieldManager=bench"
+        writes.append(Request("PATCH", path, document, "application/apply-patch+yaml"))
+    return writes
+
+
+def time_bare_writes(session: Session, names: list[str]) -> float:
+    writes = [write for name in names for write in bare_writes(session, name)]
+    with Cluster(session.scratch) as cluster:
+        start = time.monotonic()
+        cluster.send_together(writes)
+        return time.monotonic() - start
+
+
+def describe(session: Session, fleet: Fleet) -> None:
+    own, renderers = map(duration, fleet.cpu_seconds)
+    session.report.figure("Keelson", duration(fleet.seconds))
+    session.report.figure("its CPU time", f"{own} in the daemon, {renderers} in renderers")
+    session.report.figure("its API requests", f"{fleet.requests / len(fleet.names):.1f} a release")
+
+
+def hundred(session: Session) -> None:
+    report = session.report
+    report.begin("hundred", f"{session.scaled(100)} podinfo releases, from start to all Ready")
+    fleet = session.hundred
+    describe(session, fleet)
+    bare = time_bare_writes(session, fleet.names)
+    report.figure(
+        f"the bare writes, {AT_ONCE} at a time",
+        f"{duration(bare)}; Keelson takes {fleet.seconds / bare:.1f} times that",
+    )
+    times = []
+    for name, helm in session.programs.helms.items():
+        times.append(time_helm(session, helm, fleet.names))
+        report.figure(f"{name}, {AT_ONCE} at a time", duration(times[-1]))
+    if times:
+        ratio = min(times) / fleet.seconds
+        report.target("4x the faster Helm", ratio >= 4, f"{ratio:.1f}x")
+    report.memory_target("daemon peak", fleet.peak, 32)
+
+
+def thousand(session: Session) -> None:
+    report = session.report
+    report.begin("thousand", f"{10 * session.scaled(100)} podinfo releases, likewise")
+    small, large = session.hundred, session.thousand
+    describe(session, large)
+    ratio = large.seconds / small.seconds
+    report.target(
+        f"within 12 times the time of {len(small.names)}",
+        ratio <= 12,
+        f"{ratio:.1f} times {duration(small.seconds)}",
+    )
+    report.memory_target("daemon peak", large.peak, 48)
+
+
+def edit(session: Session) -> None:
+    report = session.report
+    report.begin("edit", f"new values for one of {10 * session.scaled(100)} releases, until Ready")
+    fleet = session.thousand
+    changes = fleet.cluster.watch(RELEASES)
+    patch = json.dumps({"spec": {"values": {"replicaCount": 2}}})
+    times = []
+    for name in fleet.names[:: max(1, len(fleet.names) // EDITS)][:EDITS]:
+        time.sleep(0.25)
+        start = time.monotonic()
+        fleet.cluster.send(
+            Request("PATCH", f"{RELEASES}/{name}", patch, "application/merge-patch+json")
+        )
+        await_ready(changes, [name], generation=2)
+        times.append(time.monotonic() - start)
+    report.figure(f"{len(times)} edits", f"{duration(min(times))} to {duration(max(times))}")
+    median = statistics.median(times)
+    report.target("median within 250 ms", median <= 0.25, duration(median))
+
+
+def served_writes(cluster: Cluster) -> collections.Counter[str]:
+    """As the API server counts them, from any client. Dry runs and reviews store nothing."""
+    counts: collections.Counter[str] = collections.Counter()
+    text = cluster.send(Request("GET", "/metrics")).decode()
+    for labels, value in metrics.samples(text, "apiserver_request_total"):
+        resource = "/".join(filter(None, [labels["resource"], labels["subresource"]]))
+        stores = not labels["dry_run"] and not resource.endswith("reviews")
+        if labels["verb"] in WRITING_VERBS and stores and resource != "leases":
+            counts[f"{labels['verb']} {resource}"] += int(value)
+    return counts
+
+
+def restart(session: Session) -> None:
+    report = session.report
+    report.begin("restart", f"with {10 * session.scaled(100)} releases unchanged")
+    fleet = session.thousand
+    fleet.daemon.await_rest()
+    fleet.stop_operator()
+    before = served_writes(fleet.cluster)
+    start = time.monotonic()
+    fleet.start_operator("--leader-elect")
+    daemon = fleet.daemon
+    daemon.wait_until("become ready", lambda: daemon.fetch("/readyz"))
+    daemon.wait_until(
+        "reconciled every release",
+        lambda: daemon.metric("keelson_reconciles_total") >= len(fleet.names),
+    )
+    report.figure("until each is reconciled", duration(time.monotonic() - start))
+    daemon.await_rest()
+    writes = served_writes(fleet.cluster) - before
+    report.figure("daemon peak", megabytes(daemon.memory("VmHWM")))
+    report.figure("API requests", f"{daemon.metric('keelson_api_requests_total'):.0f}")
+    report.figure("renderers started", f"{daemon.metric('keelson_renderer_starts_total'):.0f}")
+    renders = daemon.metric("keelson_phase_duration_seconds_count", phase="render")
+    report.target("no render", not renders, f"{renders:.0f}")
+    listed = ", ".join(f"{count} {write}" for write, count in writes.most_common())
+    report.target("no write but the Lease", not writes, listed or "0")

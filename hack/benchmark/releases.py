@@ -1,0 +1,40 @@
+"""ChartReleases: making them, and seeing them become Ready."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from .cluster import NAMESPACE, Cluster, Json, Request, creation
+from .programs import BenchError, output_of
+
+RELEASES = f"/apis/keelson.dev/v1alpha1/namespaces/{NAMESPACE}/chartreleases"
+UNFINISHED = {"Progressing", "DependencyNotReady"}
+
+
+def upload_chart(keelson: Path, cluster: Cluster, chart: Path) -> None:
+    packed = output_of(keelson, "pack", chart, "--name", "chart", "-n", NAMESPACE)
+    cluster.kubectl("create", "-f", "-", text=packed)
+
+
+def new_release(name: str, **fields: object) -> Request:
+    """Of the uploaded chart. Without a node no workload would become ready, so none is awaited."""
+    spec = {"chart": {"configMap": {"name": "chart"}}, "wait": False, **fields}
+    head = {"apiVersion": "keelson.dev/v1alpha1", "kind": "ChartRelease"}
+    return creation(RELEASES, {**head, "metadata": {"name": name}, "spec": spec})
+
+
+def is_ready(release: Json, generation: int) -> bool:
+    for condition in release.get("status", {}).get("conditions", []):
+        if condition["type"] != "Ready" or condition.get("observedGeneration") != generation:
+            continue
+        if condition["status"] == "False" and condition["reason"] not in UNFINISHED:
+            raise BenchError(f"{release['metadata']['name']} failed: {condition['message']}")
+        return bool(condition["status"] == "True")
+    return False
+
+
+def await_ready(changes: Iterator[Json], names: Iterable[str], generation: int = 1) -> None:
+    waiting = set(names)
+    while waiting:
+        release = next(changes)
+        if is_ready(release, generation):
+            waiting.discard(release["metadata"]["name"])
