@@ -1,0 +1,606 @@
+# Written by hack/manifests from deploy/crds.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: chartreleases.keelson.dev
+spec:
+  group: keelson.dev
+  scope: Namespaced
+  names:
+    kind: ChartRelease
+    listKind: ChartReleaseList
+    plural: chartreleases
+    singular: chartrelease
+    shortNames: [chr]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - {name: Chart, type: string, jsonPath: .status.chart.name}
+        - {name: Version, type: string, jsonPath: .status.chart.version}
+        - {name: Revision, type: integer, jsonPath: .status.revision}
+        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Suspended, type: boolean, priority: 1, jsonPath: .spec.suspend}
+        - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
+      schema:
+        openAPIV3Schema:
+          description: A Helm chart that Keelson installs and keeps installed, CRDs first.
+          type: object
+          required: [spec]
+          x-kubernetes-validations:
+            - rule: size(self.metadata.name) <= 63
+              message: metadata.name goes into labels, so it can have at most 63 characters
+            - rule: has(self.spec.releaseName) || size(self.metadata.name) <= 53
+              message: a Helm release's name can have at most 53 characters; set spec.releaseName
+          properties:
+            apiVersion:
+              description: keelson.dev/v1alpha1
+              type: string
+            kind:
+              description: ChartRelease
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: The chart, its values, and how Keelson treats it.
+              type: object
+              required: [chart]
+              x-kubernetes-validations:
+                - rule: >-
+                    has(self.releaseName) == has(oldSelf.releaseName) &&
+                    (!has(self.releaseName) || self.releaseName == oldSelf.releaseName)
+                  message: releaseName is immutable
+                - rule: >-
+                    has(self.targetNamespace) == has(oldSelf.targetNamespace) &&
+                    (!has(self.targetNamespace) || self.targetNamespace == oldSelf.targetNamespace)
+                  message: targetNamespace is immutable
+              properties:
+                chart:
+                  description: Where the chart is. Exactly one of configMap and repository.
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: has(self.configMap) != has(self.repository)
+                      message: set exactly one of configMap and repository
+                  properties:
+                    configMap:
+                      description: >-
+                        A ConfigMap of this namespace with one key that ends in .tgz, or one that
+                        `keelson pack` made. Editing it upgrades the release.
+                      type: object
+                      required: [name]
+                      properties:
+                        name:
+                          description: The ConfigMap's name.
+                          type: string
+                          maxLength: 253
+                          pattern: &name '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
+                    repository:
+                      description: >-
+                        A Helm repository or an OCI registry, which is asked again at each interval.
+                        A release that acts as a service account may fetch only from the operator's
+                        --allowed-repositories.
+                      type: object
+                      required: [url, name]
+                      x-kubernetes-validations:
+                        - rule: "!has(self.plainHTTP) || !self.plainHTTP || self.url.startsWith('oci://')"
+                          message: plainHTTP is for oci:// URLs; write http:// for a Helm repository
+                      properties:
+                        url:
+                          description: >-
+                            The http:// or https:// folder that holds index.yaml, or oci://HOST/PATH
+                            as given to `helm push`, without the chart's name.
+                          type: string
+                          maxLength: 1024
+                          x-kubernetes-validations:
+                            - rule: self.matches('^(https?|oci)://[^/?#@[:space:]]+(/[^?#[:space:]]*)?$')
+                              message: >-
+                                must be http://, https:// or oci://, a host and perhaps a path; a
+                                login belongs in secretRef
+                        name:
+                          description: The chart's name in the repository.
+                          type: string
+                          maxLength: 253
+                          pattern: '^[A-Za-z0-9][-A-Za-z0-9._]*$'
+                        version:
+                          description: >-
+                            A version, or a semver range such as 1.2.x, of which the highest is
+                            taken; by default the highest that is no pre-release. For a registry,
+                            any tag too.
+                          type: string
+                          maxLength: 256
+                        digest:
+                          description: >-
+                            Install only this content. It is the archive's digest, or for a registry
+                            the manifest's, which `helm push` prints.
+                          type: string
+                          pattern: ^(sha256:[0-9a-f]{64})?$
+                        secretRef:
+                          description: >-
+                            A Secret of this namespace, which is watched. It holds any of username
+                            and password, .dockerconfigjson, ca.crt, and tls.crt and tls.key.
+                          type: object
+                          required: [name]
+                          properties:
+                            name:
+                              description: The Secret's name.
+                              type: string
+                              maxLength: 253
+                              pattern: *name
+                        plainHTTP:
+                          description: >-
+                            Speak to the registry without TLS. On loopback that is so anyway, unless
+                            the Secret has ca.crt.
+                          type: boolean
+                releaseName:
+                  description: The Helm release's name; by default this resource's. Immutable.
+                  type: string
+                  maxLength: 53
+                  pattern: *name
+                targetNamespace:
+                  description: >-
+                    Where the release's objects and its Helm records go; by default this resource's
+                    namespace. Immutable.
+                  type: string
+                  maxLength: 63
+                  pattern: &namespace '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$'
+                createNamespace:
+                  description: Create the target namespace if it is missing. Uninstalling leaves it.
+                  type: boolean
+                  default: false
+                valuesFrom:
+                  description: >-
+                    Values from ConfigMaps and Secrets of this namespace, which are watched. Later
+                    entries win, then valuesYAML, then values.
+                  type: array
+                  maxItems: 64
+                  items:
+                    type: object
+                    required: [kind, name]
+                    properties:
+                      kind:
+                        description: ConfigMap or Secret.
+                        type: string
+                        enum: [ConfigMap, Secret]
+                      name:
+                        description: The object's name.
+                        type: string
+                        maxLength: 253
+                        pattern: *name
+                      key:
+                        description: The key to read.
+                        type: string
+                        default: values.yaml
+                        maxLength: 253
+                      targetPath:
+                        description: >-
+                          If set, the key's content is not a values file but one string, and goes at
+                          this dotted path. Write \. for a dot in a key.
+                        type: string
+                        maxLength: 250
+                        pattern: '^(([^.\\\[\]]|\\.)+(\.([^.\\\[\]]|\\.)+)*)?$'
+                      optional:
+                        description: Go on without it if the object or the key is missing.
+                        type: boolean
+                        default: false
+                valuesYAML:
+                  description: A values file as text. It keeps the nulls that GitOps tools strip from values.
+                  type: string
+                values:
+                  description: Values for the chart. They win over valuesFrom and valuesYAML.
+                  type: object
+                  nullable: true
+                  x-kubernetes-preserve-unknown-fields: true
+                patches:
+                  description: Changes to the rendered objects, CRDs and hooks included, made in order.
+                  type: array
+                  maxItems: 64
+                  items:
+                    type: object
+                    required: [patch]
+                    properties:
+                      target: &target
+                        description: Picks objects. A field that is left out matches any.
+                        type: object
+                        properties:
+                          group:
+                            description: The API group, such as apps.
+                            type: string
+                          kind:
+                            description: The kind, such as Deployment.
+                            type: string
+                          name:
+                            description: The object's name.
+                            type: string
+                          namespace:
+                            description: The object's namespace.
+                            type: string
+                      patch:
+                        description: >-
+                          YAML or JSON: a list of RFC 6902 operations, or an RFC 7386 merge patch,
+                          which replaces lists whole.
+                        type: string
+                        minLength: 1
+                serviceAccountName:
+                  description: >-
+                    The service account of this namespace whose rights the release has. If empty it
+                    is "default", or Keelson's own in a namespace that Keelson is told to trust.
+                  type: string
+                  maxLength: 253
+                  pattern: '^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$'
+                dependsOn:
+                  description: >-
+                    ChartReleases that have to be Ready before this one is installed or upgraded, and
+                    that are uninstalled only after it.
+                  type: array
+                  maxItems: 64
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name: &releaseName
+                        description: The ChartRelease's name.
+                        type: string
+                        maxLength: 63
+                        pattern: *name
+                      namespace: &releaseNamespace
+                        description: Its namespace; by default this resource's.
+                        type: string
+                        maxLength: 63
+                        pattern: *namespace
+                interval:
+                  description: >-
+                    How often to check for drift and to ask the repository, and at most once a second.
+                    Changes to this resource, its chart ConfigMap, its values and its CRDs act at once.
+                  type: string
+                  default: 10m
+                  maxLength: 24
+                  pattern: &duration '^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$'
+                timeout:
+                  description: How long each wait may take, for a hook, a webhook or the workloads.
+                  type: string
+                  default: 5m
+                  maxLength: 24
+                  pattern: *duration
+                wait:
+                  description: Be Ready only when the workloads are. Hooks are awaited either way.
+                  type: boolean
+                  default: true
+                hooks:
+                  description: The chart's Helm hooks.
+                  type: object
+                  properties:
+                    skip:
+                      description: The names of hooks not to run, or "*" for all.
+                      type: array
+                      items:
+                        type: string
+                test:
+                  description: Run the chart's test hooks after each install or upgrade.
+                  type: boolean
+                  default: false
+                onFailure:
+                  description: >-
+                    After a failed upgrade, Retry it with back-off or Rollback to the last revision
+                    that Keelson deployed. Neither uninstalls, and CRDs are not rolled back.
+                  type: string
+                  enum: [Retry, Rollback]
+                  default: Retry
+                drift:
+                  description: >-
+                    What to do when somebody changes a field that the chart sets: Correct it, Report
+                    it in an event and the Drifted condition, or Ignore it.
+                  type: string
+                  enum: [Correct, Report, Ignore]
+                  default: Correct
+                driftIgnore:
+                  description: Fields whose changes are not drift. An upgrade still sets them.
+                  type: array
+                  items:
+                    type: object
+                    required: [paths]
+                    properties:
+                      target: *target
+                      paths:
+                        description: JSON pointers, such as /spec/replicas.
+                        type: array
+                        items:
+                          type: string
+                          pattern: ^/
+                takeOwnership:
+                  description: Take over existing objects that are not this release's. Not for CRDs; see crds.existing.
+                  type: boolean
+                  default: false
+                deletionPolicy:
+                  description: >-
+                    When this resource is deleted, Uninstall the release, or Orphan it: leave
+                    everything, ready for a plain `helm upgrade`.
+                  type: string
+                  enum: [Uninstall, Orphan]
+                  default: Uninstall
+                maxHistory:
+                  description: How many Helm records to keep; 0 keeps all.
+                  type: integer
+                  format: int32
+                  minimum: 0
+                  default: 5
+                suspend:
+                  description: Do nothing for this release, until this is unset or the resource is deleted.
+                  type: boolean
+                  default: false
+                crds:
+                  description: How the chart's CRDs are handled, wherever in the chart they are.
+                  type: object
+                  default: {}
+                  properties:
+                    policy:
+                      description: Manage creates and updates CRDs, CreateOnly only creates them, and Skip does neither.
+                      type: string
+                      enum: [Manage, CreateOnly, Skip]
+                      default: Manage
+                    existing:
+                      description: >-
+                        For a CRD that is somebody else's and differs from the chart's: Fail, Skip it,
+                        or Overwrite it. Overwrite skips no check.
+                      type: string
+                      enum: [Fail, Skip, Overwrite]
+                      default: Fail
+                    onDelete:
+                      description: >-
+                        For an owned CRD when the release is deleted or its chart drops the CRD: Keep
+                        it, DeleteIfUnused, or snapshot its objects and Delete it.
+                      type: string
+                      enum: [Keep, DeleteIfUnused, Delete]
+                      default: Keep
+                    downgrade:
+                      description: Let an older chart's CRDs replace newer ones, if the checks pass.
+                      type: boolean
+                      default: false
+                    from:
+                      description: ChartReleases that provide this one's CRDs. It waits for them, and leaves them the CRDs that they ship.
+                      type: array
+                      maxItems: 64
+                      items:
+                        type: object
+                        required: [name]
+                        properties:
+                          name: *releaseName
+                          namespace: *releaseNamespace
+                          version:
+                            description: A semver range for the CRDs' version, which replaces the window.
+                            type: string
+                            maxLength: 256
+                    window:
+                      description: >-
+                        Which CRD versions this chart works with, in minors of the same major. The
+                        defaults hold for `from`; the chart's own CRDs have no window unless it is set.
+                      type: object
+                      properties:
+                        ahead:
+                          description: How many minors the CRDs may be ahead of the chart.
+                          type: integer
+                          format: int32
+                          minimum: 0
+                          default: 1
+                        behind:
+                          description: How many minors the CRDs may be behind the chart.
+                          type: integer
+                          format: int32
+                          minimum: 0
+                          default: 0
+                    approve:
+                      description: >-
+                        The digest in status.crds.plan. It lets exactly that refused plan through,
+                        after a snapshot of the objects that it harms.
+                      type: string
+                      pattern: ^(sha256:[0-9a-f]{64})?$
+            status:
+              description: What Keelson has seen and done.
+              type: object
+              default: {observedGeneration: -1}
+              properties:
+                observedGeneration:
+                  description: The generation that this status is about.
+                  type: integer
+                  format: int64
+                conditions:
+                  description: Ready, CRDsReady and Released; and while they hold, Reconciling, Stalled and Drifted.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status]
+                    properties:
+                      type:
+                        description: The condition's name.
+                        type: string
+                      status:
+                        description: True, False or Unknown.
+                        type: string
+                        enum: ["True", "False", Unknown]
+                      reason:
+                        description: The cause, as one word.
+                        type: string
+                      message:
+                        description: The cause and the way out.
+                        type: string
+                        maxLength: 32768
+                      observedGeneration:
+                        description: The generation that the condition is about.
+                        type: integer
+                        format: int64
+                      lastTransitionTime:
+                        description: When its status last changed.
+                        type: string
+                        format: date-time
+                chart: &chart
+                  description: The chart of the deployed revision.
+                  type: object
+                  properties:
+                    name:
+                      description: The chart's name.
+                      type: string
+                    version:
+                      description: The chart's version.
+                      type: string
+                    digest:
+                      description: The digest of the chart's archive.
+                      type: string
+                revision:
+                  description: Helm's number for the deployed revision.
+                  type: integer
+                lastHandledReconcile:
+                  description: The last value of the annotation keelson.dev/reconcile that was acted on.
+                  type: string
+                history:
+                  description: >-
+                    The revisions that may have objects in the cluster, oldest first. A stored record
+                    or bundle is used only if its digest is here.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      revision:
+                        description: Helm's revision number.
+                        type: integer
+                      operation:
+                        description: install, upgrade or rollback; absent for a revision that Helm made.
+                        type: string
+                      stage:
+                        description: How far it has come. One of PreHooks, Apply, PostHooks, Test and Done.
+                        type: string
+                      chart:
+                        <<: *chart
+                        description: The chart that was rendered.
+                      origin:
+                        description: Where the chart is from, and its name.
+                        type: string
+                      inputs:
+                        description: The digest of the chart, values and patches.
+                        type: string
+                      apis:
+                        description: The APIs that the chart asked about, and the answers that it got.
+                        type: object
+                        additionalProperties:
+                          type: boolean
+                      record:
+                        description: The digest of the Helm record's manifest and hooks.
+                        type: string
+                      bundle:
+                        description: The digest of the stored CRDs.
+                        type: string
+                      rollback:
+                        description: Set if this revision undoes a failed upgrade.
+                        type: object
+                        properties:
+                          to:
+                            description: The revision whose content it has.
+                            type: integer
+                          chart:
+                            <<: *chart
+                            description: That revision's chart.
+                          cause:
+                            description: Why the upgrade failed.
+                            type: string
+                crds:
+                  description: The CRD phase.
+                  type: object
+                  properties:
+                    plan:
+                      description: The digest of a refused plan, for spec.crds.approve.
+                      type: string
+                    items:
+                      description: The chart's CRDs, as of the last plan that was carried out.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            description: The CRD's name.
+                            type: string
+                          action:
+                            description: Created, Updated, Unchanged, Shared, KeptNewer, Adopted, Skipped or Dropped.
+                            type: string
+                          bundleVersion:
+                            description: The chart version that the live definition is from.
+                            type: string
+                          owner:
+                            description: The ChartRelease that owns it, as NAMESPACE/NAME.
+                            type: string
+                          uid:
+                            description: The CRD's UID.
+                            type: string
+                    findings:
+                      description: Why the plan is refused; the first 20.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          crd:
+                            description: The CRD's name.
+                            type: string
+                          version:
+                            description: The API version whose schema is at fault.
+                            type: string
+                          path:
+                            description: The field, where [*] is any element or map value.
+                            type: string
+                          check:
+                            description: The kind of finding, such as FieldRemoved.
+                            type: string
+                          message:
+                            description: The finding in words.
+                            type: string
+                          objectCount:
+                            description: How many objects it affects.
+                            type: integer
+                          objects:
+                            description: The first few of them.
+                            type: array
+                            items:
+                              type: string
+                    wantedVersion:
+                      description: The chart version for which the release is waiting on its CRDs.
+                      type: string
+                    approved:
+                      description: An approved plan that is being carried out.
+                      type: object
+                      properties:
+                        plan:
+                          description: Its digest.
+                          type: string
+                        goal:
+                          description: The digest of the definitions that it leads to.
+                          type: string
+                        snapshot:
+                          description: The id under which its objects are saved.
+                          type: string
+                        crds:
+                          description: The CRDs that the approval covers.
+                          type: array
+                          items:
+                            type: string
+                    migration:
+                      description: A storage migration that is not finished.
+                      type: object
+                      properties:
+                        crd:
+                          description: The CRD's name.
+                          type: string
+                        version:
+                          description: The version that its objects move to.
+                          type: string
+                        migrated:
+                          description: How many have moved in this attempt.
+                          type: integer
+                        total:
+                          description: How many there are.
+                          type: integer
+                        message:
+                          description: What holds it up.
+                          type: string

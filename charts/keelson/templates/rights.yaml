@@ -1,0 +1,83 @@
+{{- $subjects := list (dict "kind" "ServiceAccount" "name" (include "keelson.name" .) "namespace" .Release.Namespace) -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "keelson.metadata" (list .) | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "keelson.clusterName" . }}
+  labels:
+    {{- include "keelson.labels" (list .) | nindent 4 }}
+rules:
+  - apiGroups: [keelson.dev]
+    resources: [chartreleases]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [keelson.dev]
+    resources: [chartreleases/status]
+    verbs: [patch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get, list, watch]
+  # Only their metadata is watched, for which RBAC has no narrower right.
+  - apiGroups: [""]
+    resources: [configmaps, secrets]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [impersonate]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ include "keelson.clusterName" . }}
+  labels:
+    {{- include "keelson.labels" (list .) | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ include "keelson.clusterName" . }}
+subjects:
+  {{- toYaml $subjects | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "keelson.metadata" (list .) | nindent 2 }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  {{- include "keelson.metadata" (list .) | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: {{ include "keelson.name" . }}
+subjects:
+  {{- toYaml $subjects | nindent 2 }}
+{{- if .Values.rbac.clusterAdmin }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ include "keelson.clusterName" . }}.cluster-admin
+  labels:
+    {{- include "keelson.labels" (list .) | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: cluster-admin
+subjects:
+  {{- toYaml $subjects | nindent 2 }}
+{{- end }}

@@ -1,0 +1,102 @@
+image:
+  # No image is published. Build one with hack/image, and name the place that you copy it to.
+  repository: localhost/keelson
+  # Empty means the chart's appVersion. A digest wins over the tag.
+  tag: ""
+  digest: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets.
+  pullSecrets: []
+
+# One pod leads, and the others stand by.
+replicas: 1
+# Made only for more than one replica.
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+# Whoever can write a ChartRelease in one of these is a cluster admin. Empty means Keelson's own
+# namespace, or none without rbac.clusterAdmin; ["*"] means all.
+trustedNamespaces: []
+# The URL prefixes that releases acting as a service account may fetch charts from.
+allowedRepositories: []
+# A label selector for the ChartReleases that this installation reconciles. Empty means all.
+selector: ""
+workers: 4
+logLevel: info
+extraArgs: []
+
+crd:
+  # Whether this release holds the ChartRelease CRD: Always, Never, or IfUnclaimed, which leaves
+  # alone one that kubectl or another release installed.
+  install: IfUnclaimed
+
+guard:
+  # Refuse to delete a CRD that a ChartRelease owns.
+  enabled: true
+
+rbac:
+  # Without this, Keelson has only what the daemon needs, and every release acts as a service account.
+  clusterAdmin: true
+  # Add ChartReleases to Kubernetes' own roles: reading to `view`, writing to `edit` and `admin`.
+  aggregateToView: true
+  aggregateToEdit: false
+
+# The daemon keeps its renderers within the memory limit.
+resources:
+  requests:
+    cpu: 50m
+    memory: 64Mi
+  limits:
+    memory: 128Mi
+
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+commonLabels: {}
+podLabels: {}
+podAnnotations: {}
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+# Empty means that replicas prefer different nodes.
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+
+networkPolicy:
+  enabled: false
+  # The peers that may read /metrics. Empty means none.
+  metricsFrom: []
+  # DNS, the API server and repositories.
+  egress:
+    - ports:
+        - {protocol: UDP, port: 53}
+        - {protocol: TCP, port: 53}
+        - {protocol: TCP, port: 443}
+        - {protocol: TCP, port: 6443}
+
+# These two need the Prometheus operator's CRDs.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+
+# A ConfigMap for Grafana's dashboard sidecar.
+dashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"

@@ -1,0 +1,123 @@
+"""What charts/keelson renders. test/e2e/test_chart.py installs it."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).resolve().parents[2]
+CHART = ROOT / "charts/keelson"
+EVERYTHING = Path(__file__).with_name("every_value.yaml")
+
+
+def run(*command, **options):
+    return subprocess.run(command, text=True, capture_output=True, **options)
+
+
+def succeed(*command, **options):
+    result = run(*command, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def render(*flags):
+    text = succeed("helm", "template", "keelson", CHART, "-n", "ops", *flags)
+    return {item["kind"]: item for item in yaml.load_all(text, yaml.CSafeLoader)}
+
+
+def test_the_generated_files_are_current():
+    succeed(ROOT / "hack/manifests", "--check")
+
+
+def test_the_chart_has_the_version_of_the_program(keelson):
+    metadata = yaml.safe_load((CHART / "Chart.yaml").read_text())
+    assert metadata["version"] == metadata["appVersion"]
+    assert metadata["version"] in succeed(keelson, "--version").split()
+
+
+@pytest.mark.parametrize("flags", [[], ["-f", EVERYTHING]], ids=["defaults", "everything"])
+def test_helm_finds_no_fault_and_keelson_renders_the_same(keelson, flags):
+    succeed("helm", "lint", "--strict", CHART, *flags)
+    arguments = ["template", "keelson", CHART, *flags]
+    assert succeed(keelson, *arguments) == succeed("helm", *arguments)
+
+
+def test_the_values_reach_the_pod():
+    values = yaml.safe_load(EVERYTHING.read_text())
+    template = render("-f", EVERYTHING)["Deployment"]["spec"]["template"]
+    pod = template["spec"]
+    (container,) = pod["containers"]
+
+    assert container["image"] == "registry.example.test/keelson@" + values["image"]["digest"]
+    assert container["args"][3:] == [
+        "--workers=2",
+        "--log-level=debug",
+        "--trusted-namespaces=ops",
+        "--allowed-repositories=https://charts.example.test/,oci://registry.example.test/",
+        "--selector=shard in (a, b)",
+        "--lease-name=ab",
+    ]
+    assert container["env"][1:] == values["extraEnv"]
+    assert container["volumeMounts"] == values["extraVolumeMounts"]
+    assert pod["volumes"] == values["extraVolumes"]
+    assert pod["imagePullSecrets"] == [{"name": "login"}]
+    assert pod["nodeSelector"] == {"kubernetes.io/os": "linux", "pool": "system"}
+    for field in ("tolerations", "affinity", "topologySpreadConstraints", "priorityClassName"):
+        assert pod[field] == values[field]
+    assert template["metadata"]["annotations"] == values["podAnnotations"]
+    labels = template["metadata"]["labels"]
+    assert (labels["team"], labels["tier"]) == ("platform", "control")
+
+
+def test_a_label_cannot_take_the_pods_out_of_their_selector():
+    spec = render("--set", r"podLabels.app\.kubernetes\.io/name=other")["Deployment"]["spec"]
+    assert spec["selector"]["matchLabels"].items() <= spec["template"]["metadata"]["labels"].items()
+
+
+def test_only_several_replicas_get_a_disruption_budget():
+    assert "PodDisruptionBudget" not in render()
+    assert render("--set", "replicas=2")["PodDisruptionBudget"]["spec"]["maxUnavailable"] == 1
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("replicaCount=2", "replicaCount"),
+        ("logLevel=loud", "/logLevel"),
+        ("image.digest=abc", "/image/digest"),
+        ("allowedRepositories={charts.example.test}", "/allowedRepositories/0"),
+        ("rbac.clusterAdmin=false,trustedNamespaces={ops}", "needs rbac.clusterAdmin"),
+        ("rbac.aggregateToEdit=true,trustedNamespaces={ops,apps}", "cluster admins"),
+        ("rbac.aggregateToEdit=true,trustedNamespaces={*}", "cluster admins"),
+    ],
+)
+def test_a_mistaken_or_unsafe_value_is_refused(setting, message):
+    result = run("helm", "template", "keelson", CHART, "-n", "ops", "--set", setting)
+    assert result.returncode == 1
+    assert message in result.stderr
+
+
+def test_the_alerts_fire_when_they_should(tmp_path):
+    objects = render("-f", EVERYTHING)
+    (endpoint,) = objects["ServiceMonitor"]["spec"]["endpoints"]
+    assert endpoint["honorLabels"]
+    assert endpoint["relabelings"][0]["replacement"] == "ops/keelson"
+
+    (tmp_path / "rules.yaml").write_text(json.dumps(objects["PrometheusRule"]["spec"]))
+    (tmp_path / "cases.yaml").write_text(EVERYTHING.with_name("alert_cases.yaml").read_text())
+    succeed("promtool", "check", "rules", "--lint-fatal", "rules.yaml", cwd=tmp_path)
+    succeed("promtool", "test", "rules", "cases.yaml", cwd=tmp_path)
+
+
+def test_the_queries_of_the_dashboard_parse(tmp_path):
+    dashboard = json.loads(render("-f", EVERYTHING)["ConfigMap"]["data"]["keelson.json"])
+    queries = [target["expr"] for panel in dashboard["panels"] for target in panel["targets"]]
+    rules = [
+        {"record": f"query{number}", "expr": query.replace("$__rate_interval", "5m")}
+        for number, query in enumerate(queries)
+    ]
+    (tmp_path / "rules.yaml").write_text(json.dumps({"groups": [{"name": "all", "rules": rules}]}))
+    checked = succeed("promtool", "check", "rules", tmp_path / "rules.yaml")
+    assert f"{len(queries)} rules found" in checked
