@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(keelson VERSION 0.1.0 LANGUAGES C CXX)
+project(keelson VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Kubernetes operator that installs Helm charts and keeps custom resources safe")
 
 option(KEELSON_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(KEELSON_TESTS "Build the unit tests, which need cmocka" OFF)
@@ -11,14 +12,14 @@ endif()
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_C_FLAGS_RELEASE "-O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2")
+set(CMAKE_C_FLAGS_RELEASE -O2)
 set(CMAKE_CXX_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 add_compile_definitions(_GNU_SOURCE KEELSON_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Werror -Wshadow -fstack-protector-strong)
-add_link_options(-Wl,--as-needed,-z,relro,-z,now)
+add_compile_options(-Wall -Wextra -Werror -Wshadow)
+add_link_options(-Wl,--as-needed)
+include(deploy/hardening.cmake)
 if(KEELSON_SANITIZE)
   add_compile_definitions(KEELSON_SANITIZE)
   add_compile_options(-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -59,6 +60,8 @@ foreach(listing IN LISTS folders)
   cmake_path(GET listing PARENT_PATH folder)
   add_subdirectory("${folder}")
 endforeach()
+keelson_switches_stacks(loop)
+include(deploy/package.cmake)
 
 if(KEELSON_TESTS)
   enable_testing()

@@ -1,0 +1,23 @@
+# What `cmake --install` and `cpack` deliver. The component `programs` is what the image holds.
+include(GNUInstallDirs)
+
+# Each program looks for the others in its own folder.
+install(TARGETS keelson keelson-cluster keelson-render COMPONENT programs)
+install(FILES "${PROJECT_BINARY_DIR}/kubectl-keelson" TYPE BIN)
+install(DIRECTORY charts/keelson/ DESTINATION "${CMAKE_INSTALL_DATADIR}/keelson/chart")
+install(DIRECTORY deploy/crds DESTINATION "${CMAKE_INSTALL_DATADIR}/keelson")
+install(FILES deploy/keelson.yaml DESTINATION "${CMAKE_INSTALL_DATADIR}/keelson")
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md TYPE DOC)
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_CONTACT "The Keelson authors")
+set(CPACK_PACKAGE_FILE_NAME "keelson-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS ca-certificates)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "The keelson command, which is also a kubectl plugin, and the operator's Helm chart.")
+set(CPACK_DEBIAN_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
