@@ -1,0 +1,80 @@
+"""What hack/image makes. test/e2e/test_pod.py runs it."""
+
+import json
+import os
+import re
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+pytestmark = pytest.mark.xdist_group("image")
+
+
+def build_image(program, output, **variables):
+    command = [ROOT / "hack/image", "--build", program.parent, "--output", output]
+    return subprocess.run(command, env={**os.environ, **variables}, text=True, capture_output=True)
+
+
+def read_image(path):
+    """Gives its configuration and the entries of its layer."""
+    with tarfile.open(path) as archive:
+
+        def blob(descriptor):
+            return archive.extractfile("blobs/" + descriptor["digest"].replace(":", "/"))
+
+        (listed,) = json.load(archive.extractfile("index.json"))["manifests"]
+        manifest = json.load(blob(listed))
+        (layer,) = manifest["layers"]
+        with tarfile.open(fileobj=blob(layer)) as files:
+            return json.load(blob(manifest["config"]))["config"], files.getmembers()
+
+
+@pytest.fixture(scope="module")
+def image(optimised_keelson, tmp_path_factory):
+    path = tmp_path_factory.mktemp("image") / "image.tar"
+    built = build_image(optimised_keelson, path)
+    assert built.returncode == 0, built.stderr
+    return path
+
+
+def test_it_holds_only_the_programs_their_libraries_and_the_authorities(image):
+    _, entries = read_image(image)
+    files = {entry.name for entry in entries if not entry.isdir()}
+    assert {name for name in files if not re.search(r"/lib.*\.so(\.\d+)*$", name)} == {
+        "./etc/ssl/certs/ca-certificates.crt",
+        "./usr/bin/keelson",
+        "./usr/bin/keelson-cluster",
+        "./usr/bin/keelson-render",
+    }
+    assert {(entry.uid, entry.mode) for entry in entries} == {(0, 0o644), (0, 0o755)}
+    assert image.stat().st_size <= 20_000_000
+
+
+def test_it_starts_as_the_containerfile_says_and_not_as_root(image):
+    config, _ = read_image(image)
+    last_stage = (ROOT / "deploy/Containerfile").read_text().split("FROM scratch\n")[1]
+    said = dict(line.split(" ", 1) for line in last_stage.splitlines())
+    assert config == {
+        "User": said["USER"],
+        "Env": [said["ENV"]],
+        "ExposedPorts": {said["EXPOSE"] + "/tcp": {}},
+        "Entrypoint": json.loads(said["ENTRYPOINT"]),
+        "Cmd": json.loads(said["CMD"]),
+    }
+    assert int(config["User"].split(":")[0]) != 0
+
+
+def test_the_same_programs_give_the_same_bytes(image, optimised_keelson, tmp_path):
+    build_image(optimised_keelson, tmp_path / "again.tar")
+    assert (tmp_path / "again.tar").read_bytes() == image.read_bytes()
+
+
+def test_an_image_over_the_limit_is_not_made(optimised_keelson, tmp_path):
+    built = build_image(optimised_keelson, tmp_path / "large.tar", KEELSON_IMAGE_LIMIT="1000000")
+    assert built.returncode == 1
+    assert "the limit is 1000000" in built.stderr
+    assert not (tmp_path / "large.tar").exists()
