@@ -12,16 +12,20 @@ static const struct {
 Milliseconds clock_now(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_BOOTTIME, &now);
     return SECONDS(now.tv_sec) + now.tv_nsec / 1000000;
 }
 
 Timestamp clock_timestamp(void)
 {
+    return clock_timestamp_of(time(NULL));
+}
+
+Timestamp clock_timestamp_of(time_t seconds)
+{
     Timestamp stamp;
     struct tm parts;
-    time_t now = time(NULL);
-    strftime(stamp.text, sizeof stamp.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    strftime(stamp.text, sizeof stamp.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&seconds, &parts));
     return stamp;
 }
 

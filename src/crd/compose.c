@@ -118,6 +118,7 @@ Json *crd_compose(const CrdClaimant *claimant, const CrdEntry *entry, const Json
     } else if (facts->helm_version && !*crd_marks(live).version) {
         mark_chart(metadata, claimant, facts->helm_version);
     }
+    crd_unmark_owner(crd);
     json_set_text(json_ensure(metadata, "labels"), LABEL_OWNER_NAME, claimant->name);
     json_set_text(json_ensure(metadata, "labels"), LABEL_OWNER_NAMESPACE, claimant->namespace);
     json_remove(json_at(metadata, "annotations"), ANNOTATION_DROPPED);

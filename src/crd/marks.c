@@ -25,9 +25,10 @@ CrdMarks crd_marks(const Json *crd)
 {
     const Json *labels = json_at(crd, "metadata", "labels");
     const Json *annotations = json_at(crd, "metadata", "annotations");
+    const Json *owner = json_at(labels, LABEL_OWNER_NAME) ? labels : annotations;
     return (CrdMarks){
-        .owner_namespace = json_text(labels, LABEL_OWNER_NAMESPACE),
-        .owner_name = json_text(labels, LABEL_OWNER_NAME),
+        .owner_namespace = json_text(owner, LABEL_OWNER_NAMESPACE),
+        .owner_name = json_text(owner, LABEL_OWNER_NAME),
         .chart = json_text(labels, LABEL_CHART),
         .version = json_text(labels, LABEL_BUNDLE_VERSION),
         .origin = json_text(annotations, ANNOTATION_ORIGIN),
@@ -118,18 +119,36 @@ CrdKeep crd_keep(const Json *crd)
     return keep;
 }
 
+static Json *owner_marks(const char *namespace, const char *name)
+{
+    return json_build("{%s: %s, %s: %s}", LABEL_OWNER_NAMESPACE, namespace, LABEL_OWNER_NAME, name);
+}
+
 Json *crd_release_patch(const Json *crd, CrdParting parting)
 {
     CrdMarks marks = crd_marks(crd);
-    AUTO(char) owner = parting == CRD_LEFT_BY_UPGRADE
-                           ? text_format("%s/%s", marks.owner_namespace, marks.owner_name)
-                           : NULL;
-    Json *patch = json_build("{'metadata': {'resourceVersion': %s, 'labels': {%s: null, %s: null}, "
-                             "'annotations': {%s: %s}}}",
-                             json_text(crd, "metadata", "resourceVersion"), LABEL_OWNER_NAME,
-                             LABEL_OWNER_NAMESPACE, ANNOTATION_DROPPED, owner);
+    Json *patch = json_build("{'metadata': {'resourceVersion': %s}}",
+                             json_text(crd, "metadata", "resourceVersion"));
+    Json *annotations = parting == CRD_ABOUT_TO_BE_DELETED
+                            ? owner_marks(marks.owner_namespace, marks.owner_name)
+                            : owner_marks(NULL, NULL);
+    json_set(json_at(patch, "metadata"), "labels", owner_marks(NULL, NULL));
+    json_set(json_at(patch, "metadata"), "annotations", annotations);
+
+    AUTO(char) owner = text_format("%s/%s", marks.owner_namespace, marks.owner_name);
+    json_set(annotations, ANNOTATION_DROPPED,
+             json_string(parting == CRD_LEFT_BY_UPGRADE ? owner : NULL));
     /* Once Helm has it in a manifest, a rollback to one of Keelson's revisions would delete it. */
     if (parting == CRD_LEFT_TO_HELM && *marks.helm_release)
-        json_set_text(json_at(patch, "metadata", "annotations"), HELM_RESOURCE_POLICY, "keep");
+        json_set_text(annotations, HELM_RESOURCE_POLICY, "keep");
     return patch;
+}
+
+void crd_unmark_owner(Json *crd)
+{
+    static const char *const sections[] = {"labels", "annotations"};
+    for (size_t i = 0; i < LENGTH(sections); i++) {
+        json_remove(json_at(crd, "metadata", sections[i]), LABEL_OWNER_NAME);
+        json_remove(json_at(crd, "metadata", sections[i]), LABEL_OWNER_NAMESPACE);
+    }
 }

@@ -6,6 +6,7 @@ Kube *kube_open(const char *kubeconfig, const char *context, Error *err)
 {
     AUTO(Kube) kube = NEW(Kube);
     *kube = (Kube){.connection = NEW(Connection), .owns_connection = true};
+    kube->connection->send_by = NEVER;
     return config_load(&kube->connection->config, kubeconfig, context, err) ? TAKE(kube) : NULL;
 }
 
@@ -136,12 +137,9 @@ Json *kube_apply(Kube *kube, const char *path, const Json *object, KubeFlags fla
     return send_object(kube, "PATCH", "application/apply-patch+yaml", forced, object, flags, err);
 }
 
-Json *kube_set_status(Kube *kube, const char *path, const char *uid, const Json *status, Error *err)
+Json *kube_json_patch(Kube *kube, const char *path, const Json *operations, Error *err)
 {
-    AUTO(Json) patch = json_build("[{'op': 'test', 'path': '/metadata/uid', 'value': %s}, {'op': "
-                                  "'add', 'path': '/status', 'value': %j}]",
-                                  uid, status);
-    return send_object(kube, "PATCH", "application/json-patch+json", path, patch, 0, err);
+    return send_object(kube, "PATCH", "application/json-patch+json", path, operations, 0, err);
 }
 
 bool kube_get_text(Kube *kube, const char *path, Buffer *text, size_t limit, Error *err)
@@ -163,12 +161,9 @@ bool kube_find(Kube *kube, const char *path, KubeFlags flags, Json **object, Err
 
 bool kube_delete(Kube *kube, const char *path, const Json *live, KubeFlags flags, Error *err)
 {
-    AUTO(Json) options = json_build("{'propagationPolicy': 'Background'}");
-    if (live)
-        json_set(options, "preconditions",
-                 json_build("{'uid': %s, 'resourceVersion': %s}",
-                            json_text(live, "metadata", "uid"),
-                            json_text(live, "metadata", "resourceVersion")));
+    AUTO(Json) options = json_build(
+        "{'propagationPolicy': 'Background', 'preconditions': {'uid': %s, 'resourceVersion': %s}}",
+        json_text(live, "metadata", "uid"), json_text(live, "metadata", "resourceVersion"));
     if (flags & KUBE_DRY_RUN)
         json_set(options, "dryRun", json_build("['All']"));
     SCOPED(Buffer) body = {0};
@@ -180,12 +175,12 @@ bool kube_delete(Kube *kube, const char *path, const Json *live, KubeFlags flags
            failure.kind == ERROR_NOT_FOUND || error_move(err, &failure);
 }
 
-bool kube_may_update(Kube *kube, const char *group, const char *plural, const char *namespace,
-                     const char *name, bool *allowed, Error *err)
+bool kube_may(Kube *kube, const KubeAccess *access, bool *allowed, Error *err)
 {
-    AUTO(Json) review = json_build("{'spec': {'resourceAttributes': {'verb': 'update', 'group': "
-                                   "%s, 'resource': %s, 'namespace': %s, 'name': %s}}}",
-                                   group, plural, namespace, name);
+    AUTO(Json) review =
+        json_build("{'spec': {'resourceAttributes': {'verb': %s, 'group': "
+                   "%s, 'resource': %s, 'namespace': %s, 'name': %s}}}",
+                   access->verb, access->group, access->plural, access->namespace, access->name);
     AUTO(Json) answer =
         kube_create(kube, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", review, 0, err);
     if (!answer)

@@ -33,6 +33,7 @@ typedef struct {
     WaitQueue renewed;
     DiscoveryRoot roots[2];
     KubeCounters counters;
+    Milliseconds send_by; /* the deadline of a lease; NEVER without one */
 } Connection;
 
 struct Kube {
@@ -62,6 +63,7 @@ typedef struct {
     Milliseconds timeout; /* 0 for the default */
     size_t limit;         /* 0 for the default */
     bool is_watch;
+    bool is_lease; /* it is sent once: its caller keeps the time */
 } KubeRequest;
 
 #define ACCEPT_METADATA "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"

@@ -10,8 +10,11 @@ enum {
     RETRY_AFTER_LIMIT_SECONDS = 30,
 };
 
-/* A little over the API server's own limit, so that its answer comes first. */
+/* A little over the API server's own limits, so that its answer comes first. */
 #define REQUEST_TIMEOUT SECONDS(65)
+#define WRITE_PATIENCE SECONDS(40)
+/* A read can be repeated, so it gives up sooner on a connection that may be dead. */
+#define FIRST_READ_PATIENCE SECONDS(10)
 #define NO_RETRY ((Milliseconds)-1)
 
 static const struct {
@@ -47,10 +50,19 @@ static void add_header(TextList *headers, const char *name, const char *value)
         VECTOR_PUSH(headers, text_format("%s: %s", name, value));
 }
 
-static HttpTransfer *start(Kube *kube, const KubeRequest *request, Error *err)
+static bool is_read(const KubeRequest *request)
+{
+    return text_equal(request->method, "GET");
+}
+
+static HttpTransfer *start(Kube *kube, const KubeRequest *request, int attempt, Error *err)
 {
     if (!credentials_renew(kube->connection, err))
         return NULL;
+    if (clock_now() >= kube->connection->send_by) {
+        error_set_kind(err, ERROR_CANCELLED, "the Lease has run out");
+        return NULL;
+    }
     const KubeConfig *config = &kube->connection->config;
     SCOPED(TextList) headers = {0};
     add_header(&headers, "Accept", request->accept ? request->accept : "application/json");
@@ -64,13 +76,17 @@ static HttpTransfer *start(Kube *kube, const KubeRequest *request, Error *err)
 
     AUTO(char) url = text_format("%s%s", config->server, request->path);
     kube->connection->counters.requests++;
+    if (!request->is_watch && !request->is_lease)
+        kube->connection->counters.last_request = clock_now();
     log_debug("API request", "method", request->method, "path", request->path);
-    return http_start(&(HttpRequest){request->method, url, &headers, request->body,
-                                     &config->transport,
-                                     request->timeout ? request->timeout : REQUEST_TIMEOUT,
-                                     .limit = request->limit ? request->limit : RESPONSE_LIMIT,
-                                     .lasting = request->is_watch},
-                      err);
+    return http_start(
+        &(HttpRequest){
+            request->method, url, &headers, request->body, &config->transport,
+            request->timeout ? request->timeout : REQUEST_TIMEOUT,
+            .limit = request->limit ? request->limit : RESPONSE_LIMIT, .lasting = request->is_watch,
+            .patience = is_read(request) ? FIRST_READ_PATIENCE << (attempt - 1) : WRITE_PATIENCE,
+            .send_by = &kube->connection->send_by},
+        err);
 }
 
 /* The server's words about a Secret may quote its data, so only the fields are passed on. Its
@@ -123,7 +139,7 @@ static Milliseconds retry_delay(Kube *kube, const KubeRequest *request, HttpTran
     if ((status == 429 || status >= 500) && seconds > 0)
         return SECONDS(seconds < RETRY_AFTER_LIMIT_SECONDS ? seconds : RETRY_AFTER_LIMIT_SECONDS);
     bool broke_off = status == 0 || status == 502 || status == 503;
-    if (status == 429 || (broke_off && text_equal(request->method, "GET")))
+    if (status == 429 || (broke_off && is_read(request)))
         return (Milliseconds)100 << attempt;
     return NO_RETRY;
 }
@@ -131,7 +147,7 @@ static Milliseconds retry_delay(Kube *kube, const KubeRequest *request, HttpTran
 HttpTransfer *request_open(Kube *kube, const KubeRequest *request, Error *err)
 {
     for (int attempt = 1;; attempt++) {
-        AUTO(HttpTransfer) transfer = start(kube, request, err);
+        AUTO(HttpTransfer) transfer = start(kube, request, attempt, err);
         if (!transfer)
             return NULL;
         SCOPED(Error) failure = {0};
@@ -143,7 +159,7 @@ HttpTransfer *request_open(Kube *kube, const KubeRequest *request, Error *err)
             explain(transfer, request, &failure);
 
         Milliseconds delay = retry_delay(kube, request, transfer, attempt);
-        if (delay == NO_RETRY || attempt == ATTEMPTS) {
+        if (delay == NO_RETRY || attempt == ATTEMPTS || request->is_lease) {
             error_move(err, &failure);
             return NULL;
         }

@@ -4,9 +4,9 @@
 #include "keelson/base/log.h"
 #include "keelson/kube/list.h"
 
-#define WATCH_LENGTH MINUTES(5)
-/* If the server has not ended the watch this long after it should, the connection is dead. */
-#define WATCH_GRACE SECONDS(15)
+/* A quiet watch looks like a dead connection until the server fails to end it, so each is short. */
+#define WATCH_LENGTH SECONDS(30)
+#define WATCH_GRACE SECONDS(5)
 #define FIRST_DELAY ((Milliseconds)250)
 #define LONGEST_DELAY SECONDS(5)
 
@@ -96,8 +96,11 @@ void watcher_run(const Watcher *watcher)
             (version || catch_up(watcher, &version, &err)) && follow(watcher, &version, &err);
         if (loop_is_stopping())
             return;
-        watcher->kube->connection->counters.watch_restarts++;
-        if (ended_well || clock_now() - started > 2 * LONGEST_DELAY)
+        watcher->kube->connection->counters.watch_restarts +=
+            !ended_well || clock_now() - started < WATCH_LENGTH;
+        if (clock_now() - started > 2 * LONGEST_DELAY)
+            delay = 0;
+        else if (ended_well || !delay)
             delay = FIRST_DELAY;
         else
             delay = delay * 2 < LONGEST_DELAY ? delay * 2 : LONGEST_DELAY;

@@ -19,12 +19,17 @@ struct HttpTransfer {
     Buffer body;
     size_t consumed; /* of `body`, by http_read_line() */
     size_t limit;
+    Milliseconds headers_deadline;
     bool streamed;
     bool paused;
     bool has_headers;
     bool past_limit;
     char detail[CURL_ERROR_SIZE];
 };
+
+/* When a transfer last timed out. Whatever silenced its connection has probably silenced those that
+ * wait in the pool, and each would cost a time-out of its own. */
+static Milliseconds last_silence;
 
 static const char *system_authorities(void)
 {
@@ -74,6 +79,15 @@ static size_t on_body(const char *bytes, size_t size, size_t count, void *argume
     buffer_append(&transfer->body, bytes, size * count);
     wait_queue_wake(&transfer->progress.changed);
     return size * count;
+}
+
+static int before_sending(void *send_by, char *server __attribute__((unused)),
+                          char *local __attribute__((unused)),
+                          int server_port __attribute__((unused)),
+                          int local_port __attribute__((unused)))
+{
+    return clock_now() < *(const Milliseconds *)send_by ? CURL_PREREQFUNC_OK
+                                                        : CURL_PREREQFUNC_ABORT;
 }
 
 static void set_blob(CURL *easy, CURLoption option, const Buffer *pem)
@@ -127,6 +141,13 @@ static void set_request(HttpTransfer *transfer, const HttpRequest *request)
         curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
         curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)(request->silence / SECONDS(1)));
     }
+    if (request->send_by) {
+        curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_sending);
+        curl_easy_setopt(easy, CURLOPT_PREREQDATA, request->send_by);
+    }
+    if (last_silence)
+        curl_easy_setopt(easy, CURLOPT_MAXLIFETIME_CONN,
+                         1 + (long)((clock_now() - last_silence) / SECONDS(1)));
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
@@ -150,6 +171,7 @@ HttpTransfer *http_start(const HttpRequest *request, Error *err)
     AUTO(HttpTransfer) transfer = NEW(HttpTransfer);
     transfer->limit = request->limit;
     transfer->streamed = request->streamed;
+    transfer->headers_deadline = request->patience ? clock_now() + request->patience : NEVER;
     transfer->easy = curl_easy_init();
     if (!transfer->easy)
         memory_exhausted();
@@ -190,6 +212,8 @@ static bool check_result(const HttpTransfer *transfer, Error *err)
     CURLcode result = transfer->progress.result;
     if (result == CURLE_OK)
         return true;
+    if (result == CURLE_OPERATION_TIMEDOUT)
+        last_silence = clock_now();
     if (transfer->past_limit)
         return error_set_kind(err, ERROR_LIMIT,
                               "the response is larger than the limit of %zu bytes",
@@ -202,9 +226,14 @@ static bool check_result(const HttpTransfer *transfer, Error *err)
 
 bool http_await_headers(HttpTransfer *transfer, Error *err)
 {
-    while (!transfer->has_headers && !transfer->progress.done)
-        if (!wait_queue_wait(&transfer->progress.changed, NEVER, err))
+    while (!transfer->has_headers && !transfer->progress.done) {
+        if (clock_now() >= transfer->headers_deadline) {
+            last_silence = clock_now();
+            return error_set_kind(err, ERROR_UNAVAILABLE, "no answer came in time");
+        }
+        if (!wait_queue_wait(&transfer->progress.changed, transfer->headers_deadline, err))
             return false;
+    }
     return transfer->has_headers || check_result(transfer, err);
 }
 

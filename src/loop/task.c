@@ -76,7 +76,7 @@ void task_start(TaskFunction *function, void *argument)
 
 void scheduler_run(TaskFunction *function, void *argument)
 {
-    scheduler.stopping = false;
+    loop_resume();
     uv_idle_init(uv_default_loop(), &scheduler.idle);
     task_start(function, argument);
     uv_run(uv_default_loop(), UV_RUN_DEFAULT);
@@ -89,6 +89,11 @@ void loop_stop(void)
     for (Task *task = scheduler.all; task; task = task->all_next)
         if (task->queue && task->cancellable)
             make_ready(task);
+}
+
+void loop_resume(void)
+{
+    scheduler.stopping = false;
 }
 
 bool loop_is_stopping(void)

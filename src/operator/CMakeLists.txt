@@ -28,8 +28,10 @@ keelson_library(operator
     state/crd_index.c
     state/operator.c
     state/queue.c
+    state/reason.c
     state/registry.c
     state/spec.c
+    state/tally.c
     tools/import/conversion.c
     tools/import/fields.c
     tools/import/flux.c

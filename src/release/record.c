@@ -33,6 +33,12 @@ static int compare_heads(const void *a, const void *b)
     return ((const RecordHead *)a)->revision - ((const RecordHead *)b)->revision;
 }
 
+static Json *identity_of(const Json *metadata)
+{
+    return json_build("{'metadata': {'uid': %j, 'resourceVersion': %j}}", json_at(metadata, "uid"),
+                      json_at(metadata, "resourceVersion"));
+}
+
 bool record_list(const Release *release, RecordHeads *heads, Error *err)
 {
     AUTO(char) selector = text_format("owner=helm,name=%s", release->name);
@@ -47,7 +53,8 @@ bool record_list(const Release *release, RecordHeads *heads, Error *err)
             VECTOR_PUSH(
                 heads,
                 (RecordHead){(int)revision, text_copy(json_text(metadata, "labels", "status")),
-                             text_copy(json_text(metadata, "annotations", ANNOTATION_OWNER))});
+                             text_copy(json_text(metadata, "annotations", ANNOTATION_OWNER)),
+                             identity_of(metadata)});
     }
     if (heads->count > 1)
         qsort(heads->items, heads->count, sizeof *heads->items, compare_heads);
@@ -72,6 +79,7 @@ void record_heads_clear(RecordHeads *heads)
     VECTOR_EACH (head, heads) {
         free(head->status);
         free(head->owner);
+        json_free(head->identity);
     }
     free(heads->items);
     *heads = (RecordHeads){0};
@@ -256,9 +264,21 @@ bool record_save(const Release *release, Record *record, const char *owner, Erro
     return true;
 }
 
-bool record_delete(const Release *release, int revision, Error *err)
+void record_heads_note_saved(RecordHeads *heads, const Record *record)
 {
-    AUTO(char) path = secret_path(release, revision);
-    return kube_delete(release->kube, path, NULL, 0, err) ||
-           error_wrap(err, "deleting the Helm record of revision %d", revision);
+    VECTOR_EACH (head, heads) {
+        if (head->revision != record_revision(record))
+            continue;
+        json_free(head->identity);
+        head->identity = identity_of(record->metadata);
+    }
+}
+
+bool record_delete(const Release *release, RecordHead *head, Error *err)
+{
+    AUTO(char) path = secret_path(release, head->revision);
+    if (head->identity && !kube_delete(release->kube, path, head->identity, 0, err))
+        return error_wrap(err, "deleting the Helm record of revision %d", head->revision);
+    json_free(TAKE(head->identity));
+    return true;
 }

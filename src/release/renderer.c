@@ -39,8 +39,16 @@ void rendering_clear(Rendering *rendering)
     json_free(TAKE(rendering->report));
 }
 
+static uint64_t starts;
+
+uint64_t renderer_starts(void)
+{
+    return starts;
+}
+
 static Child *start_child(Error *err)
 {
+    starts++;
     AUTO(char) program = file_beside_program(RENDER_PROGRAM, err);
     if (!program)
         return NULL;

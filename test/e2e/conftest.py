@@ -3,6 +3,7 @@
 import pytest
 from cluster import ROOT, Cluster
 from daemon import Daemon
+from proxy import Proxy
 from space import Space
 from webhook import Webhook
 
@@ -34,11 +35,7 @@ def daemon(session_daemon, cluster, keelson):
     usual = (keelson, cluster.kubeconfig, "*")
     start = session_daemon.mark()
     yield session_daemon
-    print(
-        "\n".join(
-            line for line in session_daemon.output(start).splitlines() if "level=debug" not in line
-        )
-    )
+    print(session_daemon.summary(start))
     changed = (session_daemon.program, session_daemon.kubeconfig, session_daemon.trusted) != usual
     session_daemon.program, session_daemon.kubeconfig, session_daemon.trusted = usual
     if changed or not session_daemon.process or session_daemon.process.poll() is not None:
@@ -65,6 +62,48 @@ def spaces(cluster, keelson, tmp_path, session_daemon):
 @pytest.fixture
 def space(spaces, daemon):
     return spaces()
+
+
+@pytest.fixture
+def proxies(cluster, tmp_path):
+    made = []
+
+    def make():
+        made.append(Proxy(cluster, tmp_path))
+        return made[-1]
+
+    yield make
+    for proxy in made:
+        proxy.close()
+
+
+@pytest.fixture
+def proxy(space, daemon, proxies):
+    """The operator runs behind it."""
+    proxy = proxies()
+    daemon.kubeconfig = proxy.kubeconfig
+    daemon.restart()
+    yield proxy
+    daemon.stop()
+
+
+@pytest.fixture
+def operators(space, daemon, tmp_path):
+    """Starts operators with flags of their own, in place of the usual one."""
+    daemon.stop()
+    made = []
+
+    def start(*flags, kubeconfig=daemon.kubeconfig, program=daemon.program, trusted="*"):
+        made.append(Daemon(program, kubeconfig, tmp_path / f"operator-{len(made)}.log"))
+        made[-1].trusted = trusted
+        made[-1].start("--lease-namespace", space.name, *flags)
+        return made[-1]
+
+    yield start
+    for operator in made:
+        print(operator.summary())
+    for operator in made:
+        operator.stop()
 
 
 @pytest.fixture

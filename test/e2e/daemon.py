@@ -35,6 +35,10 @@ class Daemon:
             log.seek(offset)
             return log.read().decode()
 
+    def summary(self, offset=0):
+        lines = self.output(offset).splitlines()
+        return "\n".join(line for line in lines if "level=debug" not in line)
+
     def mark(self):
         """A place in the log, for output()."""
         return self.log.stat().st_size
@@ -46,6 +50,10 @@ class Daemon:
                 return response.status, response.read().decode()
         except urllib.error.HTTPError as error:
             return error.code, error.read().decode()
+
+    def metric(self, series):
+        found = re.search(rf"^{re.escape(series)} (\S+)$", self.fetch("/metrics")[1], re.M)
+        return found and float(found[1])
 
     def memory(self, field="VmRSS"):
         with open(f"/proc/{self.process.pid}/status") as status:
@@ -63,6 +71,10 @@ class Daemon:
         process, self.process = self.process, None
         process.send_signal(signal.SIGTERM)
         assert process.wait(30) == 0, self.output()[-6000:]
+
+    def await_exit(self):
+        process, self.process = self.process, None
+        return process.wait(30)
 
     def restart(self, *flags):
         self.stop()

@@ -1,12 +1,31 @@
-"""A proxy before the real API server that cuts connections and expires watches."""
+"""A proxy before the real API server that notes requests and injects faults."""
 
 import json
 import socket
+import struct
 import threading
+import time
 from contextlib import suppress
+from http.client import HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
 
 EXPIRED = {"type": "ERROR", "object": {"kind": "Status", "code": 410, "reason": "Expired"}}
+RESET = "reset"  # before the API server sees the request
+LOST = "lost"  # the API server acts on it, and then the connection is reset
+SILENCE = "silence"  # no answer, until the client gives up or Proxy.silence seconds have passed
+
+
+class Request(NamedTuple):
+    time: float
+    method: str
+    path: str
+    body: bytes
+
+    @property
+    def writes(self):
+        is_question = "accessreviews" in self.path or b'"dryRun"' in self.body
+        return self.method != "GET" and "dryRun" not in self.path and not is_question
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -17,29 +36,48 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
+    def reset(self):
+        self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        self.rfile.close()
+        self.connection.close()
+
+    def stay_silent(self):
+        self.connection.settimeout(self.server.proxy.silence)
+        with suppress(OSError):
+            self.connection.recv(1)
+
+    def relay(self, body, answers):
+        proxy = self.server.proxy
+        upstream = proxy.cluster.connect()
+        headers = {**self.headers, "Authorization": f"Bearer {proxy.cluster.token}"}
+        with suppress(OSError, HTTPException):
+            upstream.request(self.command, self.path, body or None, headers)
+            response = upstream.getresponse()
+            if answers:
+                self.answer(response.status, b"", ETag=response.getheader("ETag", ""))
+            while answers and (chunk := response.read1()):
+                self.wfile.write(chunk)
+        upstream.close()
+
     def forward(self):
         proxy = self.server.proxy
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        proxy.requests.append(Request(time.monotonic(), self.command, self.path, body))
         fault = proxy.fault(self.command, self.path)
-        if fault == 410:
-            return self.answer(200, json.dumps(EXPIRED).encode() + b"\n")
-        if fault:
-            return (
-                self.answer(fault, b"injected", Retry_After="1")
-                if fault == 429
-                else self.answer(fault, b"{}")
-            )
-        upstream = proxy.cluster.connect()
-        headers = {**self.headers, "Authorization": f"Bearer {proxy.cluster.token}"}
         proxy.open.add(self.connection)
-        with suppress(OSError):
-            upstream.request(self.command, self.path, body or None, headers)
-            response = upstream.getresponse()
-            self.answer(response.status, b"", ETag=response.getheader("ETag", ""))
-            while chunk := response.read1():
-                self.wfile.write(chunk)
+        if fault in (None, LOST):
+            self.relay(body, answers=fault is None)
+        elif fault == SILENCE:
+            self.stay_silent()
+        elif fault == 410:
+            self.answer(200, json.dumps(EXPIRED).encode() + b"\n")
+        elif fault == 429:
+            self.answer(429, b"injected", Retry_After=str(proxy.retry_after))
+        elif fault != RESET:
+            self.answer(fault, b"{}")
         proxy.open.discard(self.connection)
-        upstream.close()
+        if fault in (RESET, LOST):
+            self.reset()
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = forward
 
@@ -48,17 +86,21 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Proxy:
-    """`fault` is asked about each request, and gives a status code to inject, or None."""
+    """`fault` is asked about each request, and gives a status code or a fault to inject, or None."""
 
     def __init__(self, cluster, folder):
         self.cluster = cluster
         self.fault = lambda method, path: None
+        self.silence = None
+        self.retry_after = 1
+        self.requests = []
         self.open = set()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.server.socket.listen(128)
         self.server.proxy = self
         self.server.handle_error = lambda *_: None
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
-        self.kubeconfig = folder / "proxied-kubeconfig"
+        self.kubeconfig = folder / f"kubeconfig-{self.server.server_port}"
         config = {
             "current-context": "c",
             "contexts": [{"name": "c", "context": {"cluster": "c"}}],

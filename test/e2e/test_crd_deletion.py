@@ -143,3 +143,19 @@ def test_a_charts_namespace_stays_while_it_holds_other_peoples_objects(space, oc
 
     left = space.cluster.find(f"/api/v1/namespaces/{name}")
     assert bool(left and left["status"]["phase"] == "Active") == occupied
+
+
+def test_a_deletion_cut_short_once_the_owner_labels_are_off_is_finished(space, daemon, proxy):
+    files = {"crds/w.yaml": crd(space.group)}
+    release = space.install(chart(files=files), crds={"onDelete": "Delete"}).ready()
+    space.add_widget(size=1)
+    proxy.fault = lambda method, path: 500 if method == "DELETE" and "widgets." in path else None
+    release.delete(wait=False)
+    eventually(lambda: OWNER not in space.labels())
+    daemon.kill()
+
+    proxy.fault = lambda method, path: None
+    daemon.start()
+
+    release.gone()
+    assert not space.crd() and release.event("SnapshotTaken")

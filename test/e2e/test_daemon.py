@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from charts import DEPLOYMENT, INTEGER, STRING, chart, crd, widget
 from cluster import eventually
-from proxy import Proxy
+from proxy import SILENCE
 
 
-def test_it_is_live_at_once_and_ready_when_its_caches_are(space, daemon, tmp_path):
-    proxy = Proxy(space.cluster, tmp_path)
+def test_it_is_live_at_once_and_ready_when_its_caches_are(space, daemon, proxies):
+    proxy = proxies()
     proxy.fault = lambda method, path: 500
     daemon.stop()
     daemon.kubeconfig = proxy.kubeconfig
@@ -21,23 +21,36 @@ def test_it_is_live_at_once_and_ready_when_its_caches_are(space, daemon, tmp_pat
     proxy.fault = lambda method, path: None
     eventually(lambda: daemon.fetch("/readyz")[0] == 200)
     daemon.stop()
-    proxy.close()
 
 
-def test_metrics_say_which_releases_are_ready(space, daemon):
-    space.install(chart(), "good").ready()
-    space.release("bad").create().reaches("ChartNotFound")
-    eventually(
-        lambda: (
-            f'keelson_release_ready{{namespace="{space.name}",name="good"}} 1\n'
-            in daemon.fetch("/metrics")[1]
-        )
+def test_it_is_not_live_while_its_workers_are_stuck(space, daemon, proxy):
+    daemon.restart("--stuck-after", "1s")
+    proxy.fault = lambda method, path: SILENCE if "app-chart" in path else None
+    release = space.install(chart())
+    eventually(lambda: daemon.fetch("/healthz") == (503, "the workers are stuck\n"))
+
+    proxy.fault = lambda method, path: None
+    proxy.cut()
+    release.ready()
+    assert daemon.fetch("/healthz")[0] == 200
+
+
+def test_metrics_pass_promtool_and_tell_of_releases_crds_phases_and_refusals(space, daemon):
+    refusals = 'keelson_refusals_total{reason="RenderFailed"}'
+    renders = 'keelson_phase_duration_seconds_count{phase="render"}'
+    before = {series: daemon.metric(series) for series in (refusals, renders)}
+    space.install(chart("1.2.3", {"crds/w.yaml": crd(space.group)}), "good").ready()
+    space.install(chart(files={"templates/a.yaml": "{{ fail }}"}), "bad").reaches("RenderFailed")
+
+    ready = f'keelson_release_ready{{{{namespace="{space.name}",name="{{}}"}}}}'.format
+    eventually(lambda: [daemon.metric(ready(name)) for name in ("good", "bad")] == [1, 0])
+    eventually(lambda: all(daemon.metric(series) > count for series, count in before.items()))
+    assert daemon.metric(
+        f'keelson_crd_info{{crd="widgets.{space.group}",chart="demo",bundle_version="1.2.3",'
+        f'owner_namespace="{space.name}",owner_name="good"}}'
     )
-    text = daemon.fetch("/metrics")[1]
-    assert f'keelson_release_ready{{namespace="{space.name}",name="bad"}} 0\n' in text
-    assert all(
-        re.fullmatch(r"# (HELP|TYPE) .+|\w+(\{.+\})? [\d.]+", line) for line in text.splitlines()
-    )
+    assert 4 < daemon.metric("process_open_fds") < daemon.metric("process_max_fds")
+    space.cluster.run("promtool", "check", "metrics", text=daemon.fetch("/metrics")[1])
 
 
 def test_a_charts_text_cannot_forge_a_log_line(space, daemon):
@@ -70,6 +83,9 @@ def test_sigterm_in_the_middle_of_a_wait_exits_cleanly_and_fails_nothing(space, 
         (["--listen", "nowhere"], "ADDRESS:PORT"),
         (["--log-level", "loud"], "log level"),
         (["--kubeconfig", "absent"], "absent: No such file"),
+        (["--selector", "shard in a"], "not a label selector"),
+        (["--memory-limit", "128"], "64Mi or more"),
+        (["--stuck-after", "soon"], "not a duration"),
         (["--frobnicate"], "unknown flag"),
     ],
 )

@@ -6,17 +6,7 @@ import random
 import pytest
 from charts import DEPLOYMENT, INTEGER, chart, configmap, crd, version, widget
 from cluster import eventually
-from proxy import Proxy
-
-
-@pytest.fixture
-def proxy(space, daemon, tmp_path):
-    proxy = Proxy(space.cluster, tmp_path)
-    daemon.kubeconfig = proxy.kubeconfig
-    daemon.restart()
-    yield proxy
-    daemon.stop()
-    proxy.close()
+from wire import Wire
 
 
 def test_changes_made_while_the_watches_were_expired_are_not_missed(space, proxy):
@@ -51,6 +41,59 @@ def test_refused_requests_are_repeated_and_fail_no_release(space, proxy):
     release.upgrade(chart("1.1.0", {"crds/w.yaml": crd(space.group)}))
     assert len(faults) < 5
     assert release.events("InstallFailed") == release.events("UpgradeFailed") == []
+
+
+def test_retry_after_is_waited_out(space, proxy):
+    proxy.retry_after = 2
+    faults = [429]
+    proxy.fault = lambda method, path: faults.pop() if faults and "app-chart" in path else None
+    space.install(chart()).ready()
+    first, second, *_ = [each.time for each in proxy.requests if "app-chart" in each.path]
+    assert second - first >= 2
+
+
+def test_connections_that_die_without_a_word_are_replaced_and_the_lease_is_kept(
+    space, operators, tmp_path
+):
+    wire = Wire(space.cluster, tmp_path)
+    operator = operators("--leader-elect", kubeconfig=wire.kubeconfig)
+    release = space.install(chart("1.0.0"), interval="100h").ready()
+
+    wire.silence_open_connections()
+
+    assert release.upgrade(chart("1.1.0")).status["revision"] == 2
+    assert operator.metric("keelson_watch_restarts_total") > 0
+    operator.stop()
+    wire.close()
+
+
+def test_a_rotated_token_is_read_again(space, operators, tmp_path):
+    def issue(name):
+        space.cluster.create(space.path("secrets"), {"metadata": {"name": name}})
+        request = {"spec": {"boundObjectRef": {"apiVersion": "v1", "kind": "Secret", "name": name}}}
+        answer = space.cluster.create(space.path("serviceaccounts", "operator/token"), request)
+        (tmp_path / "token").write_text(answer["status"]["token"])
+        return answer["status"]["token"]
+
+    def is_revoked(token):
+        review = {"spec": {"token": token}}
+        answer = space.cluster.create("/apis/authentication.k8s.io/v1/tokenreviews", review)
+        return not answer["status"].get("authenticated")
+
+    everything = [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}]
+    space.grant("operator", everything, cluster_wide=True)
+    first = issue("first")
+    config = space.cluster.kubeconfig.read_text()
+    config = config.replace(f'token: "{space.cluster.token}"', f"tokenFile: {tmp_path}/token")
+    (tmp_path / "kubeconfig").write_text(config)
+    operators(kubeconfig=tmp_path / "kubeconfig")
+    release = space.install(chart("1.0.0")).ready()
+
+    issue("second")
+    space.cluster.delete(space.path("secrets", "first"))
+    eventually(lambda: is_revoked(first))
+
+    assert release.upgrade(chart("1.1.0")).events("Forbidden") == []
 
 
 def test_the_watches_outlive_a_restart_of_the_api_server(space):

@@ -12,7 +12,7 @@ typedef int64_t Milliseconds;
 #define MINUTES(count) SECONDS((count)*60)
 #define NEVER INT64_MAX
 
-/* Monotonic. A deadline is a value of this clock. */
+/* Monotonic, and it runs on while the machine is suspended. A deadline is a value of this clock. */
 Milliseconds clock_now(void);
 
 typedef struct {
@@ -21,6 +21,7 @@ typedef struct {
 
 /* The time of day in UTC. */
 Timestamp clock_timestamp(void);
+Timestamp clock_timestamp_of(time_t seconds);
 /* An RFC 3339 time as seconds since 1970, or 0 if it is none. */
 time_t clock_parse_timestamp(const char *text);
 /* Numbers with the units h, m, s or ms, such as "1h30m" or "1.5s". */

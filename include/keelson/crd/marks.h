@@ -54,7 +54,12 @@ typedef enum {
     CRD_LEFT_BY_UNINSTALL,
     CRD_LEFT_BY_UPGRADE, /* the chart dropped it, so another release may take it */
     CRD_LEFT_TO_HELM,
+    /* The chart's guard lets no CRD with owner labels be deleted. They become annotations of the
+     * same names, which crd_marks() reads in their place, so that a later pass can go on. */
+    CRD_ABOUT_TO_BE_DELETED,
 } CrdParting;
 
 /* A merge patch that takes the owner labels off, and holds only for this resourceVersion. */
 Json *crd_release_patch(const Json *crd, CrdParting parting);
+/* Takes the owner off a copy, in either form. */
+void crd_unmark_owner(Json *crd);

@@ -29,6 +29,7 @@ typedef struct {
     uint64_t requests;
     uint64_t failed_requests; /* unanswered, or answered with 429 or 5xx */
     uint64_t watch_restarts;
+    Milliseconds last_request; /* when the last one began, other than for a watch or a lease */
 } KubeCounters;
 
 const KubeCounters *kube_counters(const Kube *kube);
@@ -55,20 +56,26 @@ Json *kube_merge_patch(Kube *kube, const char *path, const Json *patch, KubeFlag
                        Error *err);
 /* Server-side apply, forced. */
 Json *kube_apply(Kube *kube, const char *path, const Json *object, KubeFlags flags, Error *err);
-/* Replaces the whole status of the object with this UID, whatever else has changed in it. */
-Json *kube_set_status(Kube *kube, const char *path, const char *uid, const Json *status,
-                      Error *err);
+Json *kube_json_patch(Kube *kube, const char *path, const Json *operations, Error *err);
 
 /* For answers that are not JSON, such as logs. */
 bool kube_get_text(Kube *kube, const char *path, Buffer *text, size_t limit, Error *err);
 /* Like kube_get(), but a missing object is no failure: `*object` is then NULL. */
 bool kube_find(Kube *kube, const char *path, KubeFlags flags, Json **object, Error *err);
-/* Deletes the object only if it is still `live`, to its resourceVersion; NULL deletes whatever is
- * there. Its dependents go in the background. Already gone counts as done. */
+/* Deletes the object only if it is still `live`, to its resourceVersion. Its dependents go in the
+ * background. Already gone counts as done. */
 bool kube_delete(Kube *kube, const char *path, const Json *live, KubeFlags flags, Error *err);
-/* Whether this identity may update an object. */
-bool kube_may_update(Kube *kube, const char *group, const char *plural, const char *namespace,
-                     const char *name, bool *allowed, Error *err);
+
+typedef struct {
+    const char *verb;
+    const char *group;
+    const char *plural;
+    const char *namespace; /* "" for an object of the cluster */
+    const char *name;
+} KubeAccess;
+
+/* Whether this identity has a right. */
+bool kube_may(Kube *kube, const KubeAccess *access, bool *allowed, Error *err);
 
 /* Frees an answer that is not needed, and tells whether there was one. */
 bool kube_succeeded(Json *answer);

@@ -16,6 +16,8 @@ void loop_run(TaskFunction *function, void *argument);
 /* Makes every wait, now and later, fail with ERROR_CANCELLED, so that all tasks unwind. */
 void loop_stop(void);
 bool loop_is_stopping(void);
+/* Lets waits work again, for the last task's last words. */
+void loop_resume(void);
 
 /* The new task first runs when the caller waits. */
 void task_start(TaskFunction *function, void *argument);

@@ -1,14 +1,21 @@
 /* The operator as a process. */
 #pragma once
 
-#include "keelson/kube/client.h"
+#include "keelson/kube/lease.h"
+#include "keelson/kube/selector.h"
 
+/* Everything is borrowed. A list of namespaces or prefixes may hold "*". */
 typedef struct {
     const char *listen;
     const TextList *trusted_namespaces;
-    size_t workers;
+    const TextList *shared_namespaces;
     const TextList *allowed_repositories;
+    const Selector *selector;
+    Lease *lease; /* NULL to lead without an election */
+    size_t workers;
+    size_t memory_limit; /* in bytes, for the daemon and its children together; 0 for none */
+    Milliseconds stuck_after;
 } DaemonOptions;
 
-/* Watches and reconciles until the loop is stopped. */
+/* Watches and reconciles until the loop is stopped. Fails if the Lease is lost. */
 bool daemon_run(Kube *kube, const DaemonOptions *options, Error *err);

@@ -11,7 +11,8 @@
 typedef struct {
     int revision;
     char *status;
-    char *owner; /* "NAMESPACE/NAME" of the ChartRelease that last wrote it, or "" */
+    char *owner;    /* "NAMESPACE/NAME" of the ChartRelease that last wrote it, or "" */
+    Json *identity; /* its Secret's UID and resourceVersion; NULL once record_delete() has run */
 } RecordHead;
 
 /* By rising revision. Zeroed means empty. */
@@ -53,4 +54,7 @@ Digest record_digest(const Record *record);
 bool record_make_fit(Record *record, Error *err);
 /* Creates or replaces the Secret, unless somebody else has meanwhile. `owner` may be NULL. */
 bool record_save(const Release *release, Record *record, const char *owner, Error *err);
-bool record_delete(const Release *release, int revision, Error *err);
+/* Lets the head of a record that has just been saved hold for record_delete(). */
+void record_heads_note_saved(RecordHeads *heads, const Record *record);
+/* Fails with ERROR_CONFLICT if the Secret has changed since `head` was read. */
+bool record_delete(const Release *release, RecordHead *head, Error *err);

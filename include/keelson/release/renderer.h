@@ -49,3 +49,6 @@ bool renderer_parse(const char *yaml, Documents *documents, Error *err);
 bool renderer_parse_bytes(const Buffer *yaml, Documents *documents, Error *err);
 /* The value of a YAML document, whatever it is. */
 Json *renderer_convert(const char *yaml, Error *err);
+
+/* How many children the functions above have started. */
+uint64_t renderer_starts(void);

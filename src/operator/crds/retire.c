@@ -49,24 +49,44 @@ static bool has_objects(Reconcile *r, const Json *crd, bool *has, Error *err)
     return kube_list_finish(&list, err);
 }
 
+/* Returns the CRD's metadata as it then is. */
+static Json *part_with(Reconcile *r, const Json *crd, CrdParting parting, Error *err)
+{
+    AUTO(char) path = crd_path(crd_name(crd));
+    AUTO(Json) patch = crd_release_patch(crd, parting);
+    return kube_merge_patch(r->kube, path, patch, KUBE_METADATA, err);
+}
+
 bool crds_delete_if_empty(Reconcile *r, const Json *crd, Error *err)
 {
     AUTO(char) path = crd_path(crd_name(crd));
+    AUTO(Json) unguarded = part_with(r, crd, CRD_ABOUT_TO_BE_DELETED, err);
     bool in_use = true;
-    if (!has_objects(r, crd, &in_use, err))
+    if (!unguarded || !has_objects(r, crd, &in_use, err))
         return false;
     return in_use ? error_set_kind(err, ERROR_CONFLICT, "it has objects")
-                  : kube_delete(r->kube, path, crd, 0, err);
+                  : kube_delete(r->kube, path, unguarded, 0, err);
+}
+
+/* The dry run keeps a delete that cannot succeed from taking a snapshot at every retry. */
+static bool save_and_delete(const Retirement *retirement, const Json *crd, Error *err)
+{
+    Reconcile *r = retirement->r;
+    /* What one approval destroys is restored together. */
+    const char *approved_id = json_text(r->status, "crds", "approved", "snapshot");
+    const char *id = retirement->dropped && *approved_id ? approved_id : retirement->snapshot.text;
+    AUTO(char) path = crd_path(crd_name(crd));
+    AUTO(Json) unguarded = part_with(r, crd, CRD_ABOUT_TO_BE_DELETED, err);
+    return unguarded && kube_delete(r->kube, path, unguarded, KUBE_DRY_RUN, err) &&
+           snapshot_take(r, id, crd, NULL, err) && kube_delete(r->kube, path, unguarded, 0, err);
 }
 
 static bool keep(const Retirement *retirement, const Json *crd, const char *reason, Error *err)
 {
-    AUTO(char) path = crd_path(crd_name(crd));
     CrdParting by_deletion =
         retirement->r->spec->orphans ? CRD_LEFT_TO_HELM : CRD_LEFT_BY_UNINSTALL;
-    AUTO(Json) patch =
-        crd_release_patch(crd, retirement->dropped ? CRD_LEFT_BY_UPGRADE : by_deletion);
-    if (!kube_succeeded(kube_merge_patch(retirement->r->kube, path, patch, KUBE_METADATA, err)))
+    if (!kube_succeeded(part_with(retirement->r, crd,
+                                  retirement->dropped ? CRD_LEFT_BY_UPGRADE : by_deletion, err)))
         return false;
     if (retirement->policy != ON_DELETE_KEEP || retirement->dropped)
         reconcile_event(retirement->r, EVENT_NORMAL, "CRDKept", "CRD %s stays, with no owner: %s",
@@ -101,17 +121,9 @@ static bool retire(Retirement *retirement, const Json *crd, Error *err)
         return keep(retirement, crd,
                     failure.message ? "its objects cannot be listed" : "it has objects", err);
 
-    /* What one approval destroys is restored together. */
-    const char *approved_id = json_text(r->status, "crds", "approved", "snapshot");
-    const char *id = retirement->dropped && *approved_id ? approved_id : retirement->snapshot.text;
-    /* The dry run keeps a delete that cannot succeed from taking a snapshot at every retry. */
-    AUTO(char) path = crd_path(crd_name(crd));
-    if (in_use && !(kube_delete(r->kube, path, crd, KUBE_DRY_RUN, err) &&
-                    snapshot_take(r, id, crd, NULL, err)))
+    if (!(in_use ? save_and_delete(retirement, crd, err) : crds_delete_if_empty(r, crd, err)))
         return false;
-    if (!kube_delete(r->kube, path, crd, 0, err))
-        return false;
-    text_list_add(&retirement->deleted, path);
+    VECTOR_PUSH(&retirement->deleted, crd_path(crd_name(crd)));
     reconcile_event(r, EVENT_NORMAL, "CRDDeleted", "CRD %s is deleted", crd_name(crd));
     return true;
 }

@@ -11,14 +11,14 @@
 #include "keelson/loop/http.h"
 #include "keelson/loop/server.h"
 #include "reconcile/reconcile.h"
-#include "reconcile/status.h"
 
 #define IDLE_TIME ((Milliseconds)500)
 
 typedef struct {
+    const DaemonOptions *options;
     Operator shared;
     Triggers triggers;
-    Metrics metrics;
+    bool leading;
     Milliseconds last_work;
     bool tidying;
     WaitQueue tidied;
@@ -47,29 +47,41 @@ static void note_work(Daemon *daemon)
 static JobOutcome work(Job *job, void *argument)
 {
     Daemon *daemon = argument;
-    Milliseconds started = clock_now();
-    Reconciled result = reconcile(&daemon->shared, job);
-    daemon->metrics.reconciles[result.reason]++;
-    daemon->metrics.reconcile_time += clock_now() - started;
-    log_debug("reconciled", "release", job->key, "reason", reason_name(result.reason));
+    JobOutcome outcome = reconcile(&daemon->shared, job);
     note_work(daemon);
-    return result.next;
+    return outcome;
+}
+
+/* Every wait that holds a worker has a time limit, and a request or a change of turn follows it. So
+ * an API server that is down does not count, which a restart would not cure. */
+static bool is_stuck(const Daemon *daemon)
+{
+    const Queue *queue = &daemon->shared.queue;
+    Milliseconds since = clock_now() - daemon->options->stuck_after;
+    return queue->active && queue->last_turn < since &&
+           kube_counters(daemon->shared.kube)->last_request < since;
+}
+
+static unsigned answer_probe(Buffer *body, bool well, const char *trouble)
+{
+    buffer_printf(body, "%s\n", well ? "ok" : trouble);
+    return well ? 200 : 503;
 }
 
 static unsigned serve(const char *path, Buffer *body, void *argument)
 {
     const Daemon *daemon = argument;
+    if (text_equal(path, "/healthz"))
+        return answer_probe(body, !is_stuck(daemon), "the workers are stuck");
+    if (text_equal(path, "/readyz"))
+        return answer_probe(body, triggers_are_synced(&daemon->triggers),
+                            "the caches are not synced yet; see the log");
     if (text_equal(path, "/metrics")) {
-        metrics_write(body, &daemon->metrics, &daemon->shared);
+        metrics_write(body, &daemon->shared, daemon->leading);
         return 200;
     }
-    if (!text_equal(path, "/healthz") && !text_equal(path, "/readyz")) {
-        buffer_append_text(body, "Keelson serves /healthz, /readyz and /metrics\n");
-        return 404;
-    }
-    bool well = text_equal(path, "/healthz") || triggers_are_synced(&daemon->triggers);
-    buffer_append_text(body, well ? "ok\n" : "the caches are not synced yet; see the log\n");
-    return well ? 200 : 503;
+    buffer_append_text(body, "Keelson serves /healthz, /readyz and /metrics\n");
+    return 404;
 }
 
 static bool check_renderer(Error *err)
@@ -89,12 +101,48 @@ static void advise(Kube *kube)
                     "kubectl apply --server-side -f deploy/crds");
 }
 
+static bool lead(size_t part, void *argument, Error *err)
+{
+    Daemon *daemon = argument;
+    if (part == 0) {
+        queue_run(&daemon->shared.queue);
+        return true;
+    }
+    bool kept = lease_keep(daemon->options->lease, err);
+    loop_stop();
+    return kept;
+}
+
+/* A standby watches as a leader does, so it has only its queue to start. */
+static bool stand_by_and_lead(Daemon *daemon, Error *err)
+{
+    Lease *lease = daemon->options->lease;
+    if (loop_is_stopping() || (lease && !lease_acquire(lease)))
+        return true;
+    daemon->leading = true;
+    size_t parts = lease ? 2 : 1;
+    return task_each(parts, parts, lead, daemon, err);
+}
+
+static void configure(Daemon *daemon, Kube *kube, const DaemonOptions *options)
+{
+    daemon->options = options;
+    daemon->triggers.shared = &daemon->shared;
+    daemon->shared = (Operator){
+        .kube = kube,
+        .trusted = options->trusted_namespaces,
+        .allowed_repositories = options->allowed_repositories,
+        .shared_namespaces = options->shared_namespaces,
+        .selector = options->selector,
+        .queue = {.work = work, .argument = daemon, .workers = options->workers},
+        .tally = {.started = time(NULL)},
+    };
+}
+
 bool daemon_run(Kube *kube, const DaemonOptions *options, Error *err)
 {
-    Daemon daemon = {.shared = {.kube = kube, .trusted = options->trusted_namespaces}};
-    daemon.shared.queue = (Queue){.work = work, .argument = &daemon, .workers = options->workers};
-    daemon.shared.allowed_repositories = options->allowed_repositories;
-    daemon.triggers.shared = &daemon.shared;
+    Daemon daemon = {0};
+    configure(&daemon, kube, options);
     AUTO(Server) server =
         check_renderer(err) ? server_start(options->listen, serve, &daemon, err) : NULL;
     if (!server)
@@ -109,12 +157,17 @@ bool daemon_run(Kube *kube, const DaemonOptions *options, Error *err)
     if (!loop_is_stopping())
         log_info("caches are synced");
     note_work(&daemon);
+    bool ended_well = stand_by_and_lead(&daemon, err);
 
-    queue_run(&daemon.shared.queue);
     triggers_join(&daemon.triggers);
     while (daemon.tidying)
         wait_queue_drain(&daemon.tidied);
+    daemon.leading = false;
+    if (options->lease) {
+        loop_resume();
+        lease_release(options->lease);
+    }
     operator_clear(&daemon.shared);
     log_info("stopped");
-    return true;
+    return ended_well;
 }

@@ -1,12 +1,7 @@
 /* The body of /metrics, in Prometheus's text format. */
 #pragma once
 
-#include "reconcile/context.h"
+#include "state/operator.h"
 
-/* Zeroed at start. */
-typedef struct {
-    uint64_t reconciles[REASON_COUNT];
-    Milliseconds reconcile_time;
-} Metrics;
-
-void metrics_write(Buffer *out, const Metrics *metrics, const Operator *shared);
+/* Only a leader speaks of releases and CRDs, and only of its own, so that none counts twice. */
+void metrics_write(Buffer *out, const Operator *shared, bool leading);

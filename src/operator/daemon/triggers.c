@@ -100,6 +100,8 @@ static void on_input(Triggers *triggers, Subject subject, WatchEvent event, cons
     AUTO(char) input = text_format("%s/%s", is_configmap ? "ConfigMap" : "Secret", name);
     REGISTRY_EACH (peer, &shared->registry) {
         const Spec *spec = peer->spec;
+        if (!peer->selected)
+            continue;
         bool reads_it = object && json_text_is(object, spec->namespace, "metadata", "namespace") &&
                         (text_list_has(&spec->inputs, input) ||
                          (is_configmap && configmap_belongs_to_chart(name, spec->chart_configmap)));

@@ -32,15 +32,26 @@ Reconcile *reconcile_new(Operator *shared, Job *job, Json *resource)
                            pause_release,
                            warn,
                            r};
+    r->resource_version = text_copy(json_text(resource, "metadata", "resourceVersion"));
     r->saved_status = json_detach(resource, "status");
     r->status = r->saved_status ? json_copy(r->saved_status) : json_object();
     return r;
+}
+
+void reconcile_enter(Reconcile *r, Phase phase)
+{
+    Milliseconds now = clock_now();
+    if (r->phase_began)
+        histogram_add(&r->shared->tally.phases[r->phase], now - r->phase_began);
+    r->phase = phase;
+    r->phase_began = now;
 }
 
 void reconcile_free(Reconcile *r)
 {
     if (!r)
         return;
+    reconcile_enter(r, r->phase);
     reconcile_unlock(r);
     json_free(r->resource);
     spec_free(r->spec);
@@ -48,6 +59,7 @@ void reconcile_free(Reconcile *r)
     record_heads_clear(&r->records);
     json_free(r->status);
     json_free(r->saved_status);
+    free(r->resource_version);
     text_list_clear(&r->secrets);
     text_list_clear(&r->unmigrated);
     free(r);
@@ -113,7 +125,7 @@ bool reconcile_heeds(Reconcile *r, const char *key, const char *group, const cha
     if (!peer || text_equal(peer->spec->namespace, r->spec->namespace) ||
         !kube_is_impersonating(identity))
         return true;
-    return kube_may_update(identity, group, plural, namespace, name, heeded, err);
+    return kube_may(identity, &(KubeAccess){"update", group, plural, namespace, name}, heeded, err);
 }
 
 char *reconcile_path(const Reconcile *r)
@@ -133,6 +145,10 @@ bool reconcile_set_finalizer(Reconcile *r, bool present, Error *err)
     AUTO(Json) patch = json_build("{'metadata': {'resourceVersion': %s, 'finalizers': %j}}",
                                   json_text(metadata, "resourceVersion"), finalizers);
     AUTO(char) path = reconcile_path(r);
-    return kube_succeeded(kube_merge_patch(r->shared->kube, path, patch, KUBE_METADATA, err)) ||
-           error_wrap(err, "%s the finalizer", present ? "adding" : "removing");
+    AUTO(Json) patched = kube_merge_patch(r->shared->kube, path, patch, KUBE_METADATA, err);
+    if (!patched)
+        return error_wrap(err, "%s the finalizer", present ? "adding" : "removing");
+    if (present)
+        text_replace(&r->resource_version, json_text(patched, "metadata", "resourceVersion"));
+    return true;
 }

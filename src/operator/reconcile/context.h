@@ -5,26 +5,6 @@
 #include "keelson/release/record.h"
 #include "state/operator.h"
 
-typedef enum {
-    REASON_PROGRESSING, /* also any failure that should pass by itself */
-    REASON_SUCCEEDED,
-    REASON_CHART_NOT_FOUND,
-    REASON_CHART_INVALID,
-    REASON_VALUES_INVALID,
-    REASON_RENDER_FAILED,
-    REASON_DEPENDENCY_NOT_READY,
-    REASON_CRD_CONFLICT,
-    REASON_CRD_CHANGE_UNSAFE,
-    REASON_OUTSIDE_WINDOW,
-    REASON_FORBIDDEN,
-    REASON_RESOURCE_CONFLICT,
-    REASON_INSTALL_FAILED,
-    REASON_UPGRADE_FAILED,
-    REASON_ROLLED_BACK,
-    REASON_TEST_FAILED,
-    REASON_COUNT,
-} Reason;
-
 typedef struct {
     Operator *shared;
     Job *job; /* NULL in a preview, which writes nothing */
@@ -35,7 +15,10 @@ typedef struct {
     RecordHeads records;
     Json *status;           /* as it will be written */
     Json *saved_status;     /* as it last was */
+    char *resource_version; /* the last at which it was so */
     Reason reason;          /* for the failure under way */
+    Phase phase;
+    Milliseconds phase_began; /* 0 before the first */
     bool retrying;          /* the stored revision has failed before, and Ready goes on saying so */
     bool concluded;         /* Ready has been reported, and what follows does not take it back */
     Milliseconds come_back; /* sooner than the interval, if something is left to do */
@@ -54,6 +37,9 @@ DEFINE_AUTO(Reconcile, reconcile_free)
 bool reconcile_fail(Reconcile *r, Reason reason, const Error *err);
 /* InstallFailed or UpgradeFailed, whichever this is. */
 Reason reconcile_failure_reason(const Reconcile *r);
+
+/* Counts the time from now towards `phase`, until the next call or the end of the pass. */
+void reconcile_enter(Reconcile *r, Phase phase);
 
 void reconcile_event(Reconcile *r, EventType type, const char *reason, const char *format, ...)
     __attribute__((format(printf, 4, 5)));

@@ -80,6 +80,14 @@ bool history_load_record(Reconcile *r, const Json *entry, Record **record, Error
     return true;
 }
 
+bool history_save_record(Reconcile *r, Record *record, Error *err)
+{
+    if (!record_save(&r->release, record, r->spec->key, err))
+        return false;
+    record_heads_note_saved(&r->records, record);
+    return true;
+}
+
 bool history_collect_objects(Reconcile *r, int revision, Manifest *objects, Error *err)
 {
     JSON_EACH (entry, json_at(r->status, "history")) {
@@ -100,7 +108,7 @@ bool history_trim_records(Reconcile *r, Error *err)
         int revision = r->records.items[i].revision;
         count += revision < latest;
         if (count > r->spec->max_history && r->spec->max_history > 0 &&
-            !history_find(r, revision) && !record_delete(&r->release, revision, err))
+            !history_find(r, revision) && !record_delete(&r->release, &r->records.items[i], err))
             return false;
     }
     return true;

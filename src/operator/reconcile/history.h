@@ -31,6 +31,7 @@ void history_settle(Reconcile *r);
 
 /* Leaves `*record` NULL, with a warning, if the record is gone or is not what the entry says. */
 bool history_load_record(Reconcile *r, const Json *entry, Record **record, Error *err);
+bool history_save_record(Reconcile *r, Record *record, Error *err);
 /* Adds the objects of every revision before `revision`. */
 bool history_collect_objects(Reconcile *r, int revision, Manifest *objects, Error *err);
 /* Deletes the oldest records past spec.maxHistory, but none that the history needs. */

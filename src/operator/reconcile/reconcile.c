@@ -17,20 +17,23 @@ enum {
     DUTY_DIVISOR = 10
 };
 
-static const Reconciled finished = {{false, NEVER}, REASON_SUCCEEDED};
-static const Reconciled try_again = {{true, SECONDS(30)}, REASON_PROGRESSING};
+static const JobOutcome finished = {false, NEVER};
+static const JobOutcome try_again = {true, SECONDS(30)};
 
 static bool prepare_revision(Reconcile *r, Revision *revision, Error *err)
 {
     SCOPED(Inputs) inputs = {0};
+    reconcile_enter(r, PHASE_LOAD);
     if (!inputs_load(r, &inputs, err) || !discovery_refresh(r->kube, err) ||
         !history_list_records(r, err) || !takeover_check_owner(r, err) ||
         !revision_restore(r, &inputs, revision, err))
         return false;
     if (entry_stage(revision->entry) == STAGE_PRE_HOOKS && !dependencies_check(r, err))
         return false;
-    return revision->entry || revision_render(r, &inputs, revision, err) ||
-           crd_phase_explain_render(r, err);
+    if (revision->entry)
+        return true;
+    reconcile_enter(r, PHASE_RENDER);
+    return revision_render(r, &inputs, revision, err) || crd_phase_explain_render(r, err);
 }
 
 /* Brings the cluster in line with the spec: CRDs first, then the release, then the CRDs that had to
@@ -41,6 +44,7 @@ static bool converge(Reconcile *r, Error *err)
     if (!reconcile_set_finalizer(r, true, err) || !prepare_revision(r, &revision, err))
         return false;
 
+    reconcile_enter(r, PHASE_CRDS);
     if (!crd_phase_run(r, &revision, err) ||
         (revision.is_new && !revision_store(r, &revision, err)))
         return false;
@@ -53,6 +57,7 @@ static bool converge(Reconcile *r, Error *err)
     reconcile_unlock(r);
     crd_bundle_clear(&revision.bundle);
 
+    reconcile_enter(r, PHASE_RELEASE);
     return release_phase_run(r, &revision, err) && crds_retire_dropped(r, err) &&
            crds_migrate_converted(r, err);
 }
@@ -62,59 +67,75 @@ static Milliseconds earliest(Milliseconds a, Milliseconds b)
     return a < b ? a : b;
 }
 
-static Reconciled conclude(Reconcile *r, const Error *failure, Milliseconds took)
+static JobOutcome conclude(Reconcile *r, const Error *failure, Milliseconds took)
 {
     SCOPED(Error) err = {0};
     if (failure && failure->kind == ERROR_CANCELLED) {
         /* Keeps the stage that was reached. */
         if (!loop_is_stopping())
             status_progress(r, NULL, "Starting again: %s", failure->message);
-        return (Reconciled){{false, 0}, REASON_PROGRESSING};
+        return (JobOutcome){false, 0};
     }
     if (!status_conclude(r, failure, &err)) {
-        log_warning("status not written", "release", r->spec->key, "error", err.message);
+        if (err.kind != ERROR_CANCELLED)
+            log_warning("status not written", "release", r->spec->key, "error", err.message);
         return try_again;
     }
     Milliseconds interval = r->spec->interval > SECONDS(1) ? r->spec->interval : SECONDS(1);
     if (!failure || r->reason == REASON_ROLLED_BACK)
-        return (Reconciled){{false, earliest(interval, r->come_back)}, r->reason};
+        return (JobOutcome){false, earliest(interval, r->come_back)};
     Milliseconds patience = reason_patience(r->reason);
     if (r->reason == REASON_CRD_CHANGE_UNSAFE && took * DUTY_DIVISOR > patience)
         patience = took * DUTY_DIVISOR;
-    return (Reconciled){{true, earliest(interval, patience)}, r->reason};
+    return (JobOutcome){true, earliest(interval, patience)};
 }
 
 static bool fetch(Operator *shared, const char *key, Json **resource, Error *err)
 {
     const Peer *peer = registry_find(&shared->registry, key);
-    AUTO(char) path = peer ? kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, peer->spec->namespace,
-                                       peer->spec->name)
-                           : NULL;
-    return !path || kube_find(shared->kube, path, 0, resource, err);
+    if (!peer || !peer->selected)
+        return true;
+    AUTO(char) path =
+        kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, peer->spec->namespace, peer->spec->name);
+    return kube_find(shared->kube, path, 0, resource, err);
 }
 
-Reconciled reconcile(Operator *shared, Job *job)
+static JobOutcome run_pass(Reconcile *r, Milliseconds started)
+{
+    SCOPED(Error) err = {0};
+    const Json *metadata = json_at(r->resource, "metadata");
+    if (json_at(metadata, "deletionTimestamp")) {
+        reconcile_enter(r, PHASE_UNINSTALL);
+        if (json_has_text(json_at(metadata, "finalizers"), RELEASE_FINALIZER) &&
+            !uninstall_run(r, &err))
+            return conclude(r, &err, 0);
+    } else if (!r->spec->suspend) {
+        bool converged = converge(r, &err);
+        return conclude(r, converged ? NULL : &err, clock_now() - started);
+    } else if (!status_save(r, NULL)) {
+        return try_again;
+    }
+    r->reason = REASON_SUCCEEDED;
+    return finished;
+}
+
+JobOutcome reconcile(Operator *shared, Job *job)
 {
     Milliseconds started = clock_now();
     SCOPED(Error) err = {0};
-    Json *resource = NULL;
+    AUTO(Json) resource = NULL;
     if (!fetch(shared, job->key, &resource, &err)) {
-        log_warning("release not read", "release", job->key, "error", err.message);
+        if (err.kind != ERROR_CANCELLED)
+            log_warning("release not read", "release", job->key, "error", err.message);
         return try_again;
     }
-    if (!resource)
+    if (!resource || !selector_matches(shared->selector, json_at(resource, "metadata", "labels")))
         return finished;
 
-    AUTO(Reconcile) r = reconcile_new(shared, job, resource);
-    const Json *metadata = json_at(resource, "metadata");
-    if (json_at(metadata, "deletionTimestamp")) {
-        if (!json_has_text(json_at(metadata, "finalizers"), RELEASE_FINALIZER) ||
-            uninstall_run(r, &err))
-            return finished;
-        return conclude(r, &err, 0);
-    }
-    if (r->spec->suspend)
-        return status_save(r, NULL) ? finished : try_again;
-    bool converged = converge(r, &err);
-    return conclude(r, converged ? NULL : &err, clock_now() - started);
+    AUTO(Reconcile) r = reconcile_new(shared, job, TAKE(resource));
+    JobOutcome outcome = run_pass(r, started);
+    shared->tally.reconciles[r->reason]++;
+    shared->tally.reconcile_time += clock_now() - started;
+    log_debug("reconciled", "release", job->key, "reason", reason_name(r->reason));
+    return outcome;
 }

@@ -3,9 +3,4 @@
 
 #include "reconcile/context.h"
 
-typedef struct {
-    JobOutcome next;
-    Reason reason;
-} Reconciled;
-
-Reconciled reconcile(Operator *shared, Job *job);
+JobOutcome reconcile(Operator *shared, Job *job);

@@ -78,7 +78,7 @@ static bool supersede_older(Reconcile *r, const Revision *revision, Error *err)
             continue;
         record_set_status(older, was_deployed ? RECORD_SUPERSEDED : RECORD_FAILED,
                           was_deployed ? NULL : "Overtaken by a later revision");
-        if (!record_save(&r->release, older, r->spec->key, err))
+        if (!history_save_record(r, older, err))
             return false;
     }
     return true;
@@ -95,8 +95,7 @@ static bool mark_deployed(Reconcile *r, Revision *revision, Error *err)
     bool had_others = json_count(json_at(r->status, "history")) > 1;
     record_set_status(revision->record, RECORD_DEPLOYED, description);
     /* In this order there is always a deployed record. */
-    if (!record_save(&r->release, revision->record, r->spec->key, err) ||
-        !supersede_older(r, revision, err))
+    if (!history_save_record(r, revision->record, err) || !supersede_older(r, revision, err))
         return false;
 
     entry_set_stage(revision->entry, rollback ? STAGE_DONE : STAGE_TEST);
@@ -120,7 +119,7 @@ static bool mark_failed(Reconcile *r, Revision *revision, Error *err)
         return false;
     AUTO(char) cause = redact(&r->secrets, err->message);
     record_set_status(revision->record, RECORD_FAILED, cause);
-    record_save(&r->release, revision->record, r->spec->key, NULL);
+    history_save_record(r, revision->record, NULL);
     return false;
 }
 
@@ -165,15 +164,15 @@ static bool roll_back(Reconcile *r, Revision *revision, Error *err)
     r->reason = REASON_PROGRESSING;
     r->retrying = false;
     return status_progress(r, err, "Rolling back: %s", cause) &&
-           record_save(&r->release, revision->record, r->spec->key, err) &&
-           history_list_records(r, err) && deploy(r, revision, err);
+           history_save_record(r, revision->record, err) && history_list_records(r, err) &&
+           deploy(r, revision, err);
 }
 
 static bool run_tests(Reconcile *r, Revision *revision, Error *err)
 {
     if (r->spec->test) {
         bool passed = run_hooks(r, revision, "", "test", err);
-        record_save(&r->release, revision->record, r->spec->key, NULL);
+        history_save_record(r, revision->record, NULL);
         if (!passed)
             return reconcile_fail(r, REASON_TEST_FAILED, err);
     }

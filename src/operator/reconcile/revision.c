@@ -154,7 +154,7 @@ bool revision_store(Reconcile *r, Revision *revision, Error *err)
         return false;
 
     if ((bundle.length && !store_bundle(r, entry, &bundle, err)) ||
-        !record_save(&r->release, revision->record, r->spec->key, err))
+        !history_save_record(r, revision->record, err))
         return reconcile_fail(
             r, err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : reconcile_failure_reason(r), err);
     VECTOR_EACH (warning, &revision->warnings)

@@ -7,43 +7,9 @@
 #define CONDITION_STALLED "Stalled"
 
 enum {
-    MESSAGE_LIMIT = 16 << 10
+    MESSAGE_LIMIT = 16 << 10,
+    ATTEMPTS = 5,
 };
-
-/* A reason stalls if only a person can remove its cause. The back-off may be long where a watch
- * will tell of the cure. */
-static const struct {
-    const char *name;
-    bool stalls;
-    Milliseconds patience;
-} reasons[REASON_COUNT] = {
-    [REASON_PROGRESSING] = {"Progressing", false, SECONDS(30)},
-    [REASON_SUCCEEDED] = {"Succeeded", false, NEVER},
-    [REASON_CHART_NOT_FOUND] = {"ChartNotFound", false, MINUTES(1)},
-    [REASON_CHART_INVALID] = {"ChartInvalid", true, MINUTES(10)},
-    [REASON_VALUES_INVALID] = {"ValuesInvalid", true, MINUTES(10)},
-    [REASON_RENDER_FAILED] = {"RenderFailed", true, MINUTES(2)},
-    [REASON_DEPENDENCY_NOT_READY] = {"DependencyNotReady", false, MINUTES(1)},
-    [REASON_CRD_CONFLICT] = {"CRDConflict", true, MINUTES(5)},
-    [REASON_CRD_CHANGE_UNSAFE] = {"CRDChangeUnsafe", true, SECONDS(15)},
-    [REASON_OUTSIDE_WINDOW] = {"OutsideVersionWindow", false, MINUTES(1)},
-    [REASON_FORBIDDEN] = {"Forbidden", true, SECONDS(15)},
-    [REASON_RESOURCE_CONFLICT] = {"ResourceConflict", true, SECONDS(30)},
-    [REASON_INSTALL_FAILED] = {"InstallFailed", false, MINUTES(5)},
-    [REASON_UPGRADE_FAILED] = {"UpgradeFailed", false, MINUTES(5)},
-    [REASON_ROLLED_BACK] = {"RolledBack", true, MINUTES(10)},
-    [REASON_TEST_FAILED] = {"TestFailed", false, MINUTES(10)},
-};
-
-const char *reason_name(Reason reason)
-{
-    return reasons[reason].name;
-}
-
-Milliseconds reason_patience(Reason reason)
-{
-    return reasons[reason].patience;
-}
 
 static Json *find_condition(const Json *status, const char *type)
 {
@@ -104,9 +70,41 @@ bool status_set_drift(Reconcile *r, const char *objects)
 static void set_ready(Reconcile *r, Reason reason, const char *message)
 {
     status_set_condition(r, CONDITION_READY, reason, message);
-    put_abnormal(r, CONDITION_STALLED, reasons[reason].stalls, reason, message);
-    put_abnormal(r, CONDITION_RECONCILING, !reasons[reason].stalls && reason != REASON_SUCCEEDED,
+    put_abnormal(r, CONDITION_STALLED, reason_stalls(reason), reason, message);
+    put_abnormal(r, CONDITION_RECONCILING, !reason_stalls(reason) && reason != REASON_SUCCEEDED,
                  REASON_PROGRESSING, message);
+}
+
+static Json *patch_status(const Reconcile *r, const char *path, Error *err)
+{
+    AUTO(char) status_path = text_format("%s/status", path);
+    AUTO(Json) patch =
+        json_build("[{'op': 'replace', 'path': '/metadata/resourceVersion', 'value': %s},"
+                   " {'op': 'add', 'path': '/status', 'value': %j}]",
+                   r->resource_version, r->status);
+    return kube_json_patch(r->shared->kube, status_path, patch, err);
+}
+
+/* The spec may have changed meanwhile, but not the status: what another leader or shard has put in
+ * the history must not be written over. */
+static Json *replace_status(Reconcile *r, Error *err)
+{
+    AUTO(char) path = reconcile_path(r);
+    for (int attempt = 1;; attempt++) {
+        Json *saved = patch_status(r, path, err);
+        if (saved || err->kind != ERROR_CONFLICT || attempt == ATTEMPTS)
+            return saved;
+        AUTO(Json) live = kube_get(r->shared->kube, path, 0, err);
+        if (!live)
+            return NULL;
+        if (!json_equal(json_at(live, "metadata", "uid"),
+                        json_at(r->resource, "metadata", "uid")) ||
+            !json_equal(json_at(live, "status"), r->saved_status)) {
+            error_set(err, "it has changed since it was read");
+            return NULL;
+        }
+        text_replace(&r->resource_version, json_text(live, "metadata", "resourceVersion"));
+    }
 }
 
 bool status_save(Reconcile *r, Error *err)
@@ -117,17 +115,21 @@ bool status_save(Reconcile *r, Error *err)
         json_remove(r->status, "crds");
     if (!r->job || json_equal(r->status, r->saved_status))
         return true;
+    if (!operator_has_charge_of(r->shared, r->spec->key))
+        return error_set_kind(err, ERROR_CANCELLED, "it is gone, or is another shard's");
 
-    AUTO(char) object_path = reconcile_path(r);
-    AUTO(char) path = text_format("%s/status", object_path);
-    AUTO(Json) saved = kube_set_status(r->shared->kube, path,
-                                       json_text(r->resource, "metadata", "uid"), r->status, err);
+    SCOPED(Error) failure = {0};
+    AUTO(Json) saved = replace_status(r, &failure);
+    /* Whatever the cause, it is not the chart's. */
     if (!saved)
-        return error_wrap(err, "writing the status");
+        return error_set_kind(err,
+                              failure.kind == ERROR_CANCELLED ? ERROR_CANCELLED : ERROR_UNAVAILABLE,
+                              "writing the status: %s", failure.message);
+    text_replace(&r->resource_version, json_text(saved, "metadata", "resourceVersion"));
     if (registry_find(&r->shared->registry, r->spec->key))
         operator_see_release(r->shared, saved);
     json_free(r->saved_status);
-    r->saved_status = json_copy(r->status);
+    r->saved_status = json_detach(saved, "status");
     return true;
 }
 

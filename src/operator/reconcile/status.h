@@ -8,10 +8,6 @@
 #define CONDITION_CRDS_READY "CRDsReady"
 #define CONDITION_RELEASED "Released"
 
-const char *reason_name(Reason reason);
-/* The longest back-off after a failure for this reason. */
-Milliseconds reason_patience(Reason reason);
-
 /* True for REASON_SUCCEEDED, and False for any other. */
 void status_set_condition(Reconcile *r, const char *type, Reason reason, const char *message);
 /* Sets a condition from the failure under way, and returns false. */

@@ -131,8 +131,7 @@ bool takeover_strip_records(Reconcile *r, Error *err)
                           !entry_is_own(history_find(r, head->revision));
         if (is_foreign && !record_find(&r->release, head->revision, &record, err))
             return false;
-        if (record &&
-            !(strip_record(record, err) && record_save(&r->release, record, r->spec->key, err)))
+        if (record && !(strip_record(record, err) && history_save_record(r, record, err)))
             return error_wrap(err, "taking the CRDs out of revision %d", head->revision);
     }
     return true;

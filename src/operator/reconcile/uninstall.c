@@ -89,7 +89,7 @@ static bool run_pre_hooks(Uninstall *u, Error *err)
     if (!run_hooks(u, "pre-delete", err))
         return false;
     record_set_status(u->record, "uninstalling", "Deletion in progress");
-    return record_save(&u->r->release, u->record, u->r->spec->key, err);
+    return history_save_record(u->r, u->record, err);
 }
 
 static bool delete_custom_resources(Uninstall *u, Error *err)
@@ -140,7 +140,7 @@ static bool delete_records(Uninstall *u, Error *err)
     json_set(r->status, "history", TAKE(history));
     VECTOR_EACH (head, &r->records)
         if (!swept || !(r->spec->orphans ? hand_record_to_helm(r, head, err)
-                                         : record_delete(&r->release, head->revision, err)))
+                                         : record_delete(&r->release, head, err)))
             return false;
     return true;
 }

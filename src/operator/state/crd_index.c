@@ -33,9 +33,19 @@ bool crd_index_put(CrdIndex *index, const Json *crd)
     CrdMarks marks = crd_marks(crd);
     free(entry->owner);
     entry->owner = text_format("%s/%s", marks.owner_namespace, marks.owner_name);
+    text_replace(&entry->chart, marks.chart);
+    text_replace(&entry->version, marks.version);
     entry->state = state_of(crd);
     entry->listed = true;
     return !text_equal(before.text, entry->state.text);
+}
+
+static void entry_clear(IndexedCrd *entry)
+{
+    free(entry->name);
+    free(entry->owner);
+    free(entry->chart);
+    free(entry->version);
 }
 
 void crd_index_remove(CrdIndex *index, const char *name)
@@ -43,8 +53,7 @@ void crd_index_remove(CrdIndex *index, const char *name)
     IndexedCrd *entry = find(index, name);
     if (!entry)
         return;
-    free(entry->name);
-    free(entry->owner);
+    entry_clear(entry);
     *entry = index->items[--index->count];
 }
 
@@ -57,10 +66,8 @@ void crd_index_names(const CrdIndex *index, const char *owner, TextList *names)
 
 void crd_index_clear(CrdIndex *index)
 {
-    VECTOR_EACH (entry, index) {
-        free(entry->name);
-        free(entry->owner);
-    }
+    VECTOR_EACH (entry, index)
+        entry_clear(entry);
     free(index->items);
     *index = (CrdIndex){0};
 }

@@ -5,7 +5,9 @@
 
 typedef struct {
     char *name;
-    char *owner;  /* "NAMESPACE/NAME", or "/" */
+    char *owner; /* "NAMESPACE/NAME", or "/" */
+    char *chart; /* these two are its labels, or "" */
+    char *version;
     Digest state; /* of its identity, generation, labels and annotations */
     bool listed;  /* seen in the list under way */
 } IndexedCrd;

@@ -42,6 +42,12 @@ Kube *operator_identity(const Operator *shared, const Spec *spec)
     return kube_as(shared->kube, spec->namespace, named ? spec->service_account : "default");
 }
 
+bool operator_has_charge_of(const Operator *shared, const char *key)
+{
+    const Peer *peer = registry_find(&shared->registry, key);
+    return peer && peer->selected;
+}
+
 static bool names(const Peer *peer, const Peer *other)
 {
     return references_find(&peer->spec->crds.from, other->spec->key) ||
@@ -85,8 +91,11 @@ void operator_see_release(Operator *shared, const Json *resource)
 
     AUTO(Peer) before = registry_take(&shared->registry, seen->spec->key);
     Peer *now = TAKE(seen);
+    now->selected = selector_matches(shared->selector, json_at(resource, "metadata", "labels"));
     registry_add(&shared->registry, now);
-    if (!before || !text_equal(before->orders.text, now->orders.text))
+    if (!now->selected)
+        queue_drop(&shared->queue, now->spec->key);
+    else if (!before || !before->selected || !text_equal(before->orders.text, now->orders.text))
         queue_stir(&shared->queue, now->spec->key, peer_settling_time(now));
     if (before && text_equal(before->bearing.text, now->bearing.text))
         return;
@@ -101,7 +110,7 @@ void operator_forget_release(Operator *shared, const char *key)
     if (!gone)
         return;
     repositories_forget(&shared->repositories, gone->spec->key);
-    queue_stir(&shared->queue, gone->spec->key, 0);
+    queue_drop(&shared->queue, gone->spec->key);
     queue_related(shared, gone);
     /* What it owned may now be another's to take. */
     REGISTRY_EACH (other, &shared->registry)

@@ -1,21 +1,26 @@
 /* What all reconciles share. The daemon keeps it current by watching; a command fills it once. */
 #pragma once
 
+#include "keelson/kube/selector.h"
 #include "keelson/loop/locks.h"
 #include "keelson/source/repository.h"
 #include "state/crd_index.h"
 #include "state/queue.h"
 #include "state/registry.h"
+#include "state/tally.h"
 
 typedef struct {
     Kube *kube;              /* borrowed; Keelson's own rights */
     const TextList *trusted; /* namespaces, or "*"; NULL for a command, which acts as its caller */
     const TextList *allowed_repositories; /* for releases that are impersonated */
+    const TextList *shared_namespaces;    /* whose releases those may name */
+    const Selector *selector;             /* the releases to reconcile; NULL for a command */
     Repositories repositories;
     Registry registry;
     CrdIndex crds;
     Locks locks; /* on CRDs by name, and on other objects by path */
     Queue queue;
+    Tally tally;
 } Operator;
 
 void operator_clear(Operator *shared);
@@ -26,6 +31,10 @@ bool operator_fill(Operator *shared, Error *err);
 
 /* The identity with which a release acts. */
 Kube *operator_identity(const Operator *shared, const Spec *spec);
+
+/* Whether the release exists, and is this operator's to reconcile. The registry has those of other
+ * shards too, since they own and use CRDs like any other. */
+bool operator_has_charge_of(const Operator *shared, const char *key);
 
 /* Each brings the registry up to date, and queues the releases that the change bears on. An older
  * copy than the registry has is passed over. */

@@ -63,8 +63,26 @@ static void job_free(Job *job)
     free(job);
 }
 
+void queue_drop(Queue *queue, const char *key)
+{
+    Job *job = find(queue, key);
+    if (job && job->running) {
+        queue_stir(queue, key, 0);
+    } else if (job) {
+        HASH_DEL(queue->jobs, job);
+        job_free(job);
+    }
+}
+
+static void take_worker(Job *job)
+{
+    job->queue->active++;
+    job->queue->last_turn = clock_now();
+}
+
 void job_step_aside(Job *job)
 {
+    job->queue->last_turn = clock_now();
     job->queue->active--;
     wait_queue_wake(&job->queue->changed);
     wait_queue_wake_one(&job->queue->returning);
@@ -75,7 +93,7 @@ void job_return(Job *job)
     Queue *queue = job->queue;
     while (queue->active >= queue->workers && wait_queue_wait(&queue->returning, NEVER, NULL))
         continue;
-    queue->active++;
+    take_worker(job);
 }
 
 bool job_pause(Job *job, Milliseconds duration, Error *err)
@@ -102,12 +120,10 @@ static void run_job(void *argument)
     job->running = false;
     queue->running--;
     job_step_aside(job);
-    if (outcome.delay != NEVER) {
+    if (outcome.delay != NEVER)
         schedule(queue, job->key, outcome.delay);
-    } else if (job->due == NEVER) {
-        HASH_DEL(queue->jobs, job);
-        job_free(job);
-    }
+    else if (job->due == NEVER)
+        queue_drop(queue, job->key);
 }
 
 /* A due job whose inputs changed goes before those that are only being checked. */
@@ -137,7 +153,7 @@ void queue_run(Queue *queue)
         job->due = NEVER;
         job->stirred = false;
         job->running = true;
-        queue->active++;
+        take_worker(job);
         queue->running++;
         task_start(run_job, job);
     }

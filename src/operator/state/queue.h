@@ -35,6 +35,7 @@ struct Queue {
     Job *jobs;
     size_t active;
     size_t running;
+    Milliseconds last_turn; /* when a worker was last taken or given up */
     WaitQueue changed;
     WaitQueue returning;
 };
@@ -43,6 +44,8 @@ struct Queue {
 void queue_add(Queue *queue, const char *key, Milliseconds delay);
 /* The same for a key whose inputs changed: also resets its back-off, and interrupts its pauses. */
 void queue_stir(Queue *queue, const char *key, Milliseconds delay);
+/* Forgets a key. A run that is under way is stirred instead. */
+void queue_drop(Queue *queue, const char *key);
 bool queue_is_unsettled(const Queue *queue, const char *key);
 /* How many keys are due and wait for a worker. */
 size_t queue_depth(const Queue *queue);

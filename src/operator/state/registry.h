@@ -23,6 +23,7 @@ typedef struct {
     bool crds_ready; /* likewise */
     bool installed;  /* it may have objects in the cluster */
     bool deploying;  /* its latest revision is stored, and not deployed yet */
+    bool selected;   /* by --selector */
     bool listed;     /* seen in the list under way */
     char *reason;
     char *origin;           /* of its latest revision's chart */

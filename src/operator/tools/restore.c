@@ -67,8 +67,7 @@ static bool create_crd(Restore *restore, const Json *saved, Error *err)
         CRD_API_VERSION, CRD_KIND, crd_name(saved), json_at(saved, "metadata", "labels"),
         json_at(saved, "metadata", "annotations"));
     json_set(crd, "spec", json_copy(json_at(saved, "spec")));
-    json_remove(json_at(crd, "metadata", "labels"), LABEL_OWNER_NAME);
-    json_remove(json_at(crd, "metadata", "labels"), LABEL_OWNER_NAMESPACE);
+    crd_unmark_owner(crd);
     AUTO(char) collection = crd_path(NULL);
     AUTO(char) title = object_title(crd);
     restore->crd = kube_create(restore->kube, collection, crd, restore->flags & KUBE_DRY_RUN, err);
