@@ -26,13 +26,11 @@ Lease *lease_new(Kube *kube, const char *namespace, const char *name)
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, HOST_NAME_MAX);
-    uint32_t salt = 0;
-    getentropy(&salt, sizeof salt);
     Lease *lease = NEW(Lease);
     *lease = (Lease){kube, text_copy(name),
                      kube_path("coordination.k8s.io/v1", "leases", namespace, NULL),
                      kube_path("coordination.k8s.io/v1", "leases", namespace, name),
-                     .identity = text_format("%s_%08x", host, salt)};
+                     .identity = text_format("%s_%08x", host, arc4random())};
     return lease;
 }
 
