@@ -2,6 +2,7 @@
 
 import base64
 import ctypes
+import math
 import re
 import subprocess
 import uuid
@@ -86,6 +87,19 @@ def test_every_rsa_key_is_new_and_sound(oracle):
         assert "Key is valid\nPrivate-Key: (2048 bit" in openssl(
             "pkey", "-check", "-text", "-noout", given=key
         )
+
+
+def test_rsa_keys_have_none_of_the_known_weaknesses(oracle):
+    primes = []
+    for key in oracle.ours([action('(genCA "ca" 1).Key')] * 10):
+        fields = re.findall(r"INTEGER +:(\w+)", openssl("asn1parse", given=key))
+        _, modulus, public, private, p, q, *_ = (int(field, 16) for field in fields)
+        assert (modulus.bit_length(), p.bit_length(), q.bit_length()) == (2048, 1024, 1024)
+        assert (public, private) == (65537, pow(65537, -1, math.lcm(p - 1, q - 1)))
+        assert abs(p - q) > 2**924
+        assert private > 2**1024
+        primes += [p, q]
+    assert len(set(primes)) == len(primes)
 
 
 def test_bad_input_is_treated_as_in_helm(oracle):

@@ -9,6 +9,7 @@
 
 #include "codecs.h"
 #include "keys.h"
+#include "rsa.h"
 
 enum {
     KEY_BITS = 2048,
@@ -193,7 +194,7 @@ static bool generate(Call *call)
         return false;
     SCOPED(Identity) made = {X509_new(), last.type == &type_string
                                              ? key_read(last.string, call->err)
-                                             : key_generate_rsa(KEY_BITS)};
+                                             : rsa_generate(KEY_BITS)};
     if (!made.key)
         return false;
     X509 *certificate = made.certificate;

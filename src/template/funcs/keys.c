@@ -4,6 +4,7 @@
 #include <openssl/pem.h>
 
 #include "functions.h"
+#include "rsa.h"
 
 BIO *pem_open(Span text)
 {
@@ -45,13 +46,6 @@ Value key_write(Arena *arena, EVP_PKEY *key)
     return pem_written(arena, memory);
 }
 
-EVP_PKEY *key_generate_rsa(int bits)
-{
-    EVP_PKEY *key = EVP_PKEY_Q_keygen(NULL, NULL, "RSA", (size_t)bits);
-    openssl_require(key);
-    return key;
-}
-
 static EVP_PKEY *generate_dsa(void)
 {
     AUTO(EVP_PKEY_CTX) domain_context = EVP_PKEY_CTX_new_from_name(NULL, "DSA", NULL);
@@ -72,7 +66,7 @@ static bool generate_private_key(Call *call)
     Span type = call->args[0].string;
     AUTO(EVP_PKEY) key = NULL;
     if (span_is(type, "rsa") || !type.length) {
-        key = key_generate_rsa(4096);
+        key = rsa_generate(4096);
     } else if (span_is(type, "dsa")) {
         key = generate_dsa();
     } else if (span_is(type, "ecdsa")) {

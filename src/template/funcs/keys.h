@@ -4,7 +4,6 @@
 #include "keelson/value/value.h"
 #include "openssl.h"
 
-EVP_PKEY *key_generate_rsa(int bits);
 /* NULL, with an error, unless the text holds an unencrypted private key. */
 EVP_PKEY *key_read(Span pem, Error *err);
 Value key_write(Arena *arena, EVP_PKEY *key);
