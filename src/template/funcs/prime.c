@@ -1,44 +1,30 @@
 #include "prime.h"
 
-#include <stdint.h>
-
 enum {
     /* Of Miller-Rabin. OpenSSL would go on to 64, which only a number that an adversary has chosen
      * needs. For a random one of these sizes, Helm runs at most 5. */
     ROUNDS = 8,
     EVENT_ROUND_ENDED = 1, /* to a BN_GENCB */
-    SMALL_LIMIT = 1 << 15,
-    SMALL_COUNT = 3511, /* the odd primes below that */
+    SMALL_LIMIT = 1 << 16,
+    WINDOW = 4096, /* odd numbers; all but a few windows hold a prime */
 };
 
 DEFINE_AUTO(BN_GENCB, BN_GENCB_free)
 
-static void list_small_primes(uint16_t primes[static SMALL_COUNT])
+/* Marks each i for which start + 2i has a small factor. With OpenSSL's trial division alone, half
+ * as many again would reach its costly rounds. */
+static void sieve(bool has_factor[static WINDOW], const BIGNUM *start)
 {
     bool is_multiple[SMALL_LIMIT] = {0};
-    for (size_t number = 3; number < SMALL_LIMIT; number += 2) {
-        if (is_multiple[number])
+    for (size_t small = 3; small < SMALL_LIMIT; small += 2) {
+        if (is_multiple[small])
             continue;
-        *primes++ = (uint16_t)number;
-        for (size_t multiple = number * number; multiple < SMALL_LIMIT; multiple += 2 * number)
+        for (size_t multiple = small * small; multiple < SMALL_LIMIT; multiple += 2 * small)
             is_multiple[multiple] = true;
+        size_t gap = (small - BN_mod_word(start, small)) % small;
+        for (size_t i = (gap % 2 ? gap + small : gap) / 2; i < WINDOW; i += small)
+            has_factor[i] = true;
     }
-}
-
-/* OpenSSL's own trial division stops so early that half as many again reach its costly rounds. One
- * long division serves all the primes whose product fits a word. */
-static bool has_small_factor(const BIGNUM *number, const uint16_t primes[static SMALL_COUNT])
-{
-    for (size_t next = 0, end = 0; next < SMALL_COUNT;) {
-        BN_ULONG product = 1;
-        while (end < SMALL_COUNT && product < (BN_ULONG)-1 / SMALL_LIMIT)
-            product *= primes[end++];
-        BN_ULONG rest = BN_mod_word(number, product);
-        for (; next < end; next++)
-            if (rest % primes[next] == 0)
-                return true;
-    }
-    return false;
 }
 
 /* Rounds count from 0, and the first that fails is the last. */
@@ -60,12 +46,22 @@ static bool is_prime(const BIGNUM *random_number, BN_CTX *context)
     return passed || verdict == 1;
 }
 
-/* Each candidate is drawn afresh, so the time that the others took says nothing of the last. */
+/* Counts up from a random odd number. */
+static bool search_window(BIGNUM *number, int bits, BN_CTX *context)
+{
+    bool has_factor[WINDOW] = {0};
+    openssl_require(BN_priv_rand(number, bits, BN_RAND_TOP_TWO, BN_RAND_BOTTOM_ODD));
+    sieve(has_factor, number);
+    for (size_t i = 0; i < WINDOW; i++) {
+        if (!has_factor[i] && is_prime(number, context))
+            return BN_num_bits(number) == bits;
+        openssl_require(BN_add_word(number, 2));
+    }
+    return false;
+}
+
 void prime_draw(BIGNUM *prime, int bits, BN_CTX *context)
 {
-    uint16_t small_primes[SMALL_COUNT];
-    list_small_primes(small_primes);
-    do
-        openssl_require(BN_priv_rand(prime, bits, BN_RAND_TOP_TWO, BN_RAND_BOTTOM_ODD));
-    while (has_small_factor(prime, small_primes) || !is_prime(prime, context));
+    while (!search_window(prime, bits, context))
+        continue;
 }
