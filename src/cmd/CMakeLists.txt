@@ -1,5 +1,5 @@
 include(linked_in.cmake)
-set(renderer_libraries chart sandbox template value base ${linked_in})
+set(renderer_libraries chart sandbox template value base ${linked_in_renderer})
 
 # Neither of these two links libcurl or libuv: loading them takes longer than a small chart does.
 keelson_program(keelson
