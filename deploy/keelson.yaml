@@ -41,6 +41,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
+  # An uninstall looks whether its namespace or its account is going.
+  - apiGroups: [""]
+    resources: [namespaces, serviceaccounts]
+    verbs: [get]
   - apiGroups: [""]
     resources: [serviceaccounts]
     verbs: [impersonate]

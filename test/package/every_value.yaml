@@ -6,6 +6,7 @@ image:
   pullSecrets: [login]
 replicas: 2
 trustedNamespaces: [ops]
+sharedNamespaces: [ops, crds]
 allowedRepositories: ["https://charts.example.test/", "oci://registry.example.test/"]
 selector: shard in (a, b)
 workers: 2

@@ -55,6 +55,7 @@ def test_the_values_reach_the_pod():
         "--workers=2",
         "--log-level=debug",
         "--trusted-namespaces=ops",
+        "--shared-namespaces=ops,crds",
         "--allowed-repositories=https://charts.example.test/,oci://registry.example.test/",
         "--selector=shard in (a, b)",
         "--lease-name=ab",

@@ -36,6 +36,9 @@ spec:
             - --workers={{ .Values.workers }}
             - --log-level={{ .Values.logLevel }}
             - {{ print "--trusted-namespaces=" (include "keelson.trustedNamespaces" .) | quote }}
+            {{- with .Values.sharedNamespaces }}
+            - {{ print "--shared-namespaces=" (join "," .) | quote }}
+            {{- end }}
             {{- with .Values.allowedRepositories }}
             - {{ print "--allowed-repositories=" (join "," .) | quote }}
             {{- end }}
