@@ -12,13 +12,20 @@ from charts import INTEGER, STRING, chart, crd, version
 from cluster import CRDS, ROOT, Cluster, eventually
 from daemon import Daemon
 from installation import CHART, OWN_CRD, helm_install, next_chart, restrict, spec_fields
+from policy import ADMISSION
 from space import OWNER, Space
 
 pytestmark = pytest.mark.xdist_group("chart")
 
-CLUSTER_WIDE = (
-    "clusterroles,clusterrolebindings,validatingadmissionpolicies,validatingadmissionpolicybindings"
-)
+CLUSTER_WIDE = [
+    f"{collection}?labelSelector=app.kubernetes.io/name=keelson"
+    for collection in (
+        "/apis/rbac.authorization.k8s.io/v1/clusterroles",
+        "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings",
+        f"{ADMISSION}/validatingadmissionpolicies",
+        f"{ADMISSION}/validatingadmissionpolicybindings",
+    )
+]
 
 
 @pytest.fixture(scope="module")
@@ -32,12 +39,12 @@ def bare_cluster(tmp_path_factory):
 def new_space(bare_cluster, keelson, tmp_path):
     """Makes namespaces, on a cluster that has nothing of Keelson's."""
     yield lambda: Space(bare_cluster, keelson, tmp_path)
-    bare_cluster.run("kubectl", "delete", CLUSTER_WIDE, "-l", "app.kubernetes.io/name=keelson")
+    for collection in CLUSTER_WIDE:
+        bare_cluster.delete(collection)
     if bare_cluster.find(OWN_CRD):
         for item in bare_cluster.get("/apis/keelson.dev/v1alpha1/chartreleases")["items"]:
             path = "/apis/keelson.dev/v1alpha1/namespaces/{namespace}/chartreleases/{name}"
             bare_cluster.patch(path.format(**item["metadata"]), {"metadata": {"finalizers": None}})
-        eventually(lambda: not refusal(bare_cluster, OWN_CRD.rsplit("/")[-1]))
         bare_cluster.delete(OWN_CRD)
         eventually(lambda: not bare_cluster.find(OWN_CRD))
 
@@ -78,14 +85,16 @@ def operating(home):
     assert denials(home.cluster) == denied
 
 
-def refusal(cluster, name):
-    command = ["kubectl", "delete", "crd", name, "--dry-run=server"]
-    return cluster.run(*command, check=False).stderr
-
-
 def guarded(space):
     """Waits until the guard is in force for the space's widgets, and returns its message."""
-    return eventually(lambda: refusal(space.cluster, f"widgets.{space.group}"))
+    command = ["kubectl", "delete", "crd", f"widgets.{space.group}", "--dry-run=server"]
+    guard = f"'keelson.{space.name}.crd-guard'"
+
+    def refusal():
+        message = space.cluster.run(*command, check=False).stderr
+        return guard in message and message
+
+    return eventually(refusal)
 
 
 def may(space, account, verb, resource, *flags):
@@ -129,8 +138,8 @@ def test_a_crd_from_kubectl_is_left_alone_until_it_is_taken_over(home):
 
 def test_a_second_shard_comes_and_goes_without_touching_the_first(home, new_space):
     def cluster_wide():
-        command = ["kubectl", "get", CLUSTER_WIDE, "-l", "app.kubernetes.io/name=keelson"]
-        return set(home.cluster.run(*command, "-o", "name").stdout.split())
+        lists = [home.cluster.get(collection)["items"] for collection in CLUSTER_WIDE]
+        return {item["metadata"]["uid"] for items in lists for item in items}
 
     helm_install(home, selector="shard!=b")
     before = cluster_wide()
@@ -172,7 +181,8 @@ def test_the_guard_keeps_other_tools_from_deleting_an_owned_crd(home):
             ["kubectl", "delete", "--raw", f"{CRDS}?labelSelector={OWNER}"],
             ["helm", "uninstall", "old", "-n", home.name],
         ):
-            home.cluster.run(*command, check=False)
+            result = home.cluster.run(*command, check=False)
+            assert result.returncode != 0, command
             assert "deletionTimestamp" not in home.crd()["metadata"], command
         home.assert_survives(theirs)
 
