@@ -29,3 +29,5 @@ __asm__(".pushsection .rodata; .globl zone_records; .hidden zone_records; zone_r
 ${records}".byte 0\n"
 ${files}".popsection");
 ]])
+# Link-time optimisation does not see the symbols that assembly defines.
+set_source_files_properties("${zone_data}" PROPERTIES COMPILE_OPTIONS -fno-lto)
