@@ -6,6 +6,7 @@ keelson_library(chart
     capabilities.c
     dependencies.c
     directory.c
+    dividers.c
     fields.c
     file_pattern.c
     files.c

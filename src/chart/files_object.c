@@ -28,12 +28,8 @@ static bool files_lines(Call *call)
     if (rest.length == 0 && map_find(call->receiver.map, call->args[0].string))
         return error_set(call->err, "%s is empty", call->args[0].string.data);
     Value lines = value_list(call->arena, &type_string_list, 0);
-    while (rest.length > 0) {
-        size_t end = span_find(rest, span_of("\n"));
-        Span line = end == SPAN_NOT_FOUND ? rest : span_slice(rest, 0, end);
-        value_list_push(call->arena, &lines, value_string(call->arena, line));
-        rest = span_from(rest, line.length + (end != SPAN_NOT_FOUND));
-    }
+    while (rest.length > 0)
+        value_list_push(call->arena, &lines, value_string(call->arena, span_take(&rest, '\n')));
     return call_return(call, lines);
 }
 

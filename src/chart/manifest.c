@@ -5,6 +5,7 @@
 #include "fields.h"
 #include "keelson/base/arena_vector.h"
 #include "keelson/base/text.h"
+#include "keelson/chart/dividers.h"
 #include "keelson/value/json.h"
 #include "keelson/value/yaml.h"
 
@@ -150,81 +151,14 @@ static bool add_document(Arena *arena, Documents *documents, Document document,
     return true;
 }
 
-static bool is_blank(char character)
-{
-    return character && strchr(" \t\n\f\r", character);
-}
-
-static Span without_leading_space(Span text)
-{
-    Span trimmed = span_trim(text);
-    return span_from(text, trimmed.length ? (size_t)(trimmed.data - text.data) : text.length);
-}
-
-static Span after_divider(Span text)
-{
-    size_t start = strlen("---");
-    while (start < text.length && is_blank(text.data[start]))
-        start++;
-    return span_from(text, start);
-}
-
-Span manifest_start_rendered(Span text)
-{
-    text = without_leading_space(text);
-    return span_starts_with(text, span_of("---")) ? after_divider(text) : text;
-}
-
-bool manifest_next_rendered(Span *rest, Span *document)
-{
-    if (rest->length == 0)
-        return false;
-    size_t divider = span_find(*rest, span_of("\n---"));
-    size_t end = divider == SPAN_NOT_FOUND ? rest->length : divider;
-    while (divider != SPAN_NOT_FOUND && end > 0 && is_blank(rest->data[end - 1]))
-        end--;
-    *document = without_leading_space(span_slice(*rest, 0, end));
-    *rest = divider == SPAN_NOT_FOUND ? span_from(*rest, rest->length)
-                                      : after_divider(span_from(*rest, divider + 1));
-    return true;
-}
-
 bool manifest_add_rendered(Arena *arena, Documents *documents, const char *source, Span text,
                            ManifestDetail detail, Error *err)
 {
     Document document = {.source = source};
-    for (Span rest = manifest_start_rendered(text); manifest_next_rendered(&rest, &document.text);)
+    for (Span rest = dividers_start_rendered(text); dividers_next_rendered(&rest, &document.text);)
         if (!add_document(arena, documents, document, detail, err))
             return false;
     return true;
-}
-
-/* Takes the first line off `text`, and returns it without its newline. */
-static Span take_line(Span *text)
-{
-    size_t end = span_find(*text, span_of("\n"));
-    Span line = end == SPAN_NOT_FOUND ? *text : span_slice(*text, 0, end);
-    *text = span_from(*text, line.length + (end != SPAN_NOT_FOUND));
-    return line;
-}
-
-/* Takes the lines up to the next "---", without the last newline. What follows the dashes on their
- * line is a comment, or else the start of the next document. */
-static Span take_stream_document(Span *rest)
-{
-    if (span_starts_with(*rest, span_of("---"))) {
-        Span after = *rest;
-        Span remark = span_trim(span_from(take_line(&after), strlen("---")));
-        *rest = remark.length == 0 || remark.data[0] == '#' ? after : after_divider(*rest);
-    }
-    if (span_starts_with(*rest, span_of("---")))
-        return span_slice(*rest, 0, 0);
-    size_t end = span_find(*rest, span_of("\n---"));
-    if (end == SPAN_NOT_FOUND)
-        end = rest->length - span_ends_with(*rest, span_of("\n"));
-    Span document = span_slice(*rest, 0, end);
-    *rest = span_from(*rest, end + (end < rest->length));
-    return document;
 }
 
 bool manifest_add_stream(Arena *arena, Documents *documents, const char *source, Span text,
@@ -232,10 +166,12 @@ bool manifest_add_stream(Arena *arena, Documents *documents, const char *source,
 {
     const Span label = span_of("# Source: ");
     for (Span rest = text; rest.length > 0;) {
-        Document document = {.source = source ? source : "", .text = take_stream_document(&rest)};
+        Document document = {.source = source ? source : "",
+                             .text = dividers_next_in_stream(&rest)};
         if (!source && span_starts_with(document.text, label))
             document.source =
-                value_string(arena, span_from(take_line(&document.text), label.length)).string.data;
+                value_string(arena, span_from(span_take(&document.text, '\n'), label.length))
+                    .string.data;
         if (span_trim(document.text).length > 0 &&
             !add_document(arena, documents, document, MANIFEST_OBJECTS, err))
             return false;

@@ -30,6 +30,14 @@ size_t span_find(Span span, Span part)
     return found ? (size_t)(found - span.data) : SPAN_NOT_FOUND;
 }
 
+Span span_take(Span *rest, char separator)
+{
+    const char *end = rest->length ? memchr(rest->data, separator, rest->length) : NULL;
+    Span piece = {rest->data, end ? (size_t)(end - rest->data) : rest->length};
+    *rest = span_from(*rest, piece.length + (end != NULL));
+    return piece;
+}
+
 Span span_trim(Span span)
 {
     size_t start = 0;

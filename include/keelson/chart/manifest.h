@@ -1,4 +1,4 @@
-/* Manifests: YAML text cut into documents, in the order in which Helm installs them. */
+/* Manifests: YAML documents and their objects, in the order in which Helm installs them. */
 #pragma once
 
 #include "keelson/base/vector.h"
@@ -27,12 +27,6 @@ typedef enum {
     MANIFEST_HEADS,   /* check what `helm template` checks */
     MANIFEST_OBJECTS, /* also fill `objects`, and insist on an apiVersion and a kind in each */
 } ManifestDetail;
-
-/* Walk the documents of a template's output: the first gives `rest`, and the second takes documents
- * off it until it returns false. As in Helm, any line that starts with "---" divides, and the space
- * around it is dropped. */
-Span manifest_start_rendered(Span text);
-bool manifest_next_rendered(Span *rest, Span *document);
 
 /* These two add the documents of `text`, which they borrow, as they do `source`. */
 

@@ -57,6 +57,9 @@ bool span_starts_with(Span span, Span prefix);
 bool span_ends_with(Span span, Span suffix);
 /* The offset of the first `part`, or SPAN_NOT_FOUND. */
 size_t span_find(Span span, Span part);
+/* Returns what is before the first `separator`, or everything, and leaves what follows in `rest`.
+ */
+Span span_take(Span *rest, char separator);
 /* Without the Unicode white space at either end. */
 Span span_trim(Span span);
 /* Appends `count` copies of one byte. */

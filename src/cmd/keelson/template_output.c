@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "keelson/chart/dividers.h"
+
 #define SOURCE_LABEL "# Source: "
 
 static void add_text(Buffer *out, const char *source, Span text)
@@ -59,10 +61,9 @@ static bool comes_from(Span document, const char *pattern)
     size_t label = span_find(document, span_of(SOURCE_LABEL));
     if (label == SPAN_NOT_FOUND)
         return false;
-    Span line = span_from(document, label);
-    size_t end = span_find(line, span_of("\n"));
-    AUTO(char) source =
-        text_format("%.*s", (int)(end < line.length ? end : line.length), line.data);
+    Span rest = span_from(document, label);
+    Span line = span_take(&rest, '\n');
+    AUTO(char) source = text_format("%.*s", SPAN_FORMAT(line));
     const char *slash = strchr(source, '/');
     return slash && fnmatch(pattern, slash + 1, FNM_PATHNAME) == 0;
 }
@@ -71,7 +72,7 @@ static bool add_matching(Buffer *out, Span all, const char *pattern, Error *err)
 {
     size_t before = out->length;
     Span document;
-    for (Span rest = manifest_start_rendered(all); manifest_next_rendered(&rest, &document);) {
+    for (Span rest = dividers_start_rendered(all); dividers_next_rendered(&rest, &document);) {
         if (!comes_from(document, pattern))
             continue;
         buffer_append_text(out, "---\n");

@@ -15,9 +15,7 @@ static bool return_clean(Call *call, Span path)
     buffer_append(&clean, "/", rooted);
     size_t fixed = clean.length; /* what ".." cannot take back */
     while (path.length) {
-        size_t end = span_find(path, span_of("/"));
-        Span name = span_slice(path, 0, end == SPAN_NOT_FOUND ? path.length : end);
-        path = span_from(path, name.length + (end != SPAN_NOT_FOUND));
+        Span name = span_take(&path, '/');
         bool upwards = span_is(name, "..");
         if (upwards && clean.length > fixed) {
             size_t start = name_start(span_of_buffer(&clean));

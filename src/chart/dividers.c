@@ -1,0 +1,57 @@
+#include "keelson/chart/dividers.h"
+
+static bool is_blank(char character)
+{
+    return character && strchr(" \t\n\f\r", character);
+}
+
+static Span without_leading_space(Span text)
+{
+    Span trimmed = span_trim(text);
+    return span_from(text, trimmed.length ? (size_t)(trimmed.data - text.data) : text.length);
+}
+
+static Span after_divider(Span text)
+{
+    size_t start = strlen("---");
+    while (start < text.length && is_blank(text.data[start]))
+        start++;
+    return span_from(text, start);
+}
+
+Span dividers_start_rendered(Span text)
+{
+    text = without_leading_space(text);
+    return span_starts_with(text, span_of("---")) ? after_divider(text) : text;
+}
+
+bool dividers_next_rendered(Span *rest, Span *document)
+{
+    if (rest->length == 0)
+        return false;
+    size_t divider = span_find(*rest, span_of("\n---"));
+    size_t end = divider == SPAN_NOT_FOUND ? rest->length : divider;
+    while (divider != SPAN_NOT_FOUND && end > 0 && is_blank(rest->data[end - 1]))
+        end--;
+    *document = without_leading_space(span_slice(*rest, 0, end));
+    *rest = divider == SPAN_NOT_FOUND ? span_from(*rest, rest->length)
+                                      : after_divider(span_from(*rest, divider + 1));
+    return true;
+}
+
+Span dividers_next_in_stream(Span *rest)
+{
+    if (span_starts_with(*rest, span_of("---"))) {
+        Span after = *rest;
+        Span remark = span_trim(span_from(span_take(&after, '\n'), strlen("---")));
+        *rest = remark.length == 0 || remark.data[0] == '#' ? after : after_divider(*rest);
+    }
+    if (span_starts_with(*rest, span_of("---")))
+        return span_slice(*rest, 0, 0);
+    size_t end = span_find(*rest, span_of("\n---"));
+    if (end == SPAN_NOT_FOUND)
+        end = rest->length - span_ends_with(*rest, span_of("\n"));
+    Span document = span_slice(*rest, 0, end);
+    *rest = span_from(*rest, end + (end < rest->length));
+    return document;
+}
