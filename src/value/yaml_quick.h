@@ -9,9 +9,8 @@
 #include "keelson/value/yaml.h"
 
 bool yaml_quick_read(Arena *arena, Span text, NumberMode numbers, Value *value);
-/* The same as yaml_read_all(), but for `most` documents and always through libyaml. */
-bool yaml_read_events(Arena *arena, Span text, NumberMode numbers, size_t most, Value *documents,
-                      Error *err);
+/* The same as yaml_read(), but always through libyaml. */
+bool yaml_read_events(Arena *arena, Span text, NumberMode numbers, Value *value, Error *err);
 
 /* yaml_quick.c reads the structure, and yaml_quick_scalar.c the scalars. */
 typedef struct {

@@ -255,26 +255,16 @@ static bool read_node(Reader *reader, Value *value, int depth)
     return true;
 }
 
-static bool read_documents(Reader *reader, size_t most, Value *documents)
+static bool read_first_document(Reader *reader, Value *document)
 {
-    if (!advance(reader))
-        return false;
-    while (documents->list.count < most) {
+    while (reader->event.type == YAML_NO_EVENT || reader->event.type == YAML_STREAM_START_EVENT)
         if (!advance(reader))
             return false;
-        if (reader->event.type == YAML_STREAM_END_EVENT)
-            break;
-        Value document = VALUE_NIL;
-        reader->anchors = NULL;
-        if (!advance(reader) || !read_value(reader, &document, 0) || !advance(reader))
-            return false;
-        value_list_push(reader->arena, documents, document);
-    }
-    return true;
+    return reader->event.type == YAML_STREAM_END_EVENT ||
+           (advance(reader) && read_value(reader, document, 0) && advance(reader));
 }
 
-bool yaml_read_events(Arena *arena, Span text, NumberMode numbers, size_t most, Value *documents,
-                      Error *err)
+bool yaml_read_events(Arena *arena, Span text, NumberMode numbers, Value *value, Error *err)
 {
     SCOPED(Buffer) respelled = {0};
     for (size_t reread = 0;;) {
@@ -282,9 +272,9 @@ bool yaml_read_events(Arena *arena, Span text, NumberMode numbers, size_t most, 
         SCOPED(Buffer) next = {0};
         SCOPED(Reader) reader = {.arena = arena, .numbers = numbers, .err = &problem};
         reader_open(&reader, text);
-        Value found = value_list(arena, &type_list, 0);
-        if (read_documents(&reader, most, &found)) {
-            *documents = found;
+        Value found = VALUE_NIL;
+        if (read_first_document(&reader, &found)) {
+            *value = found;
             return true;
         }
         reread += text.length + reader.values * sizeof(MapEntry);
@@ -296,27 +286,11 @@ bool yaml_read_events(Arena *arena, Span text, NumberMode numbers, size_t most, 
     }
 }
 
-static bool read_text(Arena *arena, Span text, NumberMode numbers, size_t most, Value *documents,
-                      Error *err)
-{
-    Value only;
-    if (!yaml_quick_read(arena, text, numbers, &only))
-        return yaml_read_events(arena, text, numbers, most, documents, err);
-    *documents = value_list(arena, &type_list, 1);
-    documents->list.items[0] = only;
-    return true;
-}
-
 bool yaml_read(Arena *arena, Span text, NumberMode numbers, Value *value, Error *err)
 {
-    Value documents = VALUE_NIL;
-    if (!read_text(arena, text, numbers, 1, &documents, err))
-        return false;
-    *value = documents.list.count ? documents.list.items[0] : VALUE_NIL;
+    Value found;
+    if (!yaml_quick_read(arena, text, numbers, &found))
+        return yaml_read_events(arena, text, numbers, value, err);
+    *value = found;
     return true;
-}
-
-bool yaml_read_all(Arena *arena, Span text, NumberMode numbers, Value *documents, Error *err)
-{
-    return read_text(arena, text, numbers, SIZE_MAX, documents, err);
 }

@@ -5,10 +5,9 @@
 static void check_quick_reader(Arena *arena, Span text, NumberMode numbers)
 {
     Value quick;
-    Value documents;
+    Value slow;
     if (yaml_quick_read(arena, text, numbers, &quick) &&
-        (!yaml_read_events(arena, text, numbers, SIZE_MAX, &documents, NULL) ||
-         documents.list.count != 1 || !value_equal(quick, documents.list.items[0])))
+        (!yaml_read_events(arena, text, numbers, &slow, NULL) || !value_equal(quick, slow)))
         abort();
 }
 
@@ -33,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Span text = {(const char *)data, size};
     Value value;
     check_quick_reader(&arena, text, NUMBERS_AS_FLOAT);
-    if (yaml_read_all(&arena, text, NUMBERS_AS_FLOAT, &value, NULL))
+    if (yaml_read(&arena, text, NUMBERS_AS_FLOAT, &value, NULL))
         write_every_way(&arena, value);
     json_read(&arena, text, NUMBERS_EXACT, &value, NULL);
     return 0;

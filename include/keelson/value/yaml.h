@@ -13,8 +13,6 @@ enum {
 /* Reads the first document, and ignores the rest. A text without one gives nil. Fails with
  * ERROR_INVALID, naming the line, or with ERROR_LIMIT. */
 bool yaml_read(Arena *arena, Span text, NumberMode numbers, Value *value, Error *err);
-/* Reads every document into a list. An empty one gives nil. */
-bool yaml_read_all(Arena *arena, Span text, NumberMode numbers, Value *documents, Error *err);
 
 /* The string that Helm makes of a scalar read with NUMBERS_EXACT where it wants a string, as in a
  * key or in `appVersion: 1.10`. Strings, nil, lists and maps come back as they are. */

@@ -99,18 +99,11 @@ static void hide_value(Redaction *redaction, Value value)
 /* The YAML reader quotes what it stumbles on, which no parsed value can then vouch for. */
 static void hide_yaml_excerpts(Redaction *redaction)
 {
-    static const struct {
-        const char *problem;
-        char quote;
-    } excerpts[] = {
-        {"yaml: unknown anchor ", '\''},
-        {"yaml: anchor ", '\''},
-        {"yaml: cannot decode ", '`'},
-    };
-    for (size_t i = 0; i < LENGTH(excerpts); i++) {
-        const char *problem = strstr(redaction->message.data, excerpts[i].problem);
-        const char *open = problem ? strchr(problem, excerpts[i].quote) : NULL;
-        const char *close = open ? strrchr(open + 1, excerpts[i].quote) : NULL;
+    static const char *const problems[] = {"yaml: unknown anchor '", "yaml: anchor '"};
+    for (size_t i = 0; i < LENGTH(problems); i++) {
+        const char *problem = strstr(redaction->message.data, problems[i]);
+        const char *open = problem ? strchr(problem, '\'') : NULL;
+        const char *close = open ? strrchr(open + 1, '\'') : NULL;
         if (close)
             hide(redaction, (Span){open + 1, (size_t)(close - open - 1)});
     }

@@ -7,9 +7,9 @@ static void assert_reads_as(const char *yaml, NumberMode numbers, const char *js
 {
     SCOPED(Arena) arena = {0};
     SCOPED(Buffer) text = {0};
-    Value documents;
-    assert_true(yaml_read_all(&arena, span_of(yaml), numbers, &documents, NULL));
-    assert_true(json_write(&text, documents, 0, NULL));
+    Value document;
+    assert_true(yaml_read(&arena, span_of(yaml), numbers, &document, NULL));
+    assert_true(json_write(&text, document, 0, NULL));
     assert_string_equal(text.data, json);
 }
 
@@ -17,23 +17,23 @@ static void assert_refused(Span yaml, ErrorKind kind, const char *message)
 {
     SCOPED(Arena) arena = {0};
     SCOPED(Error) err = {0};
-    assert_false(yaml_read_all(&arena, yaml, NUMBERS_AS_FLOAT, &(Value){0}, &err));
+    assert_false(yaml_read(&arena, yaml, NUMBERS_AS_FLOAT, &(Value){0}, &err));
     assert_int_equal(err.kind, kind);
     assert_contains(err.message, message);
 }
 
-TEST(test_every_document_is_read_with_bom_and_crlf)
+TEST(test_the_first_document_is_read_with_bom_and_crlf)
 {
-    assert_reads_as("\uFEFFa: yes\r\n---\r\n---\r\n- 0755\r\n", NUMBERS_AS_FLOAT,
-                    "[{\"a\":true},null,[493]]");
-    assert_reads_as("# nothing\n", NUMBERS_AS_FLOAT, "[]");
+    assert_reads_as("\uFEFFa: yes\r\n---\r\n- 2\r\n", NUMBERS_AS_FLOAT, "{\"a\":true}");
+    assert_reads_as("---\r\n- 0755\r\n", NUMBERS_AS_FLOAT, "[493]");
+    assert_reads_as("# nothing\n", NUMBERS_AS_FLOAT, "null");
 }
 
 TEST(test_exact_mode_keeps_integers_that_a_float_rounds)
 {
     const char *yaml = "[9007199254740993, 18446744073709551615]";
-    assert_reads_as(yaml, NUMBERS_EXACT, "[[9007199254740993,18446744073709551615]]");
-    assert_reads_as(yaml, NUMBERS_AS_FLOAT, "[[9007199254740992,18446744073709552000]]");
+    assert_reads_as(yaml, NUMBERS_EXACT, "[9007199254740993,18446744073709551615]");
+    assert_reads_as(yaml, NUMBERS_AS_FLOAT, "[9007199254740992,18446744073709552000]");
 }
 
 TEST(test_mistake_is_reported_with_its_line)
@@ -92,8 +92,8 @@ TEST(test_quick_reader_agrees_with_libyaml_on_generated_lines)
         if (!yaml_quick_read(&arena, span_of_buffer(&text), NUMBERS_EXACT, &quick))
             continue;
         accepted++;
-        if (!yaml_read_events(&arena, span_of_buffer(&text), NUMBERS_EXACT, 2, &slow, NULL) ||
-            slow.list.count != 1 || !value_equal(quick, slow.list.items[0]))
+        if (!yaml_read_events(&arena, span_of_buffer(&text), NUMBERS_EXACT, &slow, NULL) ||
+            !value_equal(quick, slow))
             fail_msg("the readers differ on:\n%s", text.data);
     }
     assert_true(accepted > 10000);
@@ -102,7 +102,7 @@ TEST(test_quick_reader_agrees_with_libyaml_on_generated_lines)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_every_document_is_read_with_bom_and_crlf),
+        cmocka_unit_test(test_the_first_document_is_read_with_bom_and_crlf),
         cmocka_unit_test(test_exact_mode_keeps_integers_that_a_float_rounds),
         cmocka_unit_test(test_mistake_is_reported_with_its_line),
         cmocka_unit_test(test_deep_nesting_is_refused),
