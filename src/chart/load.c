@@ -2,6 +2,7 @@
 #include "keelson/base/arena_vector.h"
 #include "keelson/chart/chart.h"
 #include "keelson/chart/values.h"
+#include "keelson/value/registry.h"
 #include "metadata.h"
 
 typedef struct {
@@ -66,16 +67,17 @@ typedef struct {
     ChartFiles files;
 } Packed;
 
-/* `entries` has a Packed for each name in charts/, as the state of an object. */
+/* `entries` is a registry with a Packed for each name in charts/. */
 static void add_to_subchart(Arena *arena, Map *entries, const char *path, Span content)
 {
     Span entry = {path, strcspn(path, "/")};
     if (*path == '_' || *path == '.')
         return;
-    const Value *known = map_find(entries, entry);
-    Packed *packed = known ? known->object.state : arena_new(arena, sizeof *packed);
-    if (!known)
-        map_set(entries, value_string(arena, entry).string, (Value){.object.state = packed});
+    Packed *packed = registry_find(entries, entry);
+    if (!packed) {
+        packed = arena_new(arena, sizeof *packed);
+        registry_set(entries, value_string(arena, entry).string, packed);
+    }
     if (path[entry.length])
         ARENA_PUSH(arena, &packed->files, (ChartFile){path + entry.length + 1, content});
     else if (text_ends_with(path, ".tgz"))
@@ -112,7 +114,7 @@ static bool fill_chart(Loader loader, Chart *chart, const ChartFiles *files, Err
     chart->name = field_text(chart->metadata, "name");
 
     MAP_EACH (entry, entries) {
-        const Packed *packed = entry->value.object.state;
+        const Packed *packed = registry_thing(&entry->value);
         if (!packed->archive.data && text_ends_with(entry->key.data, ".tgz"))
             return error_set_kind(err, ERROR_INVALID, "charts/%s is a directory, not an archive",
                                   entry->key.data);

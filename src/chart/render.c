@@ -2,6 +2,7 @@
 #include "keelson/chart/render.h"
 
 #include "fields.h"
+#include "keelson/value/registry.h"
 #include "metadata.h"
 #include "objects.h"
 
@@ -17,7 +18,7 @@ typedef struct {
 typedef struct {
     Render *render;
     Value release;
-    Map *templates; /* a Template for each path, as the state of an object */
+    Map *templates; /* a registry with a Template for each path */
 } Gathering;
 
 static bool is_partial(const char *path)
@@ -45,7 +46,7 @@ static void add_template(Gathering *gathering, Template source)
         source.depth += *at == '/';
     Template *kept = arena_new(gathering->render->arena, sizeof *kept);
     *kept = source;
-    map_put(gathering->templates, source.path, (Value){.object.state = kept});
+    registry_set(gathering->templates, span_of(source.path), kept);
 }
 
 /* Adds the templates of a chart and its subcharts, and returns the chart's scope. */
@@ -162,6 +163,6 @@ bool render_templates(Render *render, Error *err)
         arena_new(render->arena, map_count(gathering.templates) * sizeof *templates);
     size_t count = 0;
     MAP_EACH (entry, gathering.templates)
-        templates[count++] = *(Template *)entry->value.object.state;
+        templates[count++] = *(Template *)registry_thing(&entry->value);
     return execute(render, templates, count, err) && collect(render, templates, count, err);
 }

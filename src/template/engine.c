@@ -3,8 +3,8 @@
 #include <openssl/crypto.h>
 
 #include "funcs/functions.h"
+#include "keelson/value/registry.h"
 #include "parser.h"
-#include "registry.h"
 
 enum {
     EXPRESSION_SHOWN = 120 /* the bytes of an expression that a message repeats */

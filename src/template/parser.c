@@ -1,8 +1,8 @@
 #include "parser.h"
 
 #include "keelson/template/engine.h"
+#include "keelson/value/registry.h"
 #include "literal.h"
-#include "registry.h"
 
 static void parser_clear(Parser *parser)
 {

@@ -1,7 +1,7 @@
 #include "parser.h"
 
+#include "keelson/value/registry.h"
 #include "literal.h"
-#include "registry.h"
 
 static bool is_declared(const Parser *parser, Span name)
 {

@@ -1,6 +1,6 @@
 #include "functions.h"
 
-#include "registry.h"
+#include "keelson/value/registry.h"
 
 Map *functions_registry(Arena *arena)
 {

@@ -2,8 +2,8 @@
 
 #include "execution.h"
 #include "keelson/value/number.h"
+#include "keelson/value/registry.h"
 #include "keelson/value/rune.h"
-#include "registry.h"
 
 enum {
     CACHE_LIMIT = 64 /* compiled patterns, which hold memory outside the arena */
