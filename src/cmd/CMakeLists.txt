@@ -18,6 +18,8 @@ file(CREATE_LINK keelson "${PROJECT_BINARY_DIR}/kubectl-keelson" SYMBOLIC)
 
 keelson_program(keelson-render
   SOURCES
+    render/chart_job.c
+    render/coerced_keys.c
     render/frames.c
     render/index_reader.c
     render/main.c

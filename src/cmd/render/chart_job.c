@@ -1,0 +1,154 @@
+#include "chart_job.h"
+
+#include "coerced_keys.h"
+#include "frames.h"
+#include "keelson/chart/values.h"
+#include "keelson/value/json.h"
+#include "privacy.h"
+
+enum {
+    MESSAGE_LIMIT = 8 << 10,
+    WARNING_LIMIT = 1 << 10,
+};
+
+static const char *const stage_names[] = {
+    [STAGE_CHART] = "chart",
+    [STAGE_VALUES] = "values",
+    [STAGE_KUBE_VERSION] = "kubeVersion",
+    [STAGE_RENDER] = "render",
+};
+
+static bool ask_parent(void *context __attribute__((unused)), const LookupRequest *request,
+                       Arena *arena, Value *found, Error *err)
+{
+    Map *question = map_new(arena);
+    map_put(question, "apiVersion", value_text(arena, request->api_version));
+    map_put(question, "kind", value_text(arena, request->kind));
+    map_put(question, "namespace", value_text(arena, request->namespace));
+    map_put(question, "name", value_text(arena, request->name));
+    Frame answer;
+    if (!frame_send_json(FRAME_LOOKUP, question, err) || !frame_receive(arena, &answer, err))
+        return false;
+    if (answer.type != FRAME_FOUND)
+        return error_set(err, "%s", answer.payload.data);
+    return json_read(arena, answer.payload, NUMBERS_EXACT, found, err) &&
+           (value_kind(*found) == KIND_MAP || error_set(err, "the answer is not an object"));
+}
+
+static bool request_field(Value request, const char *name, Kind kind, Value *field, Error *err)
+{
+    *field = value_kind(request) == KIND_MAP ? map_get(request.map, name) : VALUE_NIL;
+    return value_kind(*field) == kind || error_set(err, "the render request lacks \"%s\"", name);
+}
+
+static bool read_request(ChartJob *job, Span text, Error *err)
+{
+    Value request, name, namespace, revision, upgrade, version, apis;
+    if (!json_read(job->arena, text, NUMBERS_EXACT, &request, err) ||
+        !request_field(request, "name", KIND_STRING, &name, err) ||
+        !request_field(request, "namespace", KIND_STRING, &namespace, err) ||
+        !request_field(request, "revision", KIND_INT, &revision, err) ||
+        !request_field(request, "upgrade", KIND_BOOL, &upgrade, err) ||
+        !request_field(request, "kubeVersion", KIND_STRING, &version, err) ||
+        !request_field(request, "apiVersions", KIND_LIST, &apis, err))
+        return false;
+    for (size_t i = 0; i < apis.list.count; i++)
+        if (value_kind(apis.list.items[i]) == KIND_STRING)
+            text_list_add(&job->api_versions, apis.list.items[i].string.data);
+
+    Render *render = &job->render;
+    render->release_name = name.string.data;
+    render->namespace = namespace.string.data;
+    render->revision = revision.integer;
+    render->upgrade = upgrade.boolean;
+    render->kube_version = version.string.data;
+    render->api_versions = &job->api_versions;
+    render->detail = MANIFEST_OBJECTS;
+    render->engine.lookup = ask_parent;
+    return true;
+}
+
+static bool merge_values(ChartJob *job, Error *err)
+{
+    Render *render = &job->render;
+    for (size_t i = 0; i < job->values_files.count; i++)
+        if (!values_merge_file(job->arena, render->config, job->values_files.items[i], err))
+            return error_wrap(err, "values source %zu of %zu", i + 1, job->values_files.count);
+    coerced_keys_warn(&render->warnings, render->config);
+    return true;
+}
+
+/* One file at a time, so that a large bundle is never held whole as JSON. */
+static bool send_crds(const Render *render, Error *err)
+{
+    VECTOR_EACH (file, &render->crds) {
+        SCOPED(Arena) scratch = {0};
+        Documents documents = {0};
+        if (!manifest_add_stream(&scratch, &documents, file->name, file->content, err) ||
+            !frame_send_documents(&documents, true, err))
+            return false;
+    }
+    return true;
+}
+
+static Value asked_apis(ChartJob *job)
+{
+    Value list = value_list(job->arena, &type_list, 0);
+    MAP_EACH (entry, job->render.asked_apis)
+        value_list_push(job->arena, &list, value_string_borrowed(entry->key));
+    return list;
+}
+
+static bool send_done(ChartJob *job, Error *err)
+{
+    const Render *render = &job->render;
+    Value warnings = value_list(job->arena, &type_list, 0);
+    VECTOR_EACH (warning, &render->warnings) {
+        AUTO(char) printable = text_printable(*warning, WARNING_LIMIT);
+        value_list_push(job->arena, &warnings, value_text(job->arena, printable));
+    }
+    Map *done = map_new(job->arena);
+    map_put(done, "metadata", value_map(render->chart->metadata));
+    map_put(done, "defaults", value_map(render->chart->values));
+    map_put(done, "config", value_map(render->config));
+    map_put(done, "notes", value_string_borrowed(render->notes));
+    map_put(done, "warnings", warnings);
+    map_put(done, "askedApis", asked_apis(job));
+    return frame_send_json(FRAME_DONE, done, err);
+}
+
+void chart_job_send_failure(ChartJob *job, const char *message)
+{
+    /* Only templates put values into messages. */
+    const Render *render = &job->render;
+    AUTO(char) redacted = privacy_redact(
+        message, render->stage == STAGE_RENDER ? render->config : NULL, render->chart);
+    AUTO(char) printable = text_printable(redacted, MESSAGE_LIMIT);
+    Map *failed = map_new(job->arena);
+    map_put(failed, "stage", value_text(job->arena, stage_names[render->stage]));
+    map_put(failed, "message", value_text(job->arena, printable));
+    map_put(failed, "askedApis", asked_apis(job));
+    frame_send_json(FRAME_FAILED, failed, NULL);
+}
+
+ChartJob chart_job_new(Arena *arena)
+{
+    return (ChartJob){arena,
+                      .render = {.arena = arena, .config = map_new(arena), .stage = STAGE_RENDER}};
+}
+
+bool chart_job_run(ChartJob *job, Span request, Error *err)
+{
+    if (!read_request(job, request, err))
+        return false;
+    Render *render = &job->render;
+    render->stage = STAGE_CHART;
+    if (!(render->chart = chart_load_archive(job->arena, job->archive, err)))
+        return false;
+    render->stage = STAGE_VALUES;
+    if (!merge_values(job, err) || !render_prepare(render, err))
+        return false;
+    render->stage = STAGE_CHART;
+    return send_crds(render, err) && render_templates(render, err) &&
+           frame_send_documents(&render->documents, false, err) && send_done(job, err);
+}

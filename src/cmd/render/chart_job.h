@@ -1,0 +1,18 @@
+/* The job FRAME_RENDER: from the frames that the parent has sent to a chart's documents. */
+#pragma once
+
+#include "keelson/chart/render.h"
+
+typedef struct {
+    Arena *arena;
+    VECTOR(Span) values_files; /* from FRAME_VALUES */
+    Span archive;              /* from FRAME_CHART */
+    TextList api_versions;
+    Render render;
+} ChartJob;
+
+ChartJob chart_job_new(Arena *arena);
+/* Sends the documents and FRAME_DONE. */
+bool chart_job_run(ChartJob *job, Span request, Error *err);
+/* Sends FRAME_FAILED, with none of the job's values in it. It serves the other jobs too. */
+void chart_job_send_failure(ChartJob *job, const char *message);
