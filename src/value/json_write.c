@@ -18,13 +18,25 @@ static bool needs_escape(Rune rune, size_t width, unsigned flags)
            ((flags & JSON_ESCAPE_HTML) && (rune == '<' || rune == '>' || rune == '&'));
 }
 
+/* Spares most bytes the decoding. */
+static size_t skip_plain(Span text, size_t at)
+{
+    static const bool may_need_escape[0x100] = {
+        [0 ... 0x1F] = true, ['"'] = true, ['\\'] = true,          ['<'] = true,
+        ['>'] = true,        ['&'] = true, [0x80 ... 0xFF] = true,
+    };
+    while (at < text.length && !may_need_escape[(unsigned char)text.data[at]])
+        at++;
+    return at;
+}
+
 void json_write_string(Buffer *out, Span text, unsigned flags)
 {
     static const char letters[0x80] = {['"'] = '"',  ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f',
                                        ['\n'] = 'n', ['\r'] = 'r',  ['\t'] = 't'};
     buffer_append_byte(out, '"');
     size_t written = 0;
-    for (size_t at = 0; at < text.length;) {
+    for (size_t at = 0; (at = skip_plain(text, at)) < text.length;) {
         size_t start = at;
         Rune rune = rune_next(text, &at);
         if (!needs_escape(rune, at - start, flags))
