@@ -9,6 +9,8 @@
 
 /* The child waits for the network, whose own time limit is to strike first. */
 #define SEARCH_TIMEOUT MINUTES(3)
+/* Bytes. It needs a few copies of the largest value, and several searches run at once. */
+#define SEARCH_MEMORY "32000000"
 
 enum {
     ANSWER_LIMIT = 64 << 10
@@ -17,7 +19,7 @@ enum {
 static Child *start_child(Error *err)
 {
     AUTO(char) program = file_beside_program(RENDER_PROGRAM, err);
-    char *arguments[] = {program, NULL};
+    char *arguments[] = {program, "--memory", SEARCH_MEMORY, NULL};
     char *environment[] = {NULL};
     return program
                ? child_start(&(ChildCommand){arguments, environment, false, SEARCH_TIMEOUT}, err)
