@@ -10,7 +10,8 @@
 #define NUL_STAND_IN "\xc0\x80"
 
 enum {
-    UNTRUSTED_VALUE_LIMIT = 1000000
+    UNTRUSTED_VALUE_LIMIT = 1000000,
+    VALUE_SIZE = 100,
 };
 
 typedef struct {
@@ -87,16 +88,28 @@ Json *json_parse_buffer(const Buffer *text, Error *err)
     return json_parse(buffer_text(text), text->length, err);
 }
 
-Json *json_parse_untrusted(const Buffer *text, size_t *values, Error *err)
+static size_t count_values(const Buffer *text)
 {
+    size_t count = 0;
     bool quoted = false;
     for (const char *at = buffer_text(text), *end = at + text->length; at < end; at++) {
         quoted ^= *at == '"';
         if (quoted)
             at += *at == '\\';
         else
-            *values += *at == ',' || *at == '[' || *at == '{';
+            count += *at == ',' || *at == '[' || *at == '{';
     }
+    return count;
+}
+
+size_t json_footprint(const Buffer *text)
+{
+    return text->length + VALUE_SIZE * count_values(text);
+}
+
+Json *json_parse_untrusted(const Buffer *text, size_t *values, Error *err)
+{
+    *values += count_values(text);
     if (*values <= UNTRUSTED_VALUE_LIMIT)
         return json_parse_buffer(text, err);
     error_set_kind(err, ERROR_LIMIT, "more than the limit of %d values", UNTRUSTED_VALUE_LIMIT);

@@ -32,6 +32,8 @@ typedef struct {
     bool renewing;
     WaitQueue renewed;
     DiscoveryRoot roots[2];
+    Milliseconds refreshed;
+    char *server_version; /* NULL unless it is as fresh as the roots */
     KubeCounters counters;
     Milliseconds send_by; /* the deadline of a lease; NEVER without one */
 } Connection;

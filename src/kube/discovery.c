@@ -82,8 +82,17 @@ static bool refresh_root(size_t index, void *argument, Error *err)
 
 bool discovery_refresh(Kube *kube, Error *err)
 {
-    return task_each(LENGTH(root_paths), LENGTH(root_paths), refresh_root, kube, err) ||
-           error_wrap(err, "discovering the cluster's APIs");
+    Milliseconds began = clock_now();
+    if (!task_each(LENGTH(root_paths), LENGTH(root_paths), refresh_root, kube, err))
+        return error_wrap(err, "discovering the cluster's APIs");
+    kube->connection->refreshed = began;
+    free(TAKE(kube->connection->server_version));
+    return true;
+}
+
+Milliseconds discovery_refreshed(const Kube *kube)
+{
+    return kube->connection->refreshed;
 }
 
 void discovery_list_apis(const Kube *kube, TextList *apis)
@@ -116,9 +125,15 @@ bool discovery_has_api(const Kube *kube, const char *api)
 
 char *discovery_server_version(Kube *kube, Error *err)
 {
+    char **known = &kube->connection->server_version;
+    if (*known)
+        return text_copy(*known);
     AUTO(Kube) own = kube_as(kube, NULL, NULL);
     AUTO(Json) version = kube_get(own, "/version", 0, err);
-    return version ? text_copy(json_text(version, "gitVersion")) : NULL;
+    if (!version)
+        return NULL;
+    text_replace(known, json_text(version, "gitVersion"));
+    return text_copy(*known);
 }
 
 /* Members that are NULL match anything. */

@@ -22,6 +22,7 @@ keelson_library(operator
     reconcile/release_phase.c
     reconcile/render.c
     reconcile/revision.c
+    reconcile/rights.c
     reconcile/status.c
     reconcile/takeover.c
     reconcile/uninstall.c

@@ -1,5 +1,6 @@
 keelson_library(release
   SOURCES
+    allowance.c
     apply.c
     drift.c
     hook_records.c

@@ -77,8 +77,10 @@ static bool check_one(size_t index, void *argument, Error *err)
     bool coming = text_list_has(batch->coming_apis, api);
     if (object_locate(object, batch->release, coming, &failure) &&
         kube_find(batch->release->kube, object->path, KUBE_METADATA, &live, &failure) &&
-        check_owner(batch->release, live, &failure))
+        check_owner(batch->release, live, &failure)) {
+        object->absent = !live;
         return true;
+    }
     if (failure.kind == ERROR_NOT_FOUND && !coming)
         error_set(&failure, "%s. Install its CRD first, or turn it off in the values",
                   failure.message);
@@ -138,33 +140,40 @@ static bool take_over_fields(const Release *release, const Object *object, const
     return false;
 }
 
-static Json *apply_if_owned(const Release *release, const Object *object, Error *err)
+/* An apply that names a resourceVersion creates an object that is absent, and conflicts with one
+ * that is there. So of two releases that both find it free, only one gets it. */
+static Json *apply_as_new(const Release *release, const Object *object, Error *err)
 {
-    AUTO(Json) live = NULL;
-    if (!kube_find(release->kube, object->path, 0, &live, err) ||
-        !check_owner(release, live, err) || !take_over_fields(release, object, live, err))
-        return NULL;
-    AUTO(Json) body = drift_yielding_body(release, object, live, YIELD_ON_DEPLOY);
+    AUTO(Json) body = drift_yielding_body(release, object, NULL, YIELD_ON_DEPLOY);
+    json_set_text(json_at(body, "metadata"), "resourceVersion", "1");
     return kube_apply(release->kube, object->path, body, KUBE_AS_HELM, err);
 }
 
-/* An apply cannot be made to depend on the object's absence, so without the lock two releases could
- * both find it free. */
-static Json *apply_over_live(const Release *release, Object *object, Error *err)
+static Json *apply_if_owned(const Release *release, Object *object, Error *err)
 {
-    TextList path = {&object->path, 1, 1};
-    if (!object_locate(object, release, false, err) || !locks_take(release->locks, &path, err))
+    AUTO(Json) live = NULL;
+    if (!object_locate(object, release, false, err) ||
+        (!TAKE(object->absent) && !kube_find(release->kube, object->path, 0, &live, err)))
         return NULL;
-    Json *live = apply_if_owned(release, object, err);
-    locks_give_back(release->locks, &path);
-    return live;
+    if (!live) {
+        SCOPED(Error) failure = {0};
+        Json *created = apply_as_new(release, object, &failure);
+        if (!created && failure.kind != ERROR_CONFLICT && failure.kind != ERROR_INVALID)
+            error_move(err, &failure);
+        if (!failure.message || !kube_find(release->kube, object->path, 0, &live, err))
+            return created;
+    }
+    if (!check_owner(release, live, err) || !take_over_fields(release, object, live, err))
+        return NULL;
+    AUTO(Json) body = drift_yielding_body(release, object, live, YIELD_ON_DEPLOY);
+    return kube_apply(release->kube, object->path, body, KUBE_AS_HELM, err);
 }
 
 static bool apply_or_defer(Batch *batch, Object *object, Error *err)
 {
     SCOPED(Error) failure = {0};
     SCOPED(Buffer) cause = {0};
-    AUTO(Json) live = apply_over_live(batch->release, object, &failure);
+    AUTO(Json) live = apply_if_owned(batch->release, object, &failure);
     if (live) {
         if (readiness_of(live, &cause) != READINESS_READY)
             text_list_add(batch->awaited, object->path);

@@ -53,7 +53,7 @@ static bool select_hooks(const Release *release, Json *entries, const char *even
         VECTOR_PUSH(hooks, (Hook){.entry = entry, .position = hooks->count});
     }
     SCOPED(Manifest) manifest = {0};
-    if (!manifest_parse(&manifest, buffer_text(&text), err))
+    if (!manifest_parse(&manifest, release, buffer_text(&text), err))
         return false;
     if (manifest.count != hooks->count)
         return error_set(err, "a %s hook is not exactly one object", event);

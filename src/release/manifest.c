@@ -8,10 +8,10 @@ void manifest_take(Manifest *manifest, Document *document)
         VECTOR_PUSH(manifest, (Object){.body = body});
 }
 
-bool manifest_parse(Manifest *manifest, const char *text, Error *err)
+bool manifest_parse(Manifest *manifest, const Release *release, const char *text, Error *err)
 {
     SCOPED(Documents) documents = {0};
-    if (!renderer_parse(text, &documents, err))
+    if (!renderer_parse(text, release->allowance, &documents, err))
         return error_wrap(err, "reading a stored manifest");
     VECTOR_EACH (document, &documents)
         manifest_take(manifest, document);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "keelson/base/base64.h"
-#include "keelson/base/gzip.h"
 #include "keelson/release/vault.h"
 
 #define RECORD_PREFIX "sh.helm.release.v1."
@@ -61,6 +60,17 @@ bool record_list(const Release *release, RecordHeads *heads, Error *err)
     return true;
 }
 
+const char *record_left_by_helm(const Json *secret)
+{
+    const Json *labels = json_at(secret, "metadata", "labels");
+    bool finished = json_text_is(labels, RECORD_DEPLOYED, "status") ||
+                    json_text_is(labels, RECORD_FAILED, "status");
+    return finished && json_text_is(labels, "helm", "owner") &&
+                   !json_at(secret, "metadata", "annotations", ANNOTATION_OWNER)
+               ? json_text(labels, "name")
+               : NULL;
+}
+
 const RecordHead *record_heads_latest(const RecordHeads *heads)
 {
     return heads->count ? &heads->items[heads->count - 1] : NULL;
@@ -106,19 +116,21 @@ Record *record_new(const Release *release, int revision, const Json *report, con
     return record;
 }
 
-static Json *decode(const char *data, Error *err)
+/* Leaves `*content` NULL if the data is no record. Fails only for want of memory. */
+static bool decode(const char *data, Allowance *allowance, Json **content, Error *err)
 {
     SCOPED(Buffer) once = {0};
     SCOPED(Buffer) packed = {0};
     SCOPED(Buffer) text = {0};
+    SCOPED(Error) failure = {0};
     if (!base64_decode(&once, data, strlen(data)) ||
-        !base64_decode(&packed, buffer_text(&once), once.length)) {
-        error_set_kind(err, ERROR_INVALID, "it is not base64");
-        return NULL;
-    }
-    if (!gzip_expand(&text, packed.data, packed.length, EXPANDED_LIMIT, err))
-        return NULL;
-    return json_parse_untrusted(&text, &(size_t){0}, err);
+        !base64_decode(&packed, buffer_text(&once), once.length))
+        return true;
+    if (!allowance_expand(allowance, &text, &packed, EXPANDED_LIMIT, &failure) ||
+        !allowance_cover(allowance, json_footprint(&text), &failure))
+        return failure.kind == ERROR_INVALID || error_move(err, &failure);
+    *content = json_parse_untrusted(&text, &(size_t){0}, NULL);
+    return true;
 }
 
 Record *record_load(const Release *release, int revision, Error *err)
@@ -128,12 +140,14 @@ Record *record_load(const Release *release, int revision, Error *err)
     if (!secret)
         return NULL;
     AUTO(Record) record = NEW(Record);
-    record->content = decode(json_text(secret, "data", "release"), NULL);
     record->metadata = json_detach(secret, "metadata");
-    if (record_revision(record) == revision)
+    const char *name = json_text(record->metadata, "name");
+    if (!decode(json_text(secret, "data", "release"), release->allowance, &record->content, err))
+        error_wrap(err, "Secret %s", name);
+    else if (record_revision(record) != revision)
+        error_set_kind(err, ERROR_INVALID, "Secret %s is not a readable Helm record", name);
+    else
         return TAKE(record);
-    error_set_kind(err, ERROR_INVALID, "Secret %s is not a readable Helm record",
-                   json_text(record->metadata, "name"));
     return NULL;
 }
 

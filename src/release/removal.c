@@ -24,7 +24,8 @@ static char *reason_to_keep_namespace(const Removal *removal, const char *namesp
     VECTOR_EACH (crd, removal->crds) {
         SCOPED(KubeResource) resource = {0};
         if (!discovery_find_crd(kube, *crd, &resource, NULL))
-            return text_format("the objects of CRD %s cannot be listed", *crd);
+            return text_copy(
+                "the cluster has a CRD that is not served, so its objects cannot be listed");
         if (!resource.namespaced)
             continue;
         AUTO(char) path = kube_path(resource.api_version, resource.plural, namespace, NULL);

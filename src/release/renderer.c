@@ -10,13 +10,24 @@
 enum {
     LOOKUP_LIMIT = 2000,
     OBJECT_LIMIT = 20000,
+    SMALL_ARCHIVE = 384 << 10, /* a larger one is not worth a try with the small allowance */
 };
 
+/* A request to render, or YAML to read. */
 typedef struct {
+    FrameType type;
+    const RenderRequest *request;
+    const Buffer *yaml;
+    Allowance *allowance;
+} Order;
+
+typedef struct {
+    const Order *order;
     Child *child;
-    const RenderRequest *request; /* NULL when parsing */
     Rendering *rendering;
+    bool exhausted; /* the child ran out of memory */
     size_t bytes;
+    size_t footprint;
     size_t lookups;
     size_t objects;
     size_t values;
@@ -46,13 +57,14 @@ uint64_t renderer_starts(void)
     return starts;
 }
 
-static Child *start_child(Error *err)
+static Child *start_child(size_t memory, Error *err)
 {
     starts++;
     AUTO(char) program = file_beside_program(RENDER_PROGRAM, err);
     if (!program)
         return NULL;
-    char *arguments[] = {program, NULL};
+    AUTO(char) bytes = text_format("%zu", memory);
+    char *arguments[] = {program, memory ? "--memory" : NULL, bytes, NULL};
     char *environment[] = {NULL};
 #ifdef KEELSON_SANITIZE
     bool shares_stderr = true;
@@ -76,16 +88,17 @@ static void send_json(Child *child, FrameType type, const Json *json)
     send_frame(child, type, text, strlen(text));
 }
 
-static bool explain_exit(Child *child, Error *err)
+static bool explain_exit(Session *session, Error *err)
 {
     ChildExit exit;
-    if (!child_await_exit(child, &exit, err))
+    if (!child_await_exit(session->child, &exit, err))
         return false;
     if (exit.signal == SIGXCPU)
         return error_set_kind(err, ERROR_LIMIT, "it passed its limit on CPU time");
     if (exit.signal)
         return error_set(err, "it crashed or was killed (%s)", strsignal(exit.signal));
-    if (exit.status == MEMORY_EXHAUSTED_STATUS)
+    session->exhausted = exit.status == MEMORY_EXHAUSTED_STATUS;
+    if (session->exhausted)
         return error_set_kind(err, ERROR_LIMIT, "it passed its memory limit");
     return error_set(err, "it ended early, with exit status %d", exit.status);
 }
@@ -96,23 +109,29 @@ static bool receive_frame(Session *session, FrameHeader *header, Buffer *payload
     if (!child_read(session->child, &bytes, sizeof *header, err))
         return false;
     if (bytes.length < sizeof *header)
-        return explain_exit(session->child, err);
+        return explain_exit(session, err);
     memcpy(header, bytes.data, sizeof *header);
     session->bytes += sizeof *header + header->length;
     if (session->bytes > RENDER_OUTPUT_LIMIT)
         return error_set_kind(err, ERROR_LIMIT, "its output passed the limit of %d bytes",
                               RENDER_OUTPUT_LIMIT);
-    if (!child_read(session->child, payload, header->length, err))
+    Allowance *allowance = session->order->allowance;
+    if (!allowance_cover(allowance, session->footprint + header->length, err) ||
+        !child_read(session->child, payload, header->length, err))
         return false;
-    return payload->length == header->length || explain_exit(session->child, err);
+    if (payload->length < header->length)
+        return explain_exit(session, err);
+    session->footprint += header->type == FRAME_TEXT ? payload->length : json_footprint(payload);
+    return allowance_cover(allowance, session->footprint, err);
 }
 
 static bool answer_lookup(Session *session, const Json *query, Error *err)
 {
-    if (!session->request || ++session->lookups > LOOKUP_LIMIT)
+    const RenderRequest *request = session->order->request;
+    if (!request || ++session->lookups > LOOKUP_LIMIT)
         return error_set_kind(err, ERROR_LIMIT, "it passed the limit of %d lookups", LOOKUP_LIMIT);
     SCOPED(Error) failure = {0};
-    AUTO(Json) found = session->request->lookup(query, session->request->argument, &failure);
+    AUTO(Json) found = request->lookup(query, request->argument, &failure);
     if (found)
         send_json(session->child, FRAME_FOUND, found);
     else
@@ -164,56 +183,82 @@ static bool collect(Session *session, Error *err)
                           json_text(session->rendering->report, "message"));
 }
 
-bool renderer_render(const RenderRequest *request, Rendering *rendering, Error *err)
+static void send_request(Child *child, const RenderRequest *request)
 {
-    AUTO(Child) child = start_child(err);
-    if (!child)
-        return false;
-    AUTO(Json) order = json_build("{'name': %s, 'namespace': %s, 'revision': %d, 'upgrade': %b, "
-                                  "'kubeVersion': %s, 'apiVersions': []}",
-                                  request->name, request->namespace, request->revision,
-                                  request->upgrade, request->kube_version);
+    AUTO(Json) release = json_build("{'name': %s, 'namespace': %s, 'revision': %d, 'upgrade': %b, "
+                                    "'kubeVersion': %s, 'apiVersions': []}",
+                                    request->name, request->namespace, request->revision,
+                                    request->upgrade, request->kube_version);
     VECTOR_EACH (api, request->apis)
-        json_append(json_at(order, "apiVersions"), json_string(*api));
+        json_append(json_at(release, "apiVersions"), json_string(*api));
     for (size_t i = 0; i < request->values_count; i++)
         send_frame(child, FRAME_VALUES, request->values[i].data, request->values[i].length);
     send_frame(child, FRAME_CHART, request->archive->data, request->archive->length);
-    send_json(child, FRAME_RENDER, order);
-    return collect(&(Session){.child = child, .request = request, .rendering = rendering}, err);
+    send_json(child, FRAME_RENDER, release);
 }
 
-static bool read_yaml(FrameType job, const char *yaml, size_t length, Rendering *rendering,
-                      Error *err)
+static bool run_session(Session *session, size_t memory, Error *err)
 {
-    AUTO(Child) child = start_child(err);
+    const Order *order = session->order;
+    AUTO(Child) child = session->child = start_child(memory, err);
     if (!child)
         return false;
-    send_frame(child, job, yaml, length);
-    return collect(&(Session){.child = child, .rendering = rendering}, err);
+    if (order->request)
+        send_request(child, order->request);
+    else
+        send_frame(child, order->type, order->yaml->data, order->yaml->length);
+    return collect(session, err);
 }
 
-bool renderer_parse_bytes(const Buffer *yaml, Documents *documents, Error *err)
+/* A child that finds the small allowance too small is started again with the large one. */
+static bool carry_out(const Order *order, Rendering *rendering, Error *err)
+{
+    for (;;) {
+        size_t memory = allowance_for_renderer(order->allowance);
+        Session session = {order, .rendering = rendering};
+        SCOPED(Error) failure = {0};
+        if (run_session(&session, memory, &failure))
+            return true;
+        if (session.exhausted && !allowance_widen(order->allowance, err))
+            return false;
+        if (!session.exhausted || memory == allowance_for_renderer(order->allowance))
+            return error_move(err, &failure);
+        rendering_clear(rendering);
+    }
+}
+
+bool renderer_render(const RenderRequest *request, Rendering *rendering, Error *err)
+{
+    if (request->archive->length > SMALL_ARCHIVE && !allowance_widen(request->allowance, err))
+        return false;
+    return carry_out(&(Order){FRAME_RENDER, request, NULL, request->allowance}, rendering, err);
+}
+
+bool renderer_parse_bytes(const Buffer *yaml, Allowance *allowance, Documents *documents,
+                          Error *err)
 {
     /* Documents are told apart at line feeds, so all but the first would go missing. */
     if (strstr(buffer_text(yaml), "\r---"))
         return error_set_kind(err, ERROR_INVALID,
                               "its lines end in CR alone; save it with LF or CRLF");
     SCOPED(Rendering) rendering = {0};
-    if (yaml->length && !read_yaml(FRAME_PARSE, yaml->data, yaml->length, &rendering, err))
+    if (yaml->length && !carry_out(&(Order){FRAME_PARSE, NULL, yaml, allowance}, &rendering, err))
         return false;
     *documents = TAKE(rendering.documents);
     return true;
 }
 
-bool renderer_parse(const char *yaml, Documents *documents, Error *err)
+bool renderer_parse(const char *yaml, Allowance *allowance, Documents *documents, Error *err)
 {
-    return renderer_parse_bytes(&(Buffer){(char *)yaml, strlen(yaml), 0}, documents, err);
+    return renderer_parse_bytes(&(Buffer){(char *)yaml, strlen(yaml), 0}, allowance, documents,
+                                err);
 }
 
-Json *renderer_convert(const char *yaml, Error *err)
+Json *renderer_convert(const char *yaml, Allowance *allowance, Error *err)
 {
     SCOPED(Rendering) rendering = {0};
-    if (!read_yaml(FRAME_CONVERT, yaml, strlen(yaml), &rendering, err))
+    Buffer text = {(char *)yaml, strlen(yaml), 0};
+    if (!carry_out(&(Order){FRAME_CONVERT, NULL, &text, allowance}, &rendering, err))
         return NULL;
     Json *value = json_detach(rendering.report, "value");
     return value ? value : json_string(NULL);

@@ -74,12 +74,13 @@ bool vault_read(Vault *vault, Buffer *batch, Error *err)
             !base64_decode(&packed, data, strlen(data)) || packed.length > BATCH_LIMIT)
             return error_set_kind(err, ERROR_INVALID, "Secret %s is not a part of a %s", name,
                                   vault->type);
+        if (!allowance_cover(vault->allowance, packed.length, err))
+            return false;
         const char *ends = json_text(secret, "metadata", "labels", LABEL_VAULT_ENDS);
         vault->ended = text_equal(ends, "all");
         whole = vault->ended || text_equal(ends, "batch");
     }
-    buffer_clear(batch);
-    return gzip_expand(batch, packed.data, packed.length, BATCH_LIMIT, err) ||
+    return allowance_expand(vault->allowance, batch, &packed, BATCH_LIMIT, err) ||
            error_wrap(err, "Secret %s.%d", vault->name, vault->parts);
 }
 

@@ -120,3 +120,18 @@ def test_a_manual_rollback_is_followed_by_a_new_revision(space):
     space.helm("rollback", "app", "1")
     assert release.reconcile().status["revision"] == 4
     assert release.settings["version"] == "1.1.0"
+
+
+def test_an_upgrade_by_hand_is_overtaken_and_leaves_no_crd_in_a_manifest(space):
+    archive = chart(files={"templates/w.yaml": crd(space.group)})
+    release = space.install(archive, interval="100h").ready()
+    theirs = space.add_widget(size=1)
+
+    space.helm("upgrade", "app", space.save(archive), "--set", "text=by-hand")
+
+    release.until(lambda resource: resource["status"]["revision"] == 3)
+    assert release.settings["text"] == "none"
+    release.edit(suspend=True)
+    for revision in "2", "1":
+        space.helm("rollback", "app", revision)
+    space.assert_survives(theirs)

@@ -30,8 +30,10 @@ DEFINE_AUTO(Json, json_free)
 
 Json *json_parse(const char *text, size_t length, Error *err);
 Json *json_parse_buffer(const Buffer *text, Error *err);
-/* A parsed value takes about 100 bytes, so a limit on the text alone does not bound memory. This
- * adds the text's values to `*values`, and fails with ERROR_LIMIT past a million. */
+/* About the memory that the text will take once parsed: a value costs 100 bytes, so a limit on the
+ * text alone does not bound it. */
+size_t json_footprint(const Buffer *text);
+/* Adds the text's values to `*values`, and fails with ERROR_LIMIT past a million. */
 Json *json_parse_untrusted(const Buffer *text, size_t *values, Error *err);
 /* The first document of a YAML configuration file. Scalars are strings, but for plain true, false
  * and null; aliases are refused. Not for charts or values, which belong in the renderer. */

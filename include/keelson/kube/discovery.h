@@ -6,12 +6,14 @@
 
 /* Brings the cache up to date. An unchanged list costs two empty answers. */
 bool discovery_refresh(Kube *kube, Error *err);
+/* When the last refresh that succeeded began; 0 if there was none. */
+Milliseconds discovery_refreshed(const Kube *kube);
 
 /* Adds every "GROUP/VERSION" and "GROUP/VERSION/KIND" in the cache. */
 void discovery_list_apis(const Kube *kube, TextList *apis);
 /* Whether the cache holds `api`, in either of those forms. */
 bool discovery_has_api(const Kube *kube, const char *api);
-/* Such as "v1.34.3". */
+/* Such as "v1.34.3". It is asked for once after each refresh. */
 char *discovery_server_version(Kube *kube, Error *err);
 
 typedef struct {

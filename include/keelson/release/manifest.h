@@ -9,6 +9,7 @@ typedef struct {
     /* Set by object_locate(). */
     char *path;
     char *resource; /* "PLURAL.GROUP", as a CRD would be named */
+    bool absent;    /* apply_check() found none in the cluster */
 } Object;
 
 /* Zeroed means empty. */
@@ -17,7 +18,7 @@ typedef VECTOR(Object) Manifest;
 /* Moves a document's objects in. */
 void manifest_take(Manifest *manifest, Document *document);
 /* Parses a record's manifest, in the child. */
-bool manifest_parse(Manifest *manifest, const char *text, Error *err);
+bool manifest_parse(Manifest *manifest, const Release *release, const char *text, Error *err);
 /* Appends a document as Helm writes it in a record's manifest. */
 void manifest_write_document(Buffer *text, const Document *document);
 /* The object of the same group, kind, namespace and name. Both must have been located. */

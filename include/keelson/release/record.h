@@ -19,6 +19,9 @@ typedef struct {
 typedef VECTOR(RecordHead) RecordHeads;
 
 bool record_list(const Release *release, RecordHeads *heads, Error *err);
+/* If a Secret's metadata shows a finished revision that Keelson did not write: its release's name,
+ * borrowed. */
+const char *record_left_by_helm(const Json *secret);
 /* These two answer NULL if there is none. */
 const RecordHead *record_heads_latest(const RecordHeads *heads);
 const RecordHead *record_heads_deployed(const RecordHeads *heads);
@@ -33,7 +36,8 @@ typedef struct {
 /* A pending record. `report` is the renderer's; `hooks` is taken over. */
 Record *record_new(const Release *release, int revision, const Json *report, const char *manifest,
                    Json *hooks);
-/* Fails with ERROR_INVALID if the Secret is not a record. */
+/* Fails with ERROR_INVALID if the Secret is not a record, and with ERROR_LIMIT if it is too large
+ * to tell. */
 Record *record_load(const Release *release, int revision, Error *err);
 /* Like record_load(), but a Secret that is gone or is no record is no failure: `*record` is then
  * NULL. */

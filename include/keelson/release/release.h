@@ -2,7 +2,7 @@
 #pragma once
 
 #include "keelson/kube/client.h"
-#include "keelson/loop/locks.h"
+#include "keelson/release/allowance.h"
 
 /* Picks objects. Members that are empty match anything. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef VECTOR(IgnoreRule) IgnoreRules;
 /* Everything is borrowed. */
 typedef struct {
     Kube *kube;
-    Locks *locks; /* shared by all releases */
+    Allowance *allowance;
     const char *name;
     const char *namespace;
     Milliseconds timeout; /* for each wait */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "keelson/json/json.h"
+#include "keelson/release/allowance.h"
 
 typedef struct {
     char *source;
@@ -31,6 +32,7 @@ typedef struct {
     const TextList *apis;
     RenderLookup *lookup;
     void *argument;
+    Allowance *allowance;
 } RenderRequest;
 
 /* Zeroed means empty. */
@@ -44,11 +46,12 @@ DEFINE_SCOPED(Rendering, rendering_clear)
 
 /* After a failure too, `rendering` holds what the child had sent. */
 bool renderer_render(const RenderRequest *request, Rendering *rendering, Error *err);
-bool renderer_parse(const char *yaml, Documents *documents, Error *err);
+bool renderer_parse(const char *yaml, Allowance *allowance, Documents *documents, Error *err);
 /* The same for a file, which may hold NULs. */
-bool renderer_parse_bytes(const Buffer *yaml, Documents *documents, Error *err);
+bool renderer_parse_bytes(const Buffer *yaml, Allowance *allowance, Documents *documents,
+                          Error *err);
 /* The value of a YAML document, whatever it is. */
-Json *renderer_convert(const char *yaml, Error *err);
+Json *renderer_convert(const char *yaml, Allowance *allowance, Error *err);
 
 /* How many children the functions above have started. */
 uint64_t renderer_starts(void);

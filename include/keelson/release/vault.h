@@ -7,6 +7,7 @@
 
 #include "keelson/base/marks.h"
 #include "keelson/kube/client.h"
+#include "keelson/release/allowance.h"
 
 #define LABEL_VAULT_ENDS KEELSON_PREFIX "ends"
 
@@ -17,6 +18,7 @@ typedef struct {
     const char *name;
     const char *type;     /* the Secrets' type, which names the format of the batches */
     const Json *metadata; /* labels and annotations for every part written */
+    Allowance *allowance; /* for each batch read */
     int parts;            /* written or read so far */
     bool ended;
 } Vault;

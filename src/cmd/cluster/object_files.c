@@ -6,7 +6,7 @@
 bool object_files_parse(const Buffer *yaml, Json *objects, Error *err)
 {
     SCOPED(Documents) documents = {0};
-    if (!renderer_parse_bytes(yaml, &documents, err))
+    if (!renderer_parse_bytes(yaml, NULL, &documents, err))
         return false;
     VECTOR_EACH (document, &documents)
         for (Json *object; (object = json_shift(document->objects));)

@@ -2,6 +2,7 @@
 
 #include "crds/phase.h"
 #include "keelson/crd/marks.h"
+#include "reconcile/rights.h"
 #include "reconcile/status.h"
 #include "reconcile/takeover.h"
 
@@ -78,9 +79,8 @@ static bool look_at(size_t index, void *argument, Error *err)
 
     if (r->spec->crds.policy == CRD_POLICY_SKIP)
         return true;
-    /* Its labels are all that is needed, and a tenant needs no right to a CRD that it only uses. */
     if (sighting->facts.provided)
-        return kube_find(r->shared->kube, path, KUBE_METADATA, &sighting->live, err);
+        return rights_read_provided_crd(r, crd_name(entry->crd), &sighting->live, err);
     if (kube_find(r->kube, path, 0, &sighting->live, err) &&
         (!sighting->live || compare_definitions(survey, entry, sighting, err)))
         return true;
@@ -92,7 +92,7 @@ static bool first_heeded(Reconcile *r, TextList *keys, const char *crd, char **k
 {
     VECTOR_EACH (candidate, keys) {
         bool heeded = false;
-        if (!reconcile_heeds(r, *candidate, CRD_GROUP, CRD_PLURAL, "", crd, &heeded, err))
+        if (!rights_heed_over_crd(r, *candidate, crd, &heeded, err))
             return false;
         if (heeded) {
             *key = TAKE(*candidate);

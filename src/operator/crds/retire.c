@@ -6,6 +6,7 @@
 #include "keelson/crd/marks.h"
 #include "keelson/kube/list.h"
 #include "keelson/release/removal.h"
+#include "reconcile/rights.h"
 
 typedef struct {
     Reconcile *r;
@@ -33,8 +34,9 @@ bool crds_reason_to_keep(Reconcile *r, const Json *crd, OnDelete policy, char **
         *reason = text_copy("its objects cannot be listed");
     else if (!crds_find_other_user(r, crd_name(crd), &user, err))
         return false;
-    if (user)
-        *reason = text_format("ChartRelease %s uses it", user);
+    AUTO(char) described = user ? rights_describe_release(r, user) : NULL;
+    if (described)
+        *reason = text_format("%s uses it", described);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "crds/windows.h"
 
 #include "keelson/crd/marks.h"
+#include "reconcile/rights.h"
 
 static void set_wanted(Reconcile *r, const char *version)
 {
@@ -24,12 +25,15 @@ void windows_list_provided(const Reconcile *r, TextList *names)
 
 bool windows_check_providers_exist(Reconcile *r, Error *err)
 {
+    if (!rights_check_references(r, &r->spec->crds.from, "spec.crds.from", err))
+        return false;
     VECTOR_EACH (reference, &r->spec->crds.from) {
         const Peer *provider = registry_find(&r->shared->registry, reference->key);
         if (provider && (provider->crds.count || provider->crds_ready))
             continue;
+        const char *state = provider ? "has not installed them yet" : "does not exist";
         error_set(err, "waiting for the CRDs of ChartRelease %s, which %s", reference->key,
-                  provider ? "has not installed them yet" : "does not exist");
+                  rights_may_see(r, reference->key) ? state : "is missing or not that far yet");
         return reconcile_fail(r, REASON_DEPENDENCY_NOT_READY, err);
     }
     return true;
@@ -127,14 +131,17 @@ static bool check_users(Reconcile *r, const CrdStep *step, Error *err)
     }
     for (size_t i = 0; i < keys.count; i++) {
         bool heeded = false;
-        if (!reconcile_heeds(r, keys.items[i], CRD_GROUP, CRD_PLURAL, "", step->name, &heeded, err))
+        if (!rights_heed_over_crd(r, keys.items[i], step->name, &heeded, err))
             return false;
         if (!heeded)
             continue;
+        AUTO(char) user = rights_describe_release(r, keys.items[i]);
         error_set(err,
-                  "CRD %s cannot move to %s while ChartRelease %s uses it: its %s. Move that "
-                  "release too, or widen its spec.crds.window",
-                  step->name, step->bundle_version, keys.items[i], causes.items[i]);
+                  "CRD %s cannot move to %s while %s uses it: its %s. Move that release too, or "
+                  "widen its spec.crds.window",
+                  step->name, step->bundle_version, user,
+                  rights_may_see(r, keys.items[i]) ? causes.items[i]
+                                                   : "window does not reach so far");
         return reconcile_fail(r, REASON_OUTSIDE_WINDOW, err);
     }
     return true;

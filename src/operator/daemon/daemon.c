@@ -126,6 +126,11 @@ static bool stand_by_and_lead(Daemon *daemon, Error *err)
 
 static void configure(Daemon *daemon, Kube *kube, const DaemonOptions *options)
 {
+    bool fits = true;
+    size_t large_share = allowance_large_share(options->memory_limit, options->workers, &fits);
+    if (!fits)
+        log_warning("so many workers may pass the memory limit together", "fix",
+                    "raise --memory-limit, or lower --workers");
     daemon->options = options;
     daemon->triggers.shared = &daemon->shared;
     daemon->shared = (Operator){
@@ -134,6 +139,7 @@ static void configure(Daemon *daemon, Kube *kube, const DaemonOptions *options)
         .allowed_repositories = options->allowed_repositories,
         .shared_namespaces = options->shared_namespaces,
         .selector = options->selector,
+        .large_share = large_share,
         .queue = {.work = work, .argument = daemon, .workers = options->workers},
         .tally = {.started = time(NULL)},
     };

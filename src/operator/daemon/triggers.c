@@ -1,9 +1,12 @@
 #include "daemon/triggers.h"
 
+#include "keelson/release/record.h"
 #include "keelson/source/configmap.h"
 
 /* Discovery follows a CRD with some delay. */
 #define DISCOVERY_LAG SECONDS(1)
+/* Helm goes on for a moment after it has marked a revision deployed. */
+#define HELM_LAG SECONDS(2)
 
 static void mark_synced(Triggers *triggers, Subject subject)
 {
@@ -119,8 +122,23 @@ static void on_configmap(WatchEvent event, const Json *object, void *argument)
     on_input(argument, SUBJECT_CONFIGMAPS, event, object);
 }
 
+/* `helm upgrade` by hand puts templated CRDs in a manifest, where a rollback or an uninstall would
+ * delete them. A pass takes them out again. */
+static void on_record(Operator *shared, const Json *secret)
+{
+    const char *name = record_left_by_helm(secret);
+    if (!name)
+        return;
+    REGISTRY_EACH (peer, &shared->registry)
+        if (peer->selected && peer->crds.count && text_equal(peer->spec->release_name, name) &&
+            json_text_is(secret, peer->spec->target_namespace, "metadata", "namespace"))
+            queue_add(&shared->queue, peer->spec->key, HELM_LAG);
+}
+
 static void on_secret(WatchEvent event, const Json *object, void *argument)
 {
+    if (event == WATCH_CHANGED)
+        on_record(((Triggers *)argument)->shared, object);
     on_input(argument, SUBJECT_SECRETS, event, object);
 }
 

@@ -1,8 +1,11 @@
 #include "reconcile/context.h"
 
 #include "keelson/base/log.h"
+#include "keelson/kube/discovery.h"
 #include "reconcile/redact.h"
 #include "reconcile/status.h"
+
+#define DISCOVERY_AGE SECONDS(2)
 
 static bool pause_release(void *argument, const char *awaited, Milliseconds duration, Error *err)
 {
@@ -15,14 +18,22 @@ static void warn(void *argument, const char *reason, const char *message)
     reconcile_event(argument, EVENT_WARNING, reason, "%s", message);
 }
 
+static bool claim_place(void *argument, Error *err)
+{
+    Reconcile *r = argument;
+    r->postponed = !job_grow(r->job, err);
+    return !r->postponed;
+}
+
 Reconcile *reconcile_new(Operator *shared, Job *job, Json *resource)
 {
     Reconcile *r = NEW(Reconcile);
     Spec *spec = spec_read(resource);
     *r = (Reconcile){
         shared, job, resource, spec, operator_identity(shared, spec), .come_back = NEVER};
+    r->allowance = (Allowance){shared->large_share, job && job->large, claim_place, r};
     r->release = (Release){r->kube,
-                           &shared->locks,
+                           job ? &r->allowance : NULL,
                            spec->release_name,
                            spec->target_namespace,
                            spec->timeout,
@@ -116,16 +127,11 @@ void reconcile_unlock(Reconcile *r)
     text_list_clear(&r->locked);
 }
 
-bool reconcile_heeds(Reconcile *r, const char *key, const char *group, const char *plural,
-                     const char *namespace, const char *name, bool *heeded, Error *err)
+bool reconcile_discover(Reconcile *r, Error *err)
 {
-    const Peer *peer = registry_find(&r->shared->registry, key);
-    AUTO(Kube) identity = peer ? operator_identity(r->shared, peer->spec) : NULL;
-    *heeded = peer != NULL;
-    if (!peer || text_equal(peer->spec->namespace, r->spec->namespace) ||
-        !kube_is_impersonating(identity))
-        return true;
-    return kube_may(identity, &(KubeAccess){"update", group, plural, namespace, name}, heeded, err);
+    Milliseconds refreshed = discovery_refreshed(r->kube);
+    return (r->job && refreshed > r->job->asked && refreshed > clock_now() - DISCOVERY_AGE) ||
+           discovery_refresh(r->kube, err);
 }
 
 char *reconcile_path(const Reconcile *r)

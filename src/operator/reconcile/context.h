@@ -11,6 +11,8 @@ typedef struct {
     Json *resource;
     Spec *spec;
     Kube *kube; /* the release's rights, for everything but its own status, finalizer and events */
+    Allowance allowance;
+    bool postponed; /* it has turned out large while another is */
     Release release;
     RecordHeads records;
     Json *status;           /* as it will be written */
@@ -48,10 +50,8 @@ void reconcile_event(Reconcile *r, EventType type, const char *reason, const cha
 bool reconcile_lock(Reconcile *r, const TextList *crds, Error *err);
 void reconcile_unlock(Reconcile *r);
 
-/* Whether the release `key` has a say over this one's object: it is in the same namespace, or has
- * the right to update that object itself. */
-bool reconcile_heeds(Reconcile *r, const char *key, const char *group, const char *plural,
-                     const char *namespace, const char *name, bool *heeded, Error *err);
+/* Brings discovery up to date. Passes that were asked for together share one look. */
+bool reconcile_discover(Reconcile *r, Error *err);
 
 /* The URL path of the ChartRelease. */
 char *reconcile_path(const Reconcile *r);

@@ -1,5 +1,7 @@
 #include "reconcile/dependencies.h"
 
+#include "reconcile/rights.h"
+
 /* Whether dependsOn leads from `from` to `to`. If so, `trail` has the way, last step first. */
 static bool leads_to(const Registry *registry, const char *from, const char *to, TextList *visited,
                      TextList *trail)
@@ -18,15 +20,18 @@ static bool leads_to(const Registry *registry, const char *from, const char *to,
     return false;
 }
 
-static bool explain_cycle(const Reconcile *r, Error *err)
+static bool explain_cycle(Reconcile *r, Error *err)
 {
     SCOPED(TextList) visited = {0};
     SCOPED(TextList) trail = {0};
     if (!leads_to(&r->shared->registry, r->spec->key, r->spec->key, &visited, &trail))
         return false;
     SCOPED(Buffer) way = {0};
-    for (size_t i = trail.count; i-- > 0;)
+    for (size_t i = trail.count; i-- > 0;) {
+        if (!rights_may_see(r, trail.items[i]))
+            return false;
         buffer_printf(&way, " -> %s", trail.items[i]);
+    }
     error_set(err, "spec.dependsOn has a cycle: %s%s. Remove one of its links", r->spec->key,
               way.data);
     return true;
@@ -34,14 +39,17 @@ static bool explain_cycle(const Reconcile *r, Error *err)
 
 bool dependencies_check(Reconcile *r, Error *err)
 {
+    if (!rights_check_references(r, &r->spec->depends_on, "spec.dependsOn", err))
+        return false;
     VECTOR_EACH (dependency, &r->spec->depends_on) {
         const Peer *peer = registry_find(&r->shared->registry, dependency->key);
         if (peer && peer->ready && !peer->deleting &&
             !queue_is_unsettled(&r->shared->queue, dependency->key))
             continue;
+        const char *state = peer ? "is not Ready" : "does not exist";
         if (!explain_cycle(r, err))
             error_set(err, "waiting for ChartRelease %s, which %s", dependency->key,
-                      peer ? "is not Ready" : "does not exist");
+                      rights_may_see(r, dependency->key) ? state : "is missing or not Ready");
         return reconcile_fail(r, REASON_DEPENDENCY_NOT_READY, err);
     }
     return true;
@@ -70,14 +78,14 @@ bool dependents_check(Reconcile *r, bool only_deleting, Error *err)
     text_list_sort(&keys);
     VECTOR_EACH (key, &keys) {
         bool heeded = false;
-        if (!reconcile_heeds(r, *key, RELEASE_GROUP, RELEASE_PLURAL, r->spec->namespace,
-                             r->spec->name, &heeded, err))
+        if (!rights_heed_over_self(r, *key, &heeded, err))
             return false;
         if (heeded) {
+            AUTO(char) dependent = rights_describe_release(r, *key);
             error_set(err,
-                      "ChartRelease %s depends on this one, and is uninstalled first. Delete it, "
-                      "or change its spec.dependsOn",
-                      *key);
+                      "%s depends on this one, and is uninstalled first. Delete it, or change its "
+                      "spec.dependsOn",
+                      dependent);
             return reconcile_fail(r, REASON_DEPENDENCY_NOT_READY, err);
         }
     }

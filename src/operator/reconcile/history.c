@@ -68,7 +68,8 @@ bool history_load_record(Reconcile *r, const Json *entry, Record **record, Error
 {
     SCOPED(Error) failure = {0};
     AUTO(Record) loaded = record_load(&r->release, entry_revision(entry), &failure);
-    if (!loaded && failure.kind != ERROR_NOT_FOUND && failure.kind != ERROR_INVALID)
+    if (!loaded && failure.kind != ERROR_NOT_FOUND && failure.kind != ERROR_INVALID &&
+        failure.kind != ERROR_LIMIT)
         return error_move(err, &failure);
     if (loaded && json_text_is(entry, record_digest(loaded).text, "record"))
         *record = TAKE(loaded);
@@ -94,7 +95,8 @@ bool history_collect_objects(Reconcile *r, int revision, Manifest *objects, Erro
         AUTO(Record) record = NULL;
         if (entry_revision(entry) < revision && !history_load_record(r, entry, &record, err))
             return false;
-        if (record && !manifest_parse(objects, json_text(record->content, "manifest"), err))
+        if (record &&
+            !manifest_parse(objects, &r->release, json_text(record->content, "manifest"), err))
             return false;
     }
     return true;

@@ -30,6 +30,7 @@ static Json *list_objects(Lookups *lookups, const KubeResource *resource, const 
                                    resource->api_version, kind);
     SCOPED(KubeList) list = {.kube = lookups->r->kube, .path = path};
     size_t size = 0;
+    size_t footprint = 0;
     for (Json *item; (item = kube_list_next(&list));) {
         SCOPED(Buffer) text = {0};
         json_write(&text, item);
@@ -39,6 +40,9 @@ static Json *list_objects(Lookups *lookups, const KubeResource *resource, const 
                            LIST_LIMIT);
             return NULL;
         }
+        footprint += json_footprint(&text);
+        if (!allowance_cover(lookups->r->release.allowance, footprint, err))
+            return NULL;
         json_set_text(item, "apiVersion", resource->api_version);
         json_set_text(item, "kind", resource->kind);
         if (admit(lookups, item))

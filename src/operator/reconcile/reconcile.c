@@ -4,7 +4,6 @@
 #include "crds/phase.h"
 #include "crds/retire.h"
 #include "keelson/base/log.h"
-#include "keelson/kube/discovery.h"
 #include "reconcile/dependencies.h"
 #include "reconcile/history.h"
 #include "reconcile/release_phase.h"
@@ -24,7 +23,7 @@ static bool prepare_revision(Reconcile *r, Revision *revision, Error *err)
 {
     SCOPED(Inputs) inputs = {0};
     reconcile_enter(r, PHASE_LOAD);
-    if (!inputs_load(r, &inputs, err) || !discovery_refresh(r->kube, err) ||
+    if (!inputs_load(r, &inputs, err) || !reconcile_discover(r, err) ||
         !history_list_records(r, err) || !takeover_check_owner(r, err) ||
         !revision_restore(r, &inputs, revision, err))
         return false;
@@ -70,9 +69,11 @@ static Milliseconds earliest(Milliseconds a, Milliseconds b)
 static JobOutcome conclude(Reconcile *r, const Error *failure, Milliseconds took)
 {
     SCOPED(Error) err = {0};
-    if (failure && failure->kind == ERROR_CANCELLED) {
-        /* Keeps the stage that was reached. */
-        if (!loop_is_stopping())
+    if (failure && (failure->kind == ERROR_CANCELLED || r->postponed)) {
+        /* Keeps the stage that was reached. To wait for its turn is no news by itself. */
+        bool is_news = !r->postponed || !json_equal(json_at(r->status, "history"),
+                                                    json_at(r->saved_status, "history"));
+        if (is_news && !loop_is_stopping())
             status_progress(r, NULL, "Starting again: %s", failure->message);
         return (JobOutcome){false, 0};
     }

@@ -44,7 +44,7 @@ static bool prune(Reconcile *r, Revision *revision, Error *err)
 static bool apply_prune_wait(Reconcile *r, Revision *revision, Error *err)
 {
     SCOPED(TextList) awaited = {0};
-    if (!revision_parse(revision, err) ||
+    if (!revision_parse(r, revision, err) ||
         !apply_manifest(&r->release, &revision->manifest, &awaited, err) ||
         !prune(r, revision, err))
         return false;
@@ -72,8 +72,10 @@ static bool supersede_older(Reconcile *r, const Revision *revision, Error *err)
             !(was_deployed || text_starts_with(head->status, "pending")))
             continue;
         AUTO(Record) older = NULL;
-        if (!record_find(&r->release, head->revision, &older, err))
-            return false;
+        SCOPED(Error) failure = {0};
+        if (!record_find(&r->release, head->revision, &older, &failure) &&
+            failure.kind != ERROR_LIMIT)
+            return error_move(err, &failure);
         if (!older)
             continue;
         record_set_status(older, was_deployed ? RECORD_SUPERSEDED : RECORD_FAILED,
@@ -185,7 +187,7 @@ static bool check_drift(Reconcile *r, Revision *revision, Error *err)
     SCOPED(TextList) drifted = {0};
     bool corrects = r->spec->drift == DRIFT_CORRECT;
     if (r->spec->drift != DRIFT_IGNORE &&
-        !(revision_parse(revision, err) &&
+        !(revision_parse(r, revision, err) &&
           drift_check(&r->release, &revision->manifest, corrects, &drifted, err))) {
         error_wrap(err, "checking for drift");
         return reconcile_fail(

@@ -121,8 +121,9 @@ static bool recover_omitted_crds(Pass *pass, RenderRequest request, const TextLi
     add_all_but(&fewer_apis, apis, &hidden_apis);
     SCOPED(Pass) blind = {.lookups = {r, .hidden_crds = &omitted}};
     run_pass(&blind, request, &fewer_apis);
-    if (blind.failure.message &&
-        (!blind.rendering.report || blind.lookups.failure == ERROR_UNAVAILABLE))
+    if (blind.lookups.failure == ERROR_UNAVAILABLE || blind.lookups.failure == ERROR_CANCELLED)
+        return error_set_kind(err, blind.lookups.failure, "%s", blind.failure.message);
+    if (blind.failure.message && (!blind.rendering.report || blind.failure.kind == ERROR_CANCELLED))
         return error_move(err, &blind.failure);
     VECTOR_EACH (entry, &blind.bundle)
         if (text_list_has(&omitted, crd_name(entry->crd)))
@@ -206,7 +207,8 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
                              latest ? latest->revision + 1 : 1,
                              record_heads_deployed(&r->records) != NULL,
                              kube_version,
-                             .lookup = lookup_answer};
+                             .lookup = lookup_answer,
+                             .allowance = r->release.allowance};
     SCOPED(TextList) apis = {0};
     discovery_list_apis(r->kube, &apis);
 

@@ -40,8 +40,10 @@ static bool load_bundle(Reconcile *r, const Json *entry, CrdBundle *bundle, bool
     AUTO(char) name = bundle_name(r, entry);
     SCOPED(Buffer) text = {0};
     SCOPED(Error) failure = {0};
-    if (vault_read(&(Vault){r->kube, r->release.namespace, name, .type = BUNDLE_TYPE}, &text,
-                   &failure))
+    Vault vault = {r->kube, r->release.namespace, name, BUNDLE_TYPE,
+                   .allowance = r->release.allowance};
+    if (vault_read(&vault, &text, &failure) &&
+        allowance_cover(r->release.allowance, json_footprint(&text), &failure))
         *intact = json_text_is(entry, digest_of(buffer_text(&text), text.length).text, "bundle") &&
                   crd_bundle_read(bundle, &text, NULL);
     else if (failure.kind != ERROR_NOT_FOUND && failure.kind != ERROR_INVALID &&
@@ -97,10 +99,10 @@ bool revision_restore(Reconcile *r, const Inputs *inputs, Revision *revision, Er
     return true;
 }
 
-bool revision_parse(Revision *revision, Error *err)
+bool revision_parse(const Reconcile *r, Revision *revision, Error *err)
 {
     if (!revision->parsed)
-        revision->parsed = manifest_parse(&revision->manifest,
+        revision->parsed = manifest_parse(&revision->manifest, &r->release,
                                           json_text(revision->record->content, "manifest"), err);
     return revision->parsed;
 }

@@ -26,7 +26,7 @@ bool revision_restore(Reconcile *r, const Inputs *inputs, Revision *revision, Er
 bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *err);
 
 /* Makes sure that `manifest` is filled. */
-bool revision_parse(Revision *revision, Error *err);
+bool revision_parse(const Reconcile *r, Revision *revision, Error *err);
 /* Refuses, before anything is written, a new revision that could not be stored or applied. */
 bool revision_check(Reconcile *r, Revision *revision, Error *err);
 /* Vouches for a new revision in the status, and then stores its bundle and record. */

@@ -3,21 +3,28 @@
 #include "keelson/base/base64.h"
 #include "keelson/crd/marks.h"
 #include "reconcile/history.h"
+#include "reconcile/rights.h"
 
-const char *takeover_other_owner(const Reconcile *r)
+bool takeover_find_other_owner(Reconcile *r, const char **owner, Error *err)
 {
     const RecordHead *latest = record_heads_latest(&r->records);
     const Peer *holder = latest ? registry_find(&r->shared->registry, latest->owner) : NULL;
-    if (!holder || text_equal(latest->owner, r->spec->key) ||
-        !text_equal(holder->spec->release_name, r->release.name) ||
-        !text_equal(holder->spec->target_namespace, r->release.namespace))
-        return NULL;
-    return latest->owner;
+    bool holds = holder && !text_equal(latest->owner, r->spec->key) &&
+                 text_equal(holder->spec->release_name, r->release.name) &&
+                 text_equal(holder->spec->target_namespace, r->release.namespace);
+    /* A record's word is not enough to take a release from the one that has deployed it. */
+    if (holds && entry_is_own(history_latest(r)) &&
+        !rights_heed_over_self(r, latest->owner, &holds, err))
+        return false;
+    *owner = holds ? latest->owner : NULL;
+    return true;
 }
 
 bool takeover_check_owner(Reconcile *r, Error *err)
 {
-    const char *owner = takeover_other_owner(r);
+    const char *owner = NULL;
+    if (!takeover_find_other_owner(r, &owner, err))
+        return false;
     if (!owner)
         return true;
     error_set(
@@ -33,7 +40,7 @@ void predecessor_clear(Predecessor *predecessor)
     text_list_clear(&predecessor->folder_crds);
 }
 
-static bool note_folder_crds(const Json *chart, TextList *names, Error *err)
+static bool note_folder_crds(const Release *release, const Json *chart, TextList *names, Error *err)
 {
     JSON_EACH (file, json_at(chart, "files")) {
         const char *data = json_text(file, "data");
@@ -43,7 +50,7 @@ static bool note_folder_crds(const Json *chart, TextList *names, Error *err)
         if (!text_starts_with(json_text(file, "name"), "crds/") ||
             !base64_decode(&text, data, strlen(data)))
             continue;
-        if (!manifest_parse(&objects, buffer_text(&text), &failure) &&
+        if (!manifest_parse(&objects, release, buffer_text(&text), &failure) &&
             failure.kind != ERROR_INVALID)
             return error_move(err, &failure);
         VECTOR_EACH (object, &objects)
@@ -68,7 +75,7 @@ bool takeover_observe(Reconcile *r, Predecessor *predecessor, Error *err)
     const Json *chart = json_at(record->content, "chart");
     predecessor->chart = text_copy(json_text(chart, "metadata", "name"));
     predecessor->version = text_copy(json_text(chart, "metadata", "version"));
-    return note_folder_crds(chart, &predecessor->folder_crds, err);
+    return note_folder_crds(&r->release, chart, &predecessor->folder_crds, err);
 }
 
 const char *takeover_version_of(const Predecessor *predecessor, const CrdClaimant *claimant,
@@ -99,7 +106,7 @@ static bool drop_crds(Document *document)
     return json_count(document->objects) < count;
 }
 
-static bool strip_record(Record *record, Error *err)
+static bool strip_record(const Release *release, Record *record, Error *err)
 {
     Json *hooks = json_at(record->content, "hooks");
     for (Json *hook; (hook = json_find(hooks, "kind", CRD_KIND));)
@@ -109,7 +116,7 @@ static bool strip_record(Record *record, Error *err)
     SCOPED(Documents) documents = {0};
     if (!strstr(before, CRD_KIND))
         return true;
-    if (!renderer_parse(before, &documents, err))
+    if (!renderer_parse(before, release->allowance, &documents, err))
         return false;
     SCOPED(Buffer) after = {0};
     VECTOR_EACH (document, &documents) {
@@ -131,7 +138,8 @@ bool takeover_strip_records(Reconcile *r, Error *err)
                           !entry_is_own(history_find(r, head->revision));
         if (is_foreign && !record_find(&r->release, head->revision, &record, err))
             return false;
-        if (record && !(strip_record(record, err) && history_save_record(r, record, err)))
+        if (record &&
+            !(strip_record(&r->release, record, err) && history_save_record(r, record, err)))
             return error_wrap(err, "taking the CRDs out of revision %d", head->revision);
     }
     return true;

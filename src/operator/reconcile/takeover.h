@@ -4,7 +4,7 @@
 #include "reconcile/revision.h"
 
 /* The other ChartRelease that holds the Helm release, or NULL. Borrowed from `r`. */
-const char *takeover_other_owner(const Reconcile *r);
+bool takeover_find_other_owner(Reconcile *r, const char **owner, Error *err);
 /* Fails if there is one. */
 bool takeover_check_owner(Reconcile *r, Error *err);
 

@@ -3,7 +3,6 @@
 #include <limits.h>
 
 #include "crds/retire.h"
-#include "keelson/kube/discovery.h"
 #include "keelson/release/hooks.h"
 #include "keelson/release/removal.h"
 #include "reconcile/dependencies.h"
@@ -44,10 +43,10 @@ static bool is_gone_or_going(Reconcile *r, const char *plural, const char *names
 static bool assess(Uninstall *u, Error *err)
 {
     const Spec *spec = u->r->spec;
-    const char *account = *spec->service_account ? spec->service_account : "default";
     if (!is_gone_or_going(u->r, "namespaces", NULL, spec->namespace, &u->stranded, err) ||
         (kube_is_impersonating(u->r->kube) &&
-         !is_gone_or_going(u->r, "serviceaccounts", spec->namespace, account, &u->stranded, err)))
+         !is_gone_or_going(u->r, "serviceaccounts", spec->namespace, spec_account(spec),
+                           &u->stranded, err)))
         return false;
     u->without_hooks = u->stranded;
     return is_gone_or_going(u->r, "namespaces", NULL, spec->target_namespace, &u->without_hooks,
@@ -59,9 +58,12 @@ static bool load_release(Uninstall *u, Error *err)
     Reconcile *r = u->r;
     if (!history_latest(r))
         return true;
-    if (!discovery_refresh(r->kube, err) || !history_list_records(r, err))
+    if (!reconcile_discover(r, err) || !history_list_records(r, err))
         return false;
-    if (takeover_other_owner(r)) {
+    const char *other_owner = NULL;
+    if (!takeover_find_other_owner(r, &other_owner, err))
+        return false;
+    if (other_owner) {
         record_heads_clear(&r->records);
         return true;
     }

@@ -32,14 +32,17 @@ bool operator_fill(Operator *shared, Error *err)
     return kube_list_finish(&crds, err) || error_wrap(err, "listing the CRDs");
 }
 
+bool namespaces_include(const TextList *namespaces, const char *namespace)
+{
+    return text_list_has(namespaces, "*") || text_list_has(namespaces, namespace);
+}
+
 Kube *operator_identity(const Operator *shared, const Spec *spec)
 {
-    const TextList *trusted = shared->trusted;
-    bool named = *spec->service_account != '\0';
-    if (!trusted ||
-        (!named && (text_list_has(trusted, "*") || text_list_has(trusted, spec->namespace))))
+    if (!shared->trusted ||
+        (!*spec->service_account && namespaces_include(shared->trusted, spec->namespace)))
         return kube_as(shared->kube, NULL, NULL);
-    return kube_as(shared->kube, spec->namespace, named ? spec->service_account : "default");
+    return kube_as(shared->kube, spec->namespace, spec_account(spec));
 }
 
 bool operator_has_charge_of(const Operator *shared, const char *key)

@@ -15,10 +15,11 @@ typedef struct {
     const TextList *allowed_repositories; /* for releases that are impersonated */
     const TextList *shared_namespaces;    /* whose releases those may name */
     const Selector *selector;             /* the releases to reconcile; NULL for a command */
+    size_t large_share;                   /* see Allowance */
     Repositories repositories;
     Registry registry;
     CrdIndex crds;
-    Locks locks; /* on CRDs by name, and on other objects by path */
+    Locks locks; /* on CRDs by name */
     Queue queue;
     Tally tally;
 } Operator;
@@ -29,6 +30,8 @@ DEFINE_SCOPED(Operator, operator_clear)
 /* Lists the ChartReleases and CRDs, for a command. */
 bool operator_fill(Operator *shared, Error *err);
 
+/* For the lists above, in which "*" stands for all. */
+bool namespaces_include(const TextList *namespaces, const char *namespace);
 /* The identity with which a release acts. */
 Kube *operator_identity(const Operator *shared, const Spec *spec);
 

@@ -25,6 +25,7 @@ static Job *schedule(Queue *queue, const char *key, Milliseconds delay)
     }
     if (clock_now() + delay < job->due)
         job->due = clock_now() + delay;
+    job->asked = clock_now();
     wait_queue_wake(&queue->changed);
     return job;
 }
@@ -74,9 +75,25 @@ void queue_drop(Queue *queue, const char *key)
     }
 }
 
+static bool has_room_for(const Job *job)
+{
+    return job->queue->active < job->queue->workers && !(job->large && job->queue->has_large);
+}
+
+bool job_grow(Job *job, Error *err)
+{
+    job->large = true;
+    if (!job->has_place && job->queue->has_large)
+        return error_set_kind(err, ERROR_CANCELLED, "another large release is under way");
+    job->has_place = job->queue->has_large = true;
+    return true;
+}
+
 static void take_worker(Job *job)
 {
     job->queue->active++;
+    job->has_place = job->large;
+    job->queue->has_large |= job->large;
     job->queue->last_turn = clock_now();
 }
 
@@ -84,14 +101,16 @@ void job_step_aside(Job *job)
 {
     job->queue->last_turn = clock_now();
     job->queue->active--;
+    if (TAKE(job->has_place))
+        job->queue->has_large = false;
+    /* Those that hold memory go first. */
+    wait_queue_wake(&job->queue->returning);
     wait_queue_wake(&job->queue->changed);
-    wait_queue_wake_one(&job->queue->returning);
 }
 
 void job_return(Job *job)
 {
-    Queue *queue = job->queue;
-    while (queue->active >= queue->workers && wait_queue_wait(&queue->returning, NEVER, NULL))
+    while (!has_room_for(job) && wait_queue_wait(&job->queue->returning, NEVER, NULL))
         continue;
     take_worker(job);
 }
@@ -131,7 +150,7 @@ static Job *next_job(const Queue *queue, Milliseconds now)
 {
     Job *best = NULL;
     for (Job *job = queue->jobs; job; job = job->hh.next) {
-        if (job->running)
+        if (job->running || !has_room_for(job))
             continue;
         int urgency =
             (job->stirred && job->due <= now) - (best && best->stirred && best->due <= now);
@@ -150,6 +169,7 @@ void queue_run(Queue *queue)
             wait_queue_wait(&queue->changed, job ? job->due : NEVER, NULL);
             continue;
         }
+        job->asked = job->asked > job->due ? job->asked : job->due;
         job->due = NEVER;
         job->stirred = false;
         job->running = true;

@@ -1,5 +1,5 @@
 /* The keyed work queue. A key runs in one task at a time, and only `workers` tasks are active at
- * once; one that steps aside to wait does not count. */
+ * once; one that steps aside to wait does not count. Of the active, only one is large. */
 #pragma once
 
 #include <uthash.h>
@@ -10,8 +10,11 @@ typedef struct Queue Queue;
 
 typedef struct {
     char *key;
-    Milliseconds due; /* NEVER if nothing is asked of it */
-    int failures;     /* in a row */
+    Milliseconds due;   /* NEVER if nothing is asked of it */
+    Milliseconds asked; /* it is to see the cluster no older than this */
+    int failures;       /* in a row */
+    bool large;         /* it has needed the place for large work once, and gets it from then on */
+    bool has_place;
     bool running;
     bool stirred;   /* its inputs changed, and no run has begun since */
     bool unsettled; /* its inputs changed, and no run has ended since */
@@ -35,6 +38,7 @@ struct Queue {
     Job *jobs;
     size_t active;
     size_t running;
+    bool has_large;
     Milliseconds last_turn; /* when a worker was last taken or given up */
     WaitQueue changed;
     WaitQueue returning;
@@ -53,6 +57,10 @@ size_t queue_depth(const Queue *queue);
 /* Runs jobs until the loop stops, and returns when the last has ended. */
 void queue_run(Queue *queue);
 void queue_clear(Queue *queue);
+
+/* Makes an active job large. If another has the place, this fails with ERROR_CANCELLED: the job is
+ * to end, so that it holds no memory while it waits, and its next run begins with the place. */
+bool job_grow(Job *job, Error *err);
 
 /* Between these two, the job's worker is free for others. */
 void job_step_aside(Job *job);

@@ -145,6 +145,11 @@ void spec_free(Spec *spec)
     free(spec);
 }
 
+const char *spec_account(const Spec *spec)
+{
+    return *spec->service_account ? spec->service_account : "default";
+}
+
 char *release_key_of(const Json *resource)
 {
     return text_format("%s/%s", json_text(resource, "metadata", "namespace"),

@@ -74,5 +74,7 @@ Spec *spec_read(const Json *resource);
 void spec_free(Spec *spec);
 DEFINE_AUTO(Spec, spec_free)
 
+/* The service account that it acts as, unless it has Keelson's own rights. */
+const char *spec_account(const Spec *spec);
 char *release_key_of(const Json *resource);
 const Reference *references_find(const References *references, const char *key);

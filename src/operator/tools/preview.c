@@ -1,7 +1,6 @@
 /* A reconcile up to its first write. */
 #include "crds/phase.h"
 #include "keelson/json/diff.h"
-#include "keelson/kube/discovery.h"
 #include "keelson/operator/tools.h"
 #include "keelson/release/drift.h"
 #include "keelson/release/removal.h"
@@ -146,7 +145,7 @@ static bool describe_objects(Reconcile *r, Revision *revision, Json *objects, Er
     bool deploys = entry_stage(revision->entry) < STAGE_POST_HOOKS;
     if (!deploys && r->spec->drift != DRIFT_CORRECT)
         return true;
-    if (!revision_parse(revision, err))
+    if (!revision_parse(r, revision, err))
         return false;
     VECTOR_EACH (object, &revision->manifest)
         if (!describe_object(r, object, deploys ? YIELD_ON_DEPLOY : YIELD_ON_DRIFT, objects, err))
@@ -182,7 +181,7 @@ static bool is_refusal(const Reconcile *r, const Error *failure)
 static bool look_ahead(Reconcile *r, Inputs *inputs, Json *result, bool *changes, Error *err)
 {
     SCOPED(Revision) revision = {0};
-    if (!inputs_load(r, inputs, err) || !discovery_refresh(r->kube, err) ||
+    if (!inputs_load(r, inputs, err) || !reconcile_discover(r, err) ||
         !history_list_records(r, err) || !takeover_check_owner(r, err) ||
         !revision_restore(r, inputs, &revision, err) ||
         (!revision.entry && !revision_render(r, inputs, &revision, err)))

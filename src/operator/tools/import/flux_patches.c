@@ -68,7 +68,7 @@ static void carry_patch(const Fields *rule, const char *path)
 {
     Conversion *c = rule->conversion;
     const char *text = fields_take_text(rule, "patch");
-    AUTO(Json) patch = renderer_convert(text, NULL);
+    AUTO(Json) patch = renderer_convert(text, NULL, NULL);
     bool merges = json_type(patch) == JSON_OBJECT;
     const char *obstacle = target_obstacle(fields_peek(rule, "target"));
     if ((!merges && json_type(patch) != JSON_ARRAY) || strstr(text, "\n---"))
