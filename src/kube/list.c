@@ -18,6 +18,9 @@ static Json *fetch_page(KubeList *list, const char *token)
         kube_path_add(&path, "limit", limit);
         if (*token)
             kube_path_add(&path, "continue", token);
+        /* The cache takes no notice of the limit, so it is not asked again for a smaller page. */
+        else if (list->flags & KUBE_CACHED && list->page_size == PAGE_SIZE)
+            kube_path_add(&path, "resourceVersion", "0");
         KubeRequest request = {"GET", path, .limit = list->page_size > 1 ? PAGE_LIMIT : 0,
                                .accept = list->flags & KUBE_METADATA ? ACCEPT_METADATA_LIST : NULL};
         error_clear(&list->failure);

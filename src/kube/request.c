@@ -112,7 +112,8 @@ static void explain(HttpTransfer *transfer, const KubeRequest *request, Error *e
     }
 
     SCOPED(Buffer) message = {0};
-    buffer_printf(&message, "the API server answered %d", status);
+    buffer_printf(&message, "the API server answered %d to %s %.*s", status, request->method,
+                  (int)strcspn(request->path, "?"), request->path);
     if (strstr(json_text(answer, "message"), "failed calling webhook"))
         buffer_append_text(&message, ": failed calling webhook");
     JSON_EACH (cause, json_at(answer, "details", "causes"))

@@ -1,5 +1,7 @@
 #include "keelson/kube/watch.h"
 
+#include <string.h>
+
 #include "connection.h"
 #include "keelson/base/log.h"
 #include "keelson/kube/list.h"
@@ -115,9 +117,13 @@ Tripwire *tripwire_set(Kube *kube, const char *collection, Milliseconds timeout,
     /* The selector matches nothing, so no events pile up. */
     AUTO(char) path = text_copy(collection);
     kube_path_add(&path, "fieldSelector", "metadata.name=");
+    /* With the version "0" the server would try a streamed list, which fails on an older etcd. */
+    AUTO(char) version = current_version(kube, collection, err);
+    if (!version)
+        return NULL;
     AUTO(Tripwire) tripwire = NEW(Tripwire);
     tripwire->deadline = clock_now() + timeout;
-    tripwire->stream = open_stream(kube, path, KUBE_METADATA, "0", timeout + SECONDS(1), err);
+    tripwire->stream = open_stream(kube, path, KUBE_METADATA, version, timeout + SECONDS(1), err);
     return tripwire->stream ? TAKE(tripwire) : NULL;
 }
 
@@ -126,6 +132,8 @@ bool tripwire_await(Tripwire *tripwire, Error *err)
     SCOPED(Buffer) rest = {0};
     if (!http_read_all(tripwire->stream, &rest, err))
         return false;
+    if (strstr(buffer_text(&rest), "\"ERROR\""))
+        return error_set_kind(err, ERROR_UNAVAILABLE, "the watch on its objects failed");
     return clock_now() < tripwire->deadline ||
            error_set_kind(err, ERROR_UNAVAILABLE,
                           "the API server still uses the earlier definition");

@@ -34,8 +34,10 @@ static void drive(curl_socket_t descriptor, int events)
 
 static void on_poll(uv_poll_t *poll, int status, int events)
 {
-    drive(((Socket *)poll)->descriptor, (status < 0 ? CURL_CSELECT_ERR : 0) |
-                                            (events & UV_READABLE ? CURL_CSELECT_IN : 0) |
+    /* libcurl is left to find an error itself: told of one, it cannot say what it was. */
+    if (status < 0)
+        events = UV_READABLE | UV_WRITABLE;
+    drive(((Socket *)poll)->descriptor, (events & UV_READABLE ? CURL_CSELECT_IN : 0) |
                                             (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
 }
 

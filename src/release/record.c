@@ -38,10 +38,10 @@ static Json *identity_of(const Json *metadata)
                       json_at(metadata, "resourceVersion"));
 }
 
-bool record_list(const Release *release, RecordHeads *heads, Error *err)
+bool record_list(const Release *release, KubeFlags flags, RecordHeads *heads, Error *err)
 {
     AUTO(char) selector = text_format("owner=helm,name=%s", release->name);
-    AUTO(Json) secrets = vault_list_parts(release->kube, release->namespace, selector, err);
+    AUTO(Json) secrets = vault_list_parts(release->kube, release->namespace, selector, flags, err);
     if (!secrets)
         return error_wrap(err, "listing the Helm release's records");
     JSON_EACH (secret, secrets) {

@@ -99,7 +99,8 @@ static bool explain_exit(Session *session, Error *err)
         return error_set(err, "it crashed or was killed (%s)", strsignal(exit.signal));
     session->exhausted = exit.status == MEMORY_EXHAUSTED_STATUS;
     if (session->exhausted)
-        return error_set_kind(err, ERROR_LIMIT, "it passed its memory limit");
+        return error_set_kind(err, ERROR_LIMIT,
+                              "it passed its memory limit. Render less, or raise the operator's");
     return error_set(err, "it ended early, with exit status %d", exit.status);
 }
 

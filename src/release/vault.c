@@ -84,11 +84,12 @@ bool vault_read(Vault *vault, Buffer *batch, Error *err)
            error_wrap(err, "Secret %s.%d", vault->name, vault->parts);
 }
 
-Json *vault_list_parts(Kube *kube, const char *namespace, const char *selector, Error *err)
+Json *vault_list_parts(Kube *kube, const char *namespace, const char *selector, KubeFlags flags,
+                       Error *err)
 {
     AUTO(char) path = kube_path("v1", "secrets", namespace, NULL);
     kube_path_add(&path, "labelSelector", selector);
-    return kube_list_all(kube, path, KUBE_METADATA, err);
+    return kube_list_all(kube, path, flags | KUBE_METADATA, err);
 }
 
 char *vault_name_of(const Json *part)

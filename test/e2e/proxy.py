@@ -10,10 +10,13 @@ from http.client import HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
+from cluster import eventually
+
 EXPIRED = {"type": "ERROR", "object": {"kind": "Status", "code": 410, "reason": "Expired"}}
 RESET = "reset"  # before the API server sees the request
 LOST = "lost"  # the API server acts on it, and then the connection is reset
 SILENCE = "silence"  # no answer, until the client gives up or Proxy.silence seconds have passed
+SILENCE_AFTER_HEADERS = "stall"
 
 
 class Request(NamedTuple):
@@ -59,25 +62,32 @@ class Handler(BaseHTTPRequestHandler):
                 self.wfile.write(chunk)
         upstream.close()
 
+    def act(self, fault, body):
+        if fault in (None, LOST):
+            self.relay(body, answers=fault is None)
+        elif fault == SILENCE:
+            self.stay_silent()
+        elif fault == SILENCE_AFTER_HEADERS:
+            self.answer(200, b"")
+            self.stay_silent()
+        elif fault == 410:
+            self.answer(200, json.dumps(EXPIRED).encode() + b"\n")
+        elif fault == 429:
+            self.answer(429, b"injected", Retry_After=str(self.server.proxy.retry_after))
+        elif fault != RESET:
+            self.answer(fault, b"{}")
+        if fault in (RESET, LOST):
+            self.reset()
+
     def forward(self):
         proxy = self.server.proxy
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         proxy.requests.append(Request(time.monotonic(), self.command, self.path, body))
         fault = proxy.fault(self.command, self.path)
-        proxy.open.add(self.connection)
-        if fault in (None, LOST):
-            self.relay(body, answers=fault is None)
-        elif fault == SILENCE:
-            self.stay_silent()
-        elif fault == 410:
-            self.answer(200, json.dumps(EXPIRED).encode() + b"\n")
-        elif fault == 429:
-            self.answer(429, b"injected", Retry_After=str(proxy.retry_after))
-        elif fault != RESET:
-            self.answer(fault, b"{}")
-        proxy.open.discard(self.connection)
-        if fault in (RESET, LOST):
-            self.reset()
+        proxy.open[self.connection] = self.path
+        with suppress(OSError):
+            self.act(fault, body)
+        del proxy.open[self.connection]
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = forward
 
@@ -94,7 +104,7 @@ class Proxy:
         self.silence = None
         self.retry_after = 1
         self.requests = []
-        self.open = set()
+        self.open = {}
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.socket.listen(128)
         self.server.proxy = self
@@ -109,6 +119,10 @@ class Proxy:
             ],
         }
         self.kubeconfig.write_text(json.dumps(config))
+
+    def await_quiet(self):
+        """A client's last requests may still be under way when it has gone."""
+        eventually(lambda: all("watch=true" in path for path in list(self.open.values())))
 
     def cut(self):
         for connection in list(self.open):

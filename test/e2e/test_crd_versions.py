@@ -4,6 +4,7 @@ import base64
 
 from charts import INTEGER, STRING, as_text, chart, crd, version
 from cluster import eventually
+from proxy import SILENCE_AFTER_HEADERS
 
 COUNT = {"count": INTEGER}
 
@@ -186,3 +187,28 @@ def test_c14_an_injected_ca_is_never_blanked_and_conversion_is_removed_whole(spa
     release.upgrade(with_versions(space, "1.2.0", version()))
     assert space.crd()["spec"]["conversion"] == {"strategy": "None"}
     space.assert_survives(theirs)
+
+
+def test_objects_move_only_once_a_watch_under_the_old_definition_has_closed(space, proxy):
+    def archive(number, api):
+        definition = crd(space.group, versions=[version(api, {"size": INTEGER})])
+        return chart(number, {"crds/w.yaml": definition})
+
+    def hold_the_watch(method, path):
+        return SILENCE_AFTER_HEADERS if "/widgets?" in path and "watch=true" in path else None
+
+    release = space.install(archive("1.0.0", "v1")).ready()
+    theirs = space.add_widget(size=1)
+    assert release.upgrade(archive("2.0.0", "v2")).events("UpgradeFailed") == []
+    assert (
+        sum("/widgets?" in each.path and "watch=true" in each.path for each in proxy.requests) == 1
+    )
+
+    proxy.fault, proxy.silence = hold_the_watch, 4
+    proxy.requests.clear()
+    release.upgrade(archive("3.0.0", "v3"))
+
+    opened = next(each.time for each in proxy.requests if hold_the_watch("GET", each.path))
+    moved = next(each.time for each in proxy.requests if each.writes and "/theirs" in each.path)
+    assert moved - opened >= proxy.silence
+    space.assert_survives(theirs, "v3")

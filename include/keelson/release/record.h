@@ -18,7 +18,7 @@ typedef struct {
 /* By rising revision. Zeroed means empty. */
 typedef VECTOR(RecordHead) RecordHeads;
 
-bool record_list(const Release *release, RecordHeads *heads, Error *err);
+bool record_list(const Release *release, KubeFlags flags, RecordHeads *heads, Error *err);
 /* If a Secret's metadata shows a finished revision that Keelson did not write: its release's name,
  * borrowed. */
 const char *record_left_by_helm(const Json *secret);

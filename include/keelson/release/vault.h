@@ -28,7 +28,8 @@ bool vault_write(Vault *vault, const Buffer *batch, bool last, Error *err);
 bool vault_read(Vault *vault, Buffer *batch, Error *err);
 
 /* The metadata of the Secrets that match a label selector. */
-Json *vault_list_parts(Kube *kube, const char *namespace, const char *selector, Error *err);
+Json *vault_list_parts(Kube *kube, const char *namespace, const char *selector, KubeFlags flags,
+                       Error *err);
 /* The name of the vault that a listed Secret is part of. */
 char *vault_name_of(const Json *part);
 /* Deletes the listed parts, but for those of the vaults in `kept`. */

@@ -12,7 +12,8 @@ enum {
     ATTEMPTS = 10,
 };
 
-/* The server lets requests that use the old definition run on for one second. */
+/* The server lets requests that use the old definition run on for one second. This much is waited
+ * in any case: a proxy may close a watch too, and another API server may lag. */
 #define HANDOVER_TIME SECONDS(2)
 #define RETRY_DELAY SECONDS(15)
 
@@ -44,9 +45,10 @@ Json *crds_put_and_await_storage(Reconcile *r, const Json *live, const Json *crd
      */
     bool changed = !json_equal(json_at(written, "metadata", "generation"),
                                json_at(live, "metadata", "generation"));
-    bool in_use =
-        tripwire && changed ? tripwire_await(tripwire, err) : task_sleep(HANDOVER_TIME, err);
-    return in_use ? TAKE(written) : NULL;
+    Milliseconds earliest = clock_now() + HANDOVER_TIME;
+    if (tripwire && changed && !tripwire_await(tripwire, err))
+        return NULL;
+    return task_sleep(earliest - clock_now(), err) ? TAKE(written) : NULL;
 }
 
 /* The names are gathered first, since a list's continue token would not outlast a long migration.

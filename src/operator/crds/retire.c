@@ -8,6 +8,10 @@
 #include "keelson/release/removal.h"
 #include "reconcile/rights.h"
 
+enum {
+    ATTEMPTS = 4
+};
+
 typedef struct {
     Reconcile *r;
     OnDelete policy;
@@ -40,15 +44,21 @@ bool crds_reason_to_keep(Reconcile *r, const Json *crd, OnDelete policy, char **
     return true;
 }
 
+/* A CRD whose objects cannot be listed is kept for good, so one failure is not believed. */
 static bool has_objects(Reconcile *r, const Json *crd, bool *has, Error *err)
 {
     const char *version = crd_readable_version(crd);
     if (!version)
         return error_set(err, "its objects cannot be listed");
     AUTO(char) path = crd_objects_path(crd, version);
-    SCOPED(KubeList) list = {.kube = r->kube, .path = path, .flags = KUBE_METADATA, .page_size = 1};
-    *has = kube_list_next(&list) != NULL;
-    return kube_list_finish(&list, err);
+    for (int attempt = 1;; attempt++) {
+        SCOPED(KubeList) list = {r->kube, path, KUBE_METADATA, .page_size = 1};
+        *has = kube_list_next(&list) != NULL;
+        if (!list.failure.message || list.failure.kind == ERROR_FORBIDDEN || attempt == ATTEMPTS)
+            return kube_list_finish(&list, err);
+        if (!task_sleep(SECONDS(1), err))
+            return false;
+    }
 }
 
 /* Returns the CRD's metadata as it then is. */

@@ -39,7 +39,7 @@ SnapshotId snapshot_id_new(void)
 Json *snapshot_list_parts(Kube *kube, const char *namespace, const char *name, Error *err)
 {
     AUTO(char) selector = text_format(LABEL_SNAPSHOT_OF "=%s", name);
-    return vault_list_parts(kube, namespace, selector, err);
+    return vault_list_parts(kube, namespace, selector, 0, err);
 }
 
 static bool add_line(Writer *writer, const Json *json, Error *err)

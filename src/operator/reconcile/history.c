@@ -116,8 +116,27 @@ bool history_trim_records(Reconcile *r, Error *err)
     return true;
 }
 
-bool history_list_records(Reconcile *r, Error *err)
+static bool list_records(Reconcile *r, KubeFlags flags, Error *err)
 {
     record_heads_clear(&r->records);
-    return record_list(&r->release, &r->records, err);
+    return record_list(&r->release, flags, &r->records, err);
+}
+
+static bool records_are_as_left(const Reconcile *r)
+{
+    const RecordHead *latest = record_heads_latest(&r->records);
+    if (!latest)
+        return !history_latest(r);
+    return latest->revision == entry_revision(history_latest(r)) &&
+           text_equal(latest->status, RECORD_DEPLOYED) && text_equal(latest->owner, r->spec->key);
+}
+
+/* The server's cache will do if it shows what the status expects: a change that it has yet to show
+ * is like one made just after the list, which the preconditions catch. An uninstall has no later
+ * pass to rely on. */
+bool history_list_records(Reconcile *r, Error *err)
+{
+    if (r->phase == PHASE_UNINSTALL)
+        return list_records(r, 0, err);
+    return list_records(r, KUBE_CACHED, err) && (records_are_as_left(r) || list_records(r, 0, err));
 }

@@ -171,7 +171,8 @@ bool revision_sweep_bundles(Reconcile *r, Error *err)
         if (strchr(json_text(entry, "bundle"), ':'))
             VECTOR_PUSH(&needed, bundle_name(r, entry));
     AUTO(char) selector = text_format(LABEL_BUNDLE_OF "=%s", r->release.name);
-    AUTO(Json) parts = vault_list_parts(r->kube, r->release.namespace, selector, err);
+    KubeFlags flags = r->phase == PHASE_UNINSTALL ? 0 : KUBE_CACHED;
+    AUTO(Json) parts = vault_list_parts(r->kube, r->release.namespace, selector, flags, err);
     return (parts && vault_delete_parts(r->kube, parts, &needed, err)) ||
            error_wrap(err, "deleting old CRD bundles");
 }

@@ -27,7 +27,7 @@ static bool import_release(const ImportRequest *request, const Json *identity, J
                        .name = json_text(identity, "name"),
                        .namespace = json_text(identity, "namespace")};
     SCOPED(RecordHeads) heads = {0};
-    if (!record_list(&release, &heads, err))
+    if (!record_list(&release, 0, &heads, err))
         return false;
     const RecordHead *head = record_heads_deployed(&heads);
     if (!head)
