@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import sys
 from pathlib import Path
 
 from .programs import Programs, output_of
@@ -16,6 +17,12 @@ def megabytes(size: float) -> str:
 
 def duration(seconds: float) -> str:
     return f"{seconds * 1000:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
+
+
+def progress(text: str) -> None:
+    """On a terminal, in place of the last such text."""
+    if sys.stderr.isatty():
+        print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)
 
 
 def describe_machine(programs: Programs) -> None:

@@ -5,13 +5,13 @@ import statistics
 from pathlib import Path
 
 from .programs import BenchError, Programs, measure
-from .report import duration
+from .report import duration, progress
 from .session import Session
 
 FLAGS = ["-n", "demo-ns", "--include-crds", "--kube-version", "1.34.3"]
 KEELSON_RUNS = 10
 HELM_RUNS = 3
-LUCKY_RUNS = 40
+LUCKY_RUNS = 30
 CHARTS_SHOWN = 8
 
 
@@ -40,11 +40,12 @@ def sample(program: Path, chart: Path, runs: int) -> list[float]:
 
 def depends_on_luck(times: list[float]) -> bool:
     """As the search for the primes of a key does."""
-    return statistics.stdev(times) > max(0.005, 0.15 * statistics.mean(times))
+    return statistics.stdev(times) > max(0.01, 0.15 * statistics.mean(times))
 
 
 def compare(programs: Programs, chart: Path) -> Result | None:
     """None for a chart that does not render with its default values."""
+    progress(chart.stem)
     ours = sample(programs.keelson, chart, KEELSON_RUNS)
     lucky = bool(ours) and depends_on_luck(ours)
     if lucky:
@@ -85,6 +86,7 @@ def run(session: Session) -> None:
     report.begin("template", "CPU time, geometric mean over the charts")
     charts = sorted(programs.charts.glob(f"{session.chart_prefix}*.tgz"))
     results = [result for chart in charts if (result := compare(programs, chart))]
+    progress("")
     if not results:
         raise BenchError(f"no chart {programs.charts}/{session.chart_prefix}*.tgz renders")
     mean = statistics.geometric_mean(result.keelson for result in results)
