@@ -2,7 +2,7 @@
 # that need nothing else. It goes after a program's own targets. Loading them as shared libraries
 # takes a quarter of a small chart's time in a renderer, and a tenth of the idle daemon's memory.
 #
-# `linked_in_renderer` adds libcrypto, whose loading takes another seventh. A renderer uses it only
+# `linked_in_renderer` adds libcrypto, whose loading takes another fifth. A renderer uses it only
 # while confined. The program that speaks TLS keeps the system's, and so gets its updates.
 include(CheckCXXSourceCompiles)
 include(CMakePushCheckState)
