@@ -158,7 +158,7 @@ class Saboteur:
         self.due = threading.Event()
 
     def arm(self):
-        self.countdown = self.rng.randrange(8, rng.choice([40, 160]))
+        self.countdown = self.rng.randrange(8, self.rng.choice([40, 160]))
         self.due.clear()
 
     def __call__(self, method, path):
