@@ -189,6 +189,7 @@ spec:
             - --workers=4
             - --log-level=info
             - "--trusted-namespaces=keelson-system"
+            - "--shared-namespaces="
           env:
             - name: MEMORY_LIMIT
               valueFrom:

@@ -18,7 +18,8 @@ podDisruptionBudget:
 # Whoever can write a ChartRelease in one of these is a cluster admin. Empty means Keelson's own
 # namespace, or none without rbac.clusterAdmin; ["*"] means all.
 trustedNamespaces: []
-# Releases in any namespace may depend on the releases in these. Empty means the trusted ones.
+# Releases in any namespace may depend on the releases in these. To depend on any other, a release's
+# service account needs the right to get it.
 sharedNamespaces: []
 # The URL prefixes that releases acting as a service account may fetch charts from.
 allowedRepositories: []

@@ -1,7 +1,5 @@
 #include "keelson/crd/bundle.h"
 
-#include <string.h>
-
 const CrdEntry *crd_bundle_find(const CrdBundle *bundle, const char *name)
 {
     VECTOR_EACH (entry, bundle)
@@ -58,19 +56,16 @@ void crd_bundle_write(Buffer *out, const CrdBundle *bundle)
     }
 }
 
+static bool add_stored(Json *entry, void *bundle, Error *err __attribute__((unused)))
+{
+    crd_bundle_add(bundle, (CrdEntry){json_detach(entry, "crd"), json_is_true(entry, "templated"),
+                                      json_is_true(entry, "inSubchart")});
+    return true;
+}
+
 bool crd_bundle_read(CrdBundle *bundle, const Buffer *text, Error *err)
 {
-    for (const char *line = buffer_text(text); *line;) {
-        size_t length = strcspn(line, "\n");
-        AUTO(Json) entry = json_parse(line, length, err);
-        if (!entry)
-            return false;
-        crd_bundle_add(bundle,
-                       (CrdEntry){json_detach(entry, "crd"), json_is_true(entry, "templated"),
-                                  json_is_true(entry, "inSubchart")});
-        line += length + (line[length] != '\0');
-    }
-    return true;
+    return json_parse_lines(text, add_stored, bundle, err);
 }
 
 void crd_bundle_clear(CrdBundle *bundle)

@@ -106,7 +106,7 @@ const char *crd_other_manager(const Json *crd)
 
 CrdKeep crd_keep(const Json *crd)
 {
-    if (!strcasestr(json_text(crd, "metadata", "annotations", HELM_RESOURCE_POLICY), "keep"))
+    if (!POLICY_KEEPS(json_text(crd, "metadata", "annotations", HELM_RESOURCE_POLICY)))
         return CRD_KEEP_NONE;
     CrdKeep keep = CRD_KEEP_BY_ADMIN;
     JSON_EACH (entry, json_at(crd, "metadata", "managedFields")) {

@@ -88,6 +88,19 @@ Json *json_parse_buffer(const Buffer *text, Error *err)
     return json_parse(buffer_text(text), text->length, err);
 }
 
+bool json_parse_lines(const Buffer *text, bool (*take)(Json *value, void *argument, Error *err),
+                      void *argument, Error *err)
+{
+    for (const char *line = buffer_text(text); *line;) {
+        size_t length = strcspn(line, "\n");
+        AUTO(Json) value = json_parse(line, length, err);
+        if (!value || !take(value, argument, err))
+            return false;
+        line += length + (line[length] != '\0');
+    }
+    return true;
+}
+
 static size_t count_values(const Buffer *text)
 {
     size_t count = 0;

@@ -3,12 +3,11 @@
 #include <string.h>
 
 #include "http_sockets.h"
-#include "keelson/base/file.h"
+#include "http_transport.h"
 
 enum {
     CONNECT_SECONDS = 10,
     KEEPALIVE_SECONDS = 15,
-    AUTHORITIES_LIMIT = 4 << 20,
 };
 
 struct HttpTransfer {
@@ -30,29 +29,6 @@ struct HttpTransfer {
 /* When a transfer last timed out. Whatever silenced its connection has probably silenced those that
  * wait in the pool, and each would cost a time-out of its own. */
 static Milliseconds last_silence;
-
-static const char *system_authorities(void)
-{
-    return curl_version_info(CURLVERSION_NOW)->cainfo;
-}
-
-void http_transport_trust_system(HttpTransport *transport)
-{
-    if (!transport->authority.length || !system_authorities())
-        return;
-    buffer_append_byte(&transport->authority, '\n');
-    file_read(&transport->authority, system_authorities(), AUTHORITIES_LIMIT, NULL);
-}
-
-void http_transport_clear(HttpTransport *transport)
-{
-    buffer_clear(&transport->authority);
-    buffer_clear(&transport->certificate);
-    buffer_clear(&transport->key);
-    free(transport->proxy);
-    free(transport->connect_to);
-    *transport = (HttpTransport){0};
-}
 
 static size_t on_header(const char *line, size_t size, size_t count, void *argument)
 {
@@ -88,42 +64,6 @@ static int before_sending(void *send_by, char *server __attribute__((unused)),
 {
     return clock_now() < *(const Milliseconds *)send_by ? CURL_PREREQFUNC_OK
                                                         : CURL_PREREQFUNC_ABORT;
-}
-
-static void set_blob(CURL *easy, CURLoption option, const Buffer *pem)
-{
-    if (pem->length)
-        curl_easy_setopt(easy, option,
-                         &((struct curl_blob){pem->data, pem->length, CURL_BLOB_COPY}));
-}
-
-static void set_transport(HttpTransfer *transfer, const HttpTransport *transport)
-{
-    CURL *easy = transfer->easy;
-    set_blob(easy, CURLOPT_CAINFO_BLOB, &transport->authority);
-    set_blob(easy, CURLOPT_SSLCERT_BLOB, &transport->certificate);
-    set_blob(easy, CURLOPT_SSLKEY_BLOB, &transport->key);
-    if (transport->authority.length) {
-        /* A given authority replaces the system's. */
-        curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
-        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-    }
-    /* Kept, the system's authorities would add a tenth to the idle daemon. */
-    curl_easy_setopt(easy, CURLOPT_CA_CACHE_TIMEOUT, 0L);
-    if (transport->unshared) {
-        curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
-        curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
-        /* libcurl parses the system's file once, not for each connection, if it has no folder. */
-        if (system_authorities())
-            curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-    }
-    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, transport->insecure ? 0L : 1L);
-    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, transport->insecure ? 0L : 2L);
-    curl_easy_setopt(easy, CURLOPT_PROXY, transport->proxy);
-    if (transport->connect_to) {
-        transfer->connect_to = curl_slist_append(NULL, transport->connect_to);
-        curl_easy_setopt(easy, CURLOPT_CONNECT_TO, transfer->connect_to);
-    }
 }
 
 static void set_request(HttpTransfer *transfer, const HttpRequest *request)
@@ -188,7 +128,7 @@ HttpTransfer *http_start(const HttpRequest *request, Error *err)
     }
     set_request(transfer, request);
     if (request->transport)
-        set_transport(transfer, request->transport);
+        transfer->connect_to = http_transport_apply(request->transport, transfer->easy);
     if (!request->lasting)
         curl_easy_setopt(transfer->easy, CURLOPT_SHARE, http_sockets_pool());
     curl_multi_add_handle(http_sockets_multi(), transfer->easy);

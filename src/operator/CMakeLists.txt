@@ -1,9 +1,11 @@
 keelson_library(operator
   SOURCES
+    crds/extract.c
     crds/inspect.c
     crds/migrate.c
     crds/observe.c
     crds/phase.c
+    crds/report.c
     crds/retire.c
     crds/served.c
     crds/snapshot.c

@@ -3,6 +3,9 @@ keelson_library(release
     allowance.c
     apply.c
     drift.c
+    drift_estimate.c
+    drift_yielding.c
+    field_managers.c
     hook_records.c
     hooks.c
     manifest.c
@@ -10,6 +13,7 @@ keelson_library(release
     readiness.c
     readiness_rules.c
     record.c
+    record_heads.c
     release.c
     removal.c
     renderer.c

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "field_managers.h"
 #include "keelson/base/marks.h"
 #include "keelson/kube/discovery.h"
 #include "keelson/loop/task.h"
@@ -97,49 +98,6 @@ bool apply_check(const Release *release, Manifest *manifest, const TextList *com
     return task_each(manifest->count, WIDTH, check_one, &batch, err);
 }
 
-/* Helm 3 and Flux write with updates. Unless their fields become the apply's, those that the chart
- * stops setting would stay for ever. */
-static Json *entries_as_apply(const Json *live)
-{
-    AUTO(Json) entries = json_array();
-    AUTO(Json) helms = NULL;
-    bool changed = false;
-    JSON_EACH (entry, json_at(live, "metadata", "managedFields")) {
-        bool by_helm = json_text_is(entry, "helm", "manager");
-        if ((!by_helm && !json_text_is(entry, "helm-controller", "manager")) ||
-            json_at(entry, "subresource")) {
-            json_append(entries, json_copy(entry));
-            continue;
-        }
-        changed = changed || !by_helm || !json_text_is(entry, "Apply", "operation");
-        if (helms)
-            json_merge(json_ensure(helms, "fieldsV1"), json_at(entry, "fieldsV1"));
-        else
-            helms = json_copy(entry);
-    }
-    if (!changed)
-        return NULL;
-    json_set_text(helms, "manager", "helm");
-    json_set_text(helms, "operation", "Apply");
-    json_append(entries, TAKE(helms));
-    return TAKE(entries);
-}
-
-static bool take_over_fields(const Release *release, const Object *object, const Json *live,
-                             Error *err)
-{
-    AUTO(Json) entries = entries_as_apply(live);
-    if (!entries)
-        return true;
-    AUTO(Json) patch = json_build("{'metadata': {'resourceVersion': %s, 'managedFields': %j}}",
-                                  json_text(live, "metadata", "resourceVersion"), entries);
-    if (kube_succeeded(kube_merge_patch(release->kube, object->path, patch, KUBE_METADATA, err)))
-        return true;
-    if (err->kind == ERROR_CONFLICT)
-        err->kind = ERROR_UNAVAILABLE;
-    return false;
-}
-
 /* An apply that names a resourceVersion creates an object that is absent, and conflicts with one
  * that is there. So of two releases that both find it free, only one gets it. */
 static Json *apply_as_new(const Release *release, const Object *object, Error *err)
@@ -163,7 +121,7 @@ static Json *apply_if_owned(const Release *release, Object *object, Error *err)
         if (!failure.message || !kube_find(release->kube, object->path, 0, &live, err))
             return created;
     }
-    if (!check_owner(release, live, err) || !take_over_fields(release, object, live, err))
+    if (!check_owner(release, live, err) || !field_managers_take_over(release, object, live, err))
         return NULL;
     AUTO(Json) body = drift_yielding_body(release, object, live, YIELD_ON_DEPLOY);
     return kube_apply(release->kube, object->path, body, KUBE_AS_HELM, err);

@@ -4,95 +4,24 @@
 
 #include "keelson/base/base64.h"
 #include "keelson/release/vault.h"
-
-#define RECORD_PREFIX "sh.helm.release.v1."
-#define ANNOTATION_OWNER KEELSON_PREFIX "chart-release"
+#include "record_secret.h"
 
 enum {
     /* A Secret's limit, less room for the descriptions and times that are added later. */
     SIZE_LIMIT = (1 << 20) - (8 << 10),
     DESCRIPTION_LIMIT = 1000,
     EXPANDED_LIMIT = 64 << 20,
-    REVISION_LIMIT = 1 << 30,
 };
 
-static char *secret_name(const Release *release, int revision)
+char *record_secret_name(const Release *release, int revision)
 {
-    return text_format(RECORD_PREFIX "%s.v%d", release->name, revision);
+    return text_format("sh.helm.release.v1.%s.v%d", release->name, revision);
 }
 
-static char *secret_path(const Release *release, int revision)
+char *record_secret_path(const Release *release, int revision)
 {
-    AUTO(char) name = secret_name(release, revision);
+    AUTO(char) name = record_secret_name(release, revision);
     return kube_path("v1", "secrets", release->namespace, name);
-}
-
-static int compare_heads(const void *a, const void *b)
-{
-    return ((const RecordHead *)a)->revision - ((const RecordHead *)b)->revision;
-}
-
-static Json *identity_of(const Json *metadata)
-{
-    return json_build("{'metadata': {'uid': %j, 'resourceVersion': %j}}", json_at(metadata, "uid"),
-                      json_at(metadata, "resourceVersion"));
-}
-
-bool record_list(const Release *release, KubeFlags flags, RecordHeads *heads, Error *err)
-{
-    AUTO(char) selector = text_format("owner=helm,name=%s", release->name);
-    AUTO(Json) secrets = vault_list_parts(release->kube, release->namespace, selector, flags, err);
-    if (!secrets)
-        return error_wrap(err, "listing the Helm release's records");
-    JSON_EACH (secret, secrets) {
-        const Json *metadata = json_at(secret, "metadata");
-        long revision = strtol(json_text(metadata, "labels", "version"), NULL, 10);
-        AUTO(char) name = secret_name(release, (int)revision);
-        if (revision > 0 && revision < REVISION_LIMIT && json_text_is(metadata, name, "name"))
-            VECTOR_PUSH(
-                heads,
-                (RecordHead){(int)revision, text_copy(json_text(metadata, "labels", "status")),
-                             text_copy(json_text(metadata, "annotations", ANNOTATION_OWNER)),
-                             identity_of(metadata)});
-    }
-    if (heads->count > 1)
-        qsort(heads->items, heads->count, sizeof *heads->items, compare_heads);
-    return true;
-}
-
-const char *record_left_by_helm(const Json *secret)
-{
-    const Json *labels = json_at(secret, "metadata", "labels");
-    bool finished = json_text_is(labels, RECORD_DEPLOYED, "status") ||
-                    json_text_is(labels, RECORD_FAILED, "status");
-    return finished && json_text_is(labels, "helm", "owner") &&
-                   !json_at(secret, "metadata", "annotations", ANNOTATION_OWNER)
-               ? json_text(labels, "name")
-               : NULL;
-}
-
-const RecordHead *record_heads_latest(const RecordHeads *heads)
-{
-    return heads->count ? &heads->items[heads->count - 1] : NULL;
-}
-
-const RecordHead *record_heads_deployed(const RecordHeads *heads)
-{
-    for (size_t i = heads->count; i-- > 0;)
-        if (text_equal(heads->items[i].status, RECORD_DEPLOYED))
-            return &heads->items[i];
-    return NULL;
-}
-
-void record_heads_clear(RecordHeads *heads)
-{
-    VECTOR_EACH (head, heads) {
-        free(head->status);
-        free(head->owner);
-        json_free(head->identity);
-    }
-    free(heads->items);
-    *heads = (RecordHeads){0};
 }
 
 /* The chart's templates and files are left out: no Helm command needs them, and they are what
@@ -135,7 +64,7 @@ static bool decode(const char *data, Allowance *allowance, Json **content, Error
 
 Record *record_load(const Release *release, int revision, Error *err)
 {
-    AUTO(char) path = secret_path(release, revision);
+    AUTO(char) path = record_secret_path(release, revision);
     AUTO(Json) secret = kube_get(release->kube, path, 0, err);
     if (!secret)
         return NULL;
@@ -249,7 +178,7 @@ static Json *make_secret(const Release *release, const Record *record, const cha
     SCOPED(Buffer) twice = {0};
     encode(&once, record);
     base64_encode(&twice, once.data, once.length);
-    AUTO(char) name = secret_name(release, record_revision(record));
+    AUTO(char) name = record_secret_name(release, record_revision(record));
     AUTO(char) version = text_format("%d", record_revision(record));
     AUTO(char) now = text_format("%lld", (long long)time(NULL));
     Json *secret = json_build(
@@ -267,7 +196,7 @@ static Json *make_secret(const Release *release, const Record *record, const cha
 bool record_save(const Release *release, Record *record, const char *owner, Error *err)
 {
     AUTO(Json) secret = make_secret(release, record, owner);
-    AUTO(char) path = record->metadata ? secret_path(release, record_revision(record))
+    AUTO(char) path = record->metadata ? record_secret_path(release, record_revision(record))
                                        : kube_path("v1", "secrets", release->namespace, NULL);
     AUTO(Json) saved = (record->metadata ? kube_replace : kube_create)(release->kube, path, secret,
                                                                        KUBE_METADATA, err);
@@ -275,24 +204,5 @@ bool record_save(const Release *release, Record *record, const char *owner, Erro
         return error_wrap(err, "writing the Helm record of revision %d", record_revision(record));
     json_free(record->metadata);
     record->metadata = json_detach(saved, "metadata");
-    return true;
-}
-
-void record_heads_note_saved(RecordHeads *heads, const Record *record)
-{
-    VECTOR_EACH (head, heads) {
-        if (head->revision != record_revision(record))
-            continue;
-        json_free(head->identity);
-        head->identity = identity_of(record->metadata);
-    }
-}
-
-bool record_delete(const Release *release, RecordHead *head, Error *err)
-{
-    AUTO(char) path = secret_path(release, head->revision);
-    if (head->identity && !kube_delete(release->kube, path, head->identity, 0, err))
-        return error_wrap(err, "deleting the Helm record of revision %d", head->revision);
-    json_free(TAKE(head->identity));
     return true;
 }

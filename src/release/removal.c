@@ -1,7 +1,5 @@
 #include "keelson/release/removal.h"
 
-#include <string.h>
-
 #include "keelson/base/marks.h"
 #include "keelson/kube/discovery.h"
 #include "keelson/kube/list.h"
@@ -12,8 +10,7 @@ enum {
 
 static bool says_keep(const Json *object)
 {
-    return strcasestr(json_text(object, "metadata", "annotations", HELM_RESOURCE_POLICY), "keep") !=
-           NULL;
+    return POLICY_KEEPS(json_text(object, "metadata", "annotations", HELM_RESOURCE_POLICY));
 }
 
 /* Says why the namespace has to stay, or NULL. The release's own custom resources are gone by now,

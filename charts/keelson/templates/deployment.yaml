@@ -36,9 +36,7 @@ spec:
             - --workers={{ .Values.workers }}
             - --log-level={{ .Values.logLevel }}
             - {{ print "--trusted-namespaces=" (include "keelson.trustedNamespaces" .) | quote }}
-            {{- with .Values.sharedNamespaces }}
-            - {{ print "--shared-namespaces=" (join "," .) | quote }}
-            {{- end }}
+            - {{ print "--shared-namespaces=" (join "," .Values.sharedNamespaces) | quote }}
             {{- with .Values.allowedRepositories }}
             - {{ print "--allowed-repositories=" (join "," .) | quote }}
             {{- end }}

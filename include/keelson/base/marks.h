@@ -1,6 +1,8 @@
 /* Labels and annotations that more than one layer reads. They are public interface. */
 #pragma once
 
+#include <string.h>
+
 #define KEELSON_PREFIX "keelson.dev/"
 #define LABEL_OWNER_NAME KEELSON_PREFIX "owner-name"
 #define LABEL_OWNER_NAMESPACE KEELSON_PREFIX "owner-namespace"
@@ -10,3 +12,6 @@
 #define HELM_RELEASE_NAMESPACE "meta.helm.sh/release-namespace"
 #define HELM_RESOURCE_POLICY "helm.sh/resource-policy"
 #define HELM_HOOK "helm.sh/hook"
+
+/* Whether a value of HELM_RESOURCE_POLICY asks that the object be kept. */
+#define POLICY_KEEPS(policy) (strcasestr(policy, "keep") != NULL)

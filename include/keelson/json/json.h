@@ -30,6 +30,9 @@ DEFINE_AUTO(Json, json_free)
 
 Json *json_parse(const char *text, size_t length, Error *err);
 Json *json_parse_buffer(const Buffer *text, Error *err);
+/* Calls `take` with each line's value, which is freed afterwards, until it fails. */
+bool json_parse_lines(const Buffer *text, bool (*take)(Json *value, void *argument, Error *err),
+                      void *argument, Error *err);
 /* About the memory that the text will take once parsed: a value costs 100 bytes, so a limit on the
  * text alone does not bound it. */
 size_t json_footprint(const Buffer *text);

@@ -16,5 +16,3 @@ bool crd_phase_explain_render(Reconcile *r, Error *err);
 
 /* The CRDs that the release may own, by their labels or by its status. */
 void crd_phase_known_names(const Reconcile *r, TextList *names);
-/* A step as status.crds.items has it. */
-Json *crd_step_to_json(const CrdStep *step);

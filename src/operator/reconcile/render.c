@@ -1,5 +1,6 @@
 /* Renders a new revision, in as many passes as the chart's questions about its own CRDs call for.
  */
+#include "crds/extract.h"
 #include "crds/phase.h"
 #include "keelson/kube/discovery.h"
 #include "keelson/release/hooks.h"
@@ -28,26 +29,6 @@ static void pass_clear(Pass *pass)
 }
 DEFINE_SCOPED(Pass, pass_clear)
 
-static void extract_crds(Document *document, CrdBundle *bundle)
-{
-    AUTO(Json) objects = TAKE(document->objects);
-    size_t count = json_count(objects);
-    document->objects = json_array();
-    for (Json *object; (object = json_shift(objects));) {
-        if (crd_is_one(object))
-            crd_bundle_add(bundle, (CrdEntry){object, !document->from_crds,
-                                              strstr(document->source, "/charts/") != NULL});
-        else
-            json_append(document->objects, object);
-    }
-    if (json_count(document->objects) == count || document->from_crds)
-        return;
-    if (json_first(document->objects))
-        document_rewrite(document);
-    else
-        free(TAKE(document->text));
-}
-
 static void run_pass(Pass *pass, RenderRequest request, const TextList *apis)
 {
     Reconcile *r = pass->lookups.r;
@@ -58,7 +39,7 @@ static void run_pass(Pass *pass, RenderRequest request, const TextList *apis)
                        &pass->rendering.documents, &pass->failure))
         json_set_text(pass->rendering.report, "stage", "values");
     VECTOR_EACH (document, &pass->rendering.documents)
-        extract_crds(document, &pass->bundle);
+        crds_extract(document, &pass->bundle);
 }
 
 static bool asked_for_any(const Pass *pass, const TextList *apis)

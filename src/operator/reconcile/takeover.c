@@ -1,5 +1,6 @@
 #include "reconcile/takeover.h"
 
+#include "crds/extract.h"
 #include "keelson/base/base64.h"
 #include "keelson/crd/marks.h"
 #include "reconcile/history.h"
@@ -95,17 +96,6 @@ const char *takeover_version_of(const Predecessor *predecessor, const CrdClaiman
     return NULL;
 }
 
-static bool drop_crds(Document *document)
-{
-    size_t count = json_count(document->objects);
-    for (Json *object = json_first(document->objects), *next; object; object = next) {
-        next = json_next(object);
-        if (crd_is_one(object))
-            json_remove_item(document->objects, object);
-    }
-    return json_count(document->objects) < count;
-}
-
 static bool strip_record(const Release *release, Record *record, Error *err)
 {
     Json *hooks = json_at(record->content, "hooks");
@@ -120,10 +110,9 @@ static bool strip_record(const Release *release, Record *record, Error *err)
         return false;
     SCOPED(Buffer) after = {0};
     VECTOR_EACH (document, &documents) {
-        bool held_crds = drop_crds(document);
-        if (held_crds)
-            document_rewrite(document);
-        if (!held_crds || json_first(document->objects))
+        SCOPED(CrdBundle) unwanted = {0};
+        crds_extract(document, &unwanted);
+        if (document->text)
             manifest_write_document(&after, document);
     }
     json_set_text(record->content, "manifest", buffer_text(&after));

@@ -1,5 +1,6 @@
 /* A reconcile up to its first write. */
 #include "crds/phase.h"
+#include "crds/report.h"
 #include "keelson/json/diff.h"
 #include "keelson/operator/tools.h"
 #include "keelson/release/drift.h"

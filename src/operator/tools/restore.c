@@ -185,11 +185,11 @@ static const char *put_back(const Restore *restore, Json *object, Error *err)
     return live ? "restored" : "created";
 }
 
-static bool take_line(Restore *restore, const char *line, size_t length, Error *err)
+static bool take_line(Json *object, void *argument, Error *err)
 {
-    AUTO(Json) object = json_parse(line, length, err);
-    if (!object || !restore->crd)
-        return object && find_crd(restore, object, err);
+    Restore *restore = argument;
+    if (!restore->crd)
+        return find_crd(restore, object, err);
     SCOPED(Error) failure = {0};
     AUTO(char) title = object_title(object);
     const char *outcome = put_back(restore, object, &failure);
@@ -204,16 +204,9 @@ static bool restore_snapshot(Restore *restore, const char *secrets, Error *err)
 {
     Vault vault = {restore->kube, restore->request->namespace, secrets, .type = SNAPSHOT_TYPE};
     json_free(TAKE(restore->crd));
-    for (SCOPED(Buffer) batch = {0}; !vault.ended;) {
-        if (!vault_read(&vault, &batch, err))
+    for (SCOPED(Buffer) batch = {0}; !vault.ended;)
+        if (!vault_read(&vault, &batch, err) || !json_parse_lines(&batch, take_line, restore, err))
             return false;
-        for (const char *line = buffer_text(&batch); *line;) {
-            size_t length = strcspn(line, "\n");
-            if (!take_line(restore, line, length, err))
-                return false;
-            line += length + (line[length] != '\0');
-        }
-    }
     return true;
 }
 

@@ -1,0 +1,65 @@
+#include "http_transport.h"
+
+#include "keelson/base/file.h"
+
+enum {
+    AUTHORITIES_LIMIT = 4 << 20
+};
+
+static const char *system_authorities(void)
+{
+    return curl_version_info(CURLVERSION_NOW)->cainfo;
+}
+
+void http_transport_trust_system(HttpTransport *transport)
+{
+    if (!transport->authority.length || !system_authorities())
+        return;
+    buffer_append_byte(&transport->authority, '\n');
+    file_read(&transport->authority, system_authorities(), AUTHORITIES_LIMIT, NULL);
+}
+
+void http_transport_clear(HttpTransport *transport)
+{
+    buffer_clear(&transport->authority);
+    buffer_clear(&transport->certificate);
+    buffer_clear(&transport->key);
+    free(transport->proxy);
+    free(transport->connect_to);
+    *transport = (HttpTransport){0};
+}
+
+static void set_blob(CURL *easy, CURLoption option, const Buffer *pem)
+{
+    if (pem->length)
+        curl_easy_setopt(easy, option,
+                         &((struct curl_blob){pem->data, pem->length, CURL_BLOB_COPY}));
+}
+
+struct curl_slist *http_transport_apply(const HttpTransport *transport, CURL *easy)
+{
+    set_blob(easy, CURLOPT_CAINFO_BLOB, &transport->authority);
+    set_blob(easy, CURLOPT_SSLCERT_BLOB, &transport->certificate);
+    set_blob(easy, CURLOPT_SSLKEY_BLOB, &transport->key);
+    if (transport->authority.length) {
+        /* A given authority replaces the system's. */
+        curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    }
+    /* Kept, the system's authorities would add a tenth to the idle daemon. */
+    curl_easy_setopt(easy, CURLOPT_CA_CACHE_TIMEOUT, 0L);
+    if (transport->unshared) {
+        curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+        curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+        /* libcurl parses the system's file once, not for each connection, if it has no folder. */
+        if (system_authorities())
+            curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    }
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, transport->insecure ? 0L : 1L);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, transport->insecure ? 0L : 2L);
+    curl_easy_setopt(easy, CURLOPT_PROXY, transport->proxy);
+    struct curl_slist *connect_to =
+        transport->connect_to ? curl_slist_append(NULL, transport->connect_to) : NULL;
+    curl_easy_setopt(easy, CURLOPT_CONNECT_TO, connect_to);
+    return connect_to;
+}

@@ -1,0 +1,9 @@
+/* TLS, proxies and dialling, as libcurl's options. */
+#pragma once
+
+#include <curl/curl.h>
+
+#include "keelson/loop/http.h"
+
+/* Returns a list, possibly NULL, to be freed after the handle. */
+struct curl_slist *http_transport_apply(const HttpTransport *transport, CURL *easy);

@@ -1,0 +1,15 @@
+/* What the CRD phase says in the status and in events. */
+#pragma once
+
+#include "keelson/crd/plan.h"
+#include "reconcile/revision.h"
+
+/* Shows the findings and the plan's digest if it is `refused`, and removes them otherwise. */
+void crds_report_findings(Reconcile *r, const CrdPlan *plan, bool refused);
+/* Writes the status, if a new revision is about to write a CRD. */
+bool crds_report_writing(Reconcile *r, const Revision *revision, const CrdPlan *plan, Error *err);
+/* For a plan that has been carried out. */
+void crds_report_done(Reconcile *r, const Revision *revision, const CrdPlan *plan);
+
+/* An item of status.crds.items. */
+Json *crd_step_to_json(const CrdStep *step);

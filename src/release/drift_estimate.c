@@ -1,0 +1,78 @@
+/* What an apply would do, judged without the API server. */
+#include <string.h>
+
+#include "keelson/base/base64.h"
+#include "keelson/release/drift.h"
+
+/* The server leaves out what is empty. */
+static bool is_empty(const Json *value)
+{
+    return !*json_as_text(value) && !json_as_boolean(value) && json_as_number(value) == 0 &&
+           !json_first(value);
+}
+
+/* True only if applying `wanted` would change nothing; false says that it might. */
+static bool is_contained(const Json *wanted, const Json *live)
+{
+    if (json_type(wanted) == JSON_NULL || (!live && is_empty(wanted)))
+        return true;
+    if (json_type(wanted) == JSON_OBJECT) {
+        JSON_EACH (member, wanted)
+            if (!is_contained(member, json_at(live, json_key(member))))
+                return false;
+        return true;
+    }
+    if (json_type(wanted) != JSON_ARRAY || json_count(wanted) != json_count(live))
+        return json_equal(wanted, live);
+    const Json *beside = json_first(live);
+    JSON_EACH (item, wanted) {
+        if (!is_contained(item, beside))
+            return false;
+        beside = json_next(beside);
+    }
+    return true;
+}
+
+static void fold_string_data(Json *secret)
+{
+    AUTO(Json) strings = json_detach(secret, "stringData");
+    JSON_EACH (entry, strings) {
+        SCOPED(Buffer) encoded = {0};
+        base64_encode(&encoded, json_as_text(entry), strlen(json_as_text(entry)));
+        json_set_text(json_ensure(secret, "data"), json_key(entry), buffer_text(&encoded));
+    }
+}
+
+static void overlay(Json *live, const Json *wanted)
+{
+    bool is_array = json_type(wanted) == JSON_ARRAY;
+    Json *next = json_first(live);
+    JSON_EACH (item, wanted) {
+        Json *present = is_array ? next : json_at(live, json_key(item));
+        next = is_array ? json_next(next) : NULL;
+        bool same_shape = json_type(item) == json_type(present) &&
+                          (json_type(item) == JSON_OBJECT ||
+                           (json_first(item) && json_count(item) == json_count(present)));
+        if (is_contained(item, present))
+            continue;
+        if (same_shape)
+            overlay(present, item);
+        else if (present)
+            json_replace_item(live, present, json_copy(item));
+        else
+            json_set(live, json_key(item), json_copy(item));
+    }
+}
+
+Json *drift_estimate(const Json *body, const Json *live)
+{
+    AUTO(Json) wanted = json_copy(body);
+    json_remove(wanted, "status");
+    if (object_is(wanted, "", "Secret"))
+        fold_string_data(wanted);
+    if (is_contained(wanted, live))
+        return NULL;
+    Json *result = json_copy(live);
+    overlay(result, wanted);
+    return result;
+}

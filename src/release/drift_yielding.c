@@ -1,0 +1,73 @@
+/* The fields that others manage, which an apply leaves as they are. */
+#include <string.h>
+
+#include "keelson/json/patch.h"
+#include "keelson/kube/list.h"
+#include "keelson/release/drift.h"
+
+enum {
+    /* No certificate is this short; placeholders such as "Cg==" are. */
+    SHORTEST_CA = 100,
+};
+
+static void yield_ca_bundles(Json *body, const Json *live, YieldMode mode)
+{
+    const char *wanted = json_text(body, "caBundle");
+    const Json *present = json_at(live, "caBundle");
+    if (json_at(body, "caBundle") && *json_as_text(present) &&
+        (mode == YIELD_ON_DRIFT || strlen(wanted) < SHORTEST_CA))
+        json_set(body, "caBundle", json_copy(present));
+
+    const Json *beside = json_first(live);
+    JSON_EACH (item, live ? body : NULL) {
+        const Json *twin = json_type(body) == JSON_OBJECT ? json_at(live, json_key(item))
+                           : *json_text(item, "name")
+                               ? json_find(live, "name", json_text(item, "name"))
+                               : beside;
+        yield_ca_bundles(item, twin, mode);
+        beside = json_next(beside);
+    }
+}
+
+/* Without the right to list autoscalers, the mark that one leaves on the workload has to do. */
+static bool is_autoscaled(const Release *release, const Json *live)
+{
+    AUTO(char) path = kube_path("autoscaling/v2", "horizontalpodautoscalers",
+                                json_text(live, "metadata", "namespace"), NULL);
+    SCOPED(KubeList) autoscalers = {.kube = release->kube, .path = path};
+    for (Json *autoscaler; (autoscaler = kube_list_next(&autoscalers));) {
+        const Json *target = json_at(autoscaler, "spec", "scaleTargetRef");
+        if (json_text_is(target, json_text(live, "kind"), "kind") &&
+            json_text_is(target, json_text(live, "metadata", "name"), "name"))
+            return true;
+    }
+    const Json *scaler =
+        json_find(json_at(live, "metadata", "managedFields"), "subresource", "scale");
+    return !kube_list_finish(&autoscalers, NULL) &&
+           json_text_is(scaler, "kube-controller-manager", "manager");
+}
+
+Json *drift_yielding_body(const Release *release, const Object *object, const Json *live,
+                          YieldMode mode)
+{
+    Json *body = json_copy(object->body);
+    release_mark(release, body);
+    if (!live)
+        return body;
+    yield_ca_bundles(body, live, mode);
+
+    if (json_at(body, "aggregationRule") && json_at(body, "rules"))
+        json_set(body, "rules", json_copy(json_at(live, "rules")));
+
+    const Json *replicas = json_at(live, "spec", "replicas");
+    if (replicas && json_at(body, "spec", "replicas") &&
+        !json_equal(replicas, json_at(body, "spec", "replicas")) && is_autoscaled(release, live))
+        json_set(json_at(body, "spec"), "replicas", json_copy(replicas));
+
+    VECTOR_EACH (rule, release->ignored)
+        VECTOR_EACH (pointer, &rule->pointers)
+            if (mode == YIELD_ON_DRIFT && target_matches(&rule->target, body) &&
+                json_pointer_get(body, *pointer))
+                json_pointer_set(body, *pointer, json_copy(json_pointer_get(live, *pointer)));
+    return body;
+}

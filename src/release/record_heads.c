@@ -1,0 +1,95 @@
+/* What can be done with records from their Secrets' metadata alone. */
+#include "keelson/release/record.h"
+#include "keelson/release/vault.h"
+#include "record_secret.h"
+
+enum {
+    REVISION_LIMIT = 1 << 30
+};
+
+static int compare_heads(const void *a, const void *b)
+{
+    return ((const RecordHead *)a)->revision - ((const RecordHead *)b)->revision;
+}
+
+static Json *identity_of(const Json *metadata)
+{
+    return json_build("{'metadata': {'uid': %j, 'resourceVersion': %j}}", json_at(metadata, "uid"),
+                      json_at(metadata, "resourceVersion"));
+}
+
+bool record_list(const Release *release, KubeFlags flags, RecordHeads *heads, Error *err)
+{
+    AUTO(char) selector = text_format("owner=helm,name=%s", release->name);
+    AUTO(Json) secrets = vault_list_parts(release->kube, release->namespace, selector, flags, err);
+    if (!secrets)
+        return error_wrap(err, "listing the Helm release's records");
+    JSON_EACH (secret, secrets) {
+        const Json *metadata = json_at(secret, "metadata");
+        long revision = strtol(json_text(metadata, "labels", "version"), NULL, 10);
+        AUTO(char) name = record_secret_name(release, (int)revision);
+        if (revision > 0 && revision < REVISION_LIMIT && json_text_is(metadata, name, "name"))
+            VECTOR_PUSH(
+                heads,
+                (RecordHead){(int)revision, text_copy(json_text(metadata, "labels", "status")),
+                             text_copy(json_text(metadata, "annotations", ANNOTATION_OWNER)),
+                             identity_of(metadata)});
+    }
+    if (heads->count > 1)
+        qsort(heads->items, heads->count, sizeof *heads->items, compare_heads);
+    return true;
+}
+
+const char *record_left_by_helm(const Json *secret)
+{
+    const Json *labels = json_at(secret, "metadata", "labels");
+    bool finished = json_text_is(labels, RECORD_DEPLOYED, "status") ||
+                    json_text_is(labels, RECORD_FAILED, "status");
+    return finished && json_text_is(labels, "helm", "owner") &&
+                   !json_at(secret, "metadata", "annotations", ANNOTATION_OWNER)
+               ? json_text(labels, "name")
+               : NULL;
+}
+
+const RecordHead *record_heads_latest(const RecordHeads *heads)
+{
+    return heads->count ? &heads->items[heads->count - 1] : NULL;
+}
+
+const RecordHead *record_heads_deployed(const RecordHeads *heads)
+{
+    for (size_t i = heads->count; i-- > 0;)
+        if (text_equal(heads->items[i].status, RECORD_DEPLOYED))
+            return &heads->items[i];
+    return NULL;
+}
+
+void record_heads_clear(RecordHeads *heads)
+{
+    VECTOR_EACH (head, heads) {
+        free(head->status);
+        free(head->owner);
+        json_free(head->identity);
+    }
+    free(heads->items);
+    *heads = (RecordHeads){0};
+}
+
+void record_heads_note_saved(RecordHeads *heads, const Record *record)
+{
+    VECTOR_EACH (head, heads) {
+        if (head->revision != record_revision(record))
+            continue;
+        json_free(head->identity);
+        head->identity = identity_of(record->metadata);
+    }
+}
+
+bool record_delete(const Release *release, RecordHead *head, Error *err)
+{
+    AUTO(char) path = record_secret_path(release, head->revision);
+    if (head->identity && !kube_delete(release->kube, path, head->identity, 0, err))
+        return error_wrap(err, "deleting the Helm record of revision %d", head->revision);
+    json_free(TAKE(head->identity));
+    return true;
+}
