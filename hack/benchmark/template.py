@@ -11,6 +11,7 @@ from .session import Session
 FLAGS = ["-n", "demo-ns", "--include-crds", "--kube-version", "1.34.3"]
 KEELSON_RUNS = 10
 HELM_RUNS = 3
+LUCKY_SECONDS = 0.01
 LUCKY_RUNS = 30
 CHARTS_SHOWN = 8
 
@@ -40,7 +41,7 @@ def sample(program: Path, chart: Path, runs: int) -> list[float]:
 
 def depends_on_luck(times: list[float]) -> bool:
     """As the search for the primes of a key does."""
-    return statistics.stdev(times) > max(0.01, 0.15 * statistics.mean(times))
+    return statistics.stdev(times) > LUCKY_SECONDS
 
 
 def compare(programs: Programs, chart: Path) -> Result | None:
