@@ -76,6 +76,7 @@ static bool check_one(size_t index, void *argument, Error *err)
     AUTO(Json) live = NULL;
     SCOPED(Error) failure = {0};
     bool coming = text_list_has(batch->coming_apis, api);
+    object->absent = coming;
     if (object_locate(object, batch->release, coming, &failure) &&
         kube_find(batch->release->kube, object->path, KUBE_METADATA, &live, &failure) &&
         check_owner(batch->release, live, &failure)) {

@@ -34,6 +34,7 @@ class Story:
         self.release = space.release(kind.lower())
         self.steps = steps
         self.step = None
+        self.finished = Counter()
         self.minor = self.api = 1
         self.objects = {}
         self.crd_uid = None
@@ -134,6 +135,7 @@ class Story:
         """Begins the next step if this one is done, and now and then though it is not."""
         if self.step and self.is_done():
             self.assert_finished()
+            self.finished[self.step] += 1
             self.use(rng)
         elif self.step and not (self.step == "upgrade" and rng.random() < 0.2):
             return
@@ -143,9 +145,14 @@ class Story:
 def endless_steps(rng, first):
     yield from ["install", *first]
     while True:
-        yield from rng.choice(
-            [["upgrade"], ["migration"], ["uninstall", "install"], ["unsafe upgrade", "upgrade"]]
-        )
+        # A migration outlasts many kills, so it is drawn less often.
+        choices = [
+            ["upgrade"],
+            ["uninstall", "install"],
+            ["unsafe upgrade", "upgrade"],
+            ["migration"],
+        ]
+        yield from rng.choices(choices, weights=[3, 4, 1, 2])[0]
 
 
 class Saboteur:
@@ -158,7 +165,7 @@ class Saboteur:
         self.due = threading.Event()
 
     def arm(self):
-        self.countdown = self.rng.randrange(8, self.rng.choice([40, 160]))
+        self.countdown = self.rng.randrange(8, self.rng.choice([40, 120, 400]))
         self.due.clear()
 
     def __call__(self, method, path):
@@ -203,7 +210,9 @@ def test_every_release_converges_and_nothing_is_lost(space, daemon, proxy):
         for story in stories:
             story.assert_nothing_lost()
 
-    print(f"seed {SEED}: {kills} kills cut short {dict(cut_short)}; {dict(saboteur.injected)}")
+    print(f"seed {SEED}: {kills} kills cut short {dict(cut_short)}")
+    print(f"finished: {dict(sum((story.finished for story in stories), Counter()))}")
+    print(f"faults: {dict(saboteur.injected)}")
     daemon.start(wait=False)
     for story in stories:
         eventually(story.is_done, 180, daemon.summary)

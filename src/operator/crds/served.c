@@ -4,6 +4,9 @@
 
 #define PATIENCE SECONDS(30)
 #define LONGEST_DELAY ((Milliseconds)500)
+#define DISCOVERY_DELAY ((Milliseconds)50)
+/* Reading a large CRD takes the API server's time from establishing it. */
+#define NAME_CHECK_PERIOD SECONDS(1)
 
 typedef struct {
     Milliseconds deadline;
@@ -11,12 +14,12 @@ typedef struct {
 } Polling;
 
 /* The CRDs are locked, so the worker is kept: those who wait for them cannot use it anyway. */
-static bool poll_again(Polling *polling, const char *crd, Error *err)
+static bool poll_again(Polling *polling, Milliseconds longest, const char *crd, Error *err)
 {
     if (clock_now() > polling->deadline)
         return error_set_kind(err, ERROR_UNAVAILABLE, "the API server does not serve CRD %s yet",
                               crd);
-    polling->delay = polling->delay * 2 < LONGEST_DELAY ? polling->delay * 2 : LONGEST_DELAY;
+    polling->delay = polling->delay * 2 < longest ? polling->delay * 2 : longest;
     return task_sleep(polling->delay, err);
 }
 
@@ -30,7 +33,13 @@ static bool is_discovered(const Kube *kube, const Json *crd)
     return true;
 }
 
-/* Discovery cannot tell: the kind may be there because another CRD has taken it. */
+/* By its own name: its kind may be there because another CRD has taken it. */
+static bool is_listed(const Kube *kube, const char *name)
+{
+    SCOPED(KubeResource) resource = {0};
+    return discovery_find_crd(kube, name, &resource, NULL);
+}
+
 static bool check_names(Reconcile *r, const char *name, bool *established, Error *err)
 {
     AUTO(char) path = crd_path(name);
@@ -42,18 +51,28 @@ static bool check_names(Reconcile *r, const char *name, bool *established, Error
     return crd != NULL;
 }
 
-static bool await_discovery(Reconcile *r, const CrdStep *step, Polling *polling, Error *err)
+/* A CRD that appears in discovery is established. One that `was_listed` may be so for a namesake
+ * that has just been deleted, and has to be read. */
+static bool await_discovery(Reconcile *r, const CrdStep *step, bool was_listed, Polling *polling,
+                            Error *err)
 {
     const Json *crd = step->composed ? step->composed : step->live;
-    bool established = !json_at(crd, "spec") || crd_is_established(step->live);
-    while (!established || !is_discovered(r->kube, crd)) {
-        if (!established && !check_names(r, step->name, &established, err))
-            return false;
-        if (!discovery_refresh(r->kube, err) || (!(established && is_discovered(r->kube, crd)) &&
-                                                 !poll_again(polling, step->name, err)))
+    bool established = !json_at(crd, "spec") || (crd_is_established(step->live) &&
+                                                 !(step->change && step->change->recreates));
+    Milliseconds next_check = was_listed ? 0 : clock_now() + NAME_CHECK_PERIOD;
+    for (;;) {
+        established = established || (!was_listed && is_listed(r->kube, step->name));
+        if (!established && clock_now() >= next_check) {
+            if (!check_names(r, step->name, &established, err))
+                return false;
+            next_check = was_listed ? 0 : clock_now() + NAME_CHECK_PERIOD;
+        }
+        if (established && is_discovered(r->kube, crd))
+            return true;
+        if (!poll_again(polling, DISCOVERY_DELAY, step->name, err) ||
+            !discovery_refresh(r->kube, err))
             return false;
     }
-    return true;
 }
 
 static const Json *published_schema(const Json *document, const Json *crd)
@@ -116,7 +135,7 @@ static bool await_schema(Reconcile *r, const CrdStep *step, const char *version,
         if (json_text_is(*document, path, "path") &&
             shows_change(published_schema(*document, step->composed), step->change, version))
             return true;
-        if (fetched && !poll_again(polling, step->name, err))
+        if (fetched && !poll_again(polling, LONGEST_DELAY, step->name, err))
             return false;
         json_free(TAKE(*document));
         if (!kube_find(r->shared->kube, path, 0, document, err))
@@ -127,10 +146,16 @@ static bool await_schema(Reconcile *r, const CrdStep *step, const char *version,
 
 bool crds_await_served(Reconcile *r, const CrdPlan *plan, Error *err)
 {
+    SCOPED(TextList) listed = {0};
+    VECTOR_EACH (step, &plan->steps)
+        if (is_listed(r->kube, step->name))
+            text_list_add(&listed, step->name);
+
     AUTO(Json) document = NULL;
     VECTOR_EACH (step, &plan->steps) {
-        Polling polling = {clock_now() + PATIENCE, 10};
-        if (step->entry && !await_discovery(r, step, &polling, err))
+        Polling polling = {clock_now() + PATIENCE, 5};
+        if (step->entry &&
+            !await_discovery(r, step, text_list_has(&listed, step->name), &polling, err))
             return false;
         JSON_EACH (version, step->change ? json_at(step->composed, "spec", "versions") : NULL)
             if (json_is_true(version, "served") &&
