@@ -112,7 +112,10 @@ static Json *send_object(Kube *kube, const char *method, const char *content_typ
 
 Json *kube_get(Kube *kube, const char *path, KubeFlags flags, Error *err)
 {
-    return request_json(kube, &(KubeRequest){"GET", path, .accept = accept_for(flags)}, err);
+    AUTO(char) target = text_copy(path);
+    if (flags & KUBE_CACHED)
+        kube_path_add(&target, "resourceVersion", "0");
+    return request_json(kube, &(KubeRequest){"GET", target, .accept = accept_for(flags)}, err);
 }
 
 Json *kube_create(Kube *kube, const char *collection, const Json *object, KubeFlags flags,

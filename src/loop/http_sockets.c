@@ -5,8 +5,8 @@
 #include "keelson/loop/http.h"
 
 enum {
-    /* Connections kept for reuse. Each costs about 100 KB. */
-    CONNECTION_CACHE = 16,
+    /* Connections kept for reuse until the daemon is idle. Each costs about 100 KB. */
+    CONNECTION_CACHE = 64,
 };
 
 typedef struct {

@@ -16,6 +16,7 @@ keelson_library(operator
     daemon/triggers.c
     reconcile/context.c
     reconcile/dependencies.c
+    reconcile/finalizer.c
     reconcile/history.c
     reconcile/inputs.c
     reconcile/lookup.c

@@ -67,6 +67,7 @@ static bool check_owner(const Release *release, const Json *live, Error *err)
                           holder);
 }
 
+/* The cache will do: the apply checks the owner again. */
 static bool check_one(size_t index, void *argument, Error *err)
 {
     Batch *batch = argument;
@@ -78,7 +79,8 @@ static bool check_one(size_t index, void *argument, Error *err)
     bool coming = text_list_has(batch->coming_apis, api);
     object->absent = coming;
     if (object_locate(object, batch->release, coming, &failure) &&
-        kube_find(batch->release->kube, object->path, KUBE_METADATA, &live, &failure) &&
+        kube_find(batch->release->kube, object->path, KUBE_METADATA | KUBE_CACHED, &live,
+                  &failure) &&
         check_owner(batch->release, live, &failure)) {
         object->absent = !live;
         return true;

@@ -158,3 +158,41 @@ def test_r1_a_kill_after_any_write_is_finished_by_the_next_start(space, daemon, 
     assert under_kills(lambda: not space.cluster.find(release.path)) > 2
     assert not release.settings and space.cluster.get(space.path("secrets"))["items"] == []
     space.assert_survives(theirs, "v2")
+
+
+@pytest.mark.parametrize("then", ["goes on", "is deleted"])
+def test_r1_a_first_install_killed_before_any_status_is_known_by_its_annotation(
+    space, daemon, proxy, then
+):
+    files = {"templates/key.yaml": configmap("key", value="{{ randAlphaNum 16 }}")}
+    proxy.fault = lambda method, path: 503 if "/status" in path or method == "PUT" else None
+    release = space.install(chart(files=files))
+    key = eventually(lambda: release.settings and space.find("configmaps", "key"))["data"]
+    daemon.kill()
+    assert "history" not in release.status
+
+    if then == "is deleted":
+        release.delete(wait=False)
+    proxy.fault = lambda method, path: None
+    daemon.start()
+
+    if then == "goes on":
+        assert release.ready().status["revision"] == 1
+        assert space.find("configmaps", "key")["data"] == key
+    else:
+        release.gone()
+        assert not release.settings and space.cluster.get(space.path("secrets"))["items"] == []
+
+
+def test_a_copy_of_a_resource_does_not_take_its_first_revision(space):
+    original = space.install(chart(files={"templates/old.yaml": configmap("old")})).ready()
+    annotations = original.get()["metadata"]["annotations"]
+    original.upgrade(chart(files={"templates/new.yaml": configmap("new")}))
+    original.edit(deletionPolicy="Orphan").delete()
+
+    manifest = original.put_chart(chart()).manifest()
+    manifest["metadata"]["annotations"] = annotations
+    space.cluster.create(space.releases, manifest)
+
+    assert original.ready().status["revision"] == 3
+    assert not space.find("configmaps", "new")

@@ -45,7 +45,7 @@ typedef enum {
     KUBE_DRY_RUN = 1 << 1,
     KUBE_STRICT = 1 << 2,  /* refuse unknown fields instead of dropping them */
     KUBE_AS_HELM = 1 << 3, /* write as the field manager "helm", not "keelson" */
-    /* List from the server's cache, which may lag. Otherwise a list with a label selector can make
+    /* Read from the server's cache, which may lag. Otherwise a list with a label selector can make
      * the server read every object of the namespace from etcd. */
     KUBE_CACHED = 1 << 4,
 } KubeFlags;

@@ -138,23 +138,3 @@ char *reconcile_path(const Reconcile *r)
 {
     return kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, r->spec->namespace, r->spec->name);
 }
-
-bool reconcile_set_finalizer(Reconcile *r, bool present, Error *err)
-{
-    const Json *metadata = json_at(r->resource, "metadata");
-    if (json_has_text(json_at(metadata, "finalizers"), RELEASE_FINALIZER) == present)
-        return true;
-    AUTO(Json) finalizers = present ? json_build("[%s]", RELEASE_FINALIZER) : json_array();
-    JSON_EACH (finalizer, json_at(metadata, "finalizers"))
-        if (!text_equal(json_as_text(finalizer), RELEASE_FINALIZER))
-            json_append(finalizers, json_copy(finalizer));
-    AUTO(Json) patch = json_build("{'metadata': {'resourceVersion': %s, 'finalizers': %j}}",
-                                  json_text(metadata, "resourceVersion"), finalizers);
-    AUTO(char) path = reconcile_path(r);
-    AUTO(Json) patched = kube_merge_patch(r->shared->kube, path, patch, KUBE_METADATA, err);
-    if (!patched)
-        return error_wrap(err, "%s the finalizer", present ? "adding" : "removing");
-    if (present)
-        text_replace(&r->resource_version, json_text(patched, "metadata", "resourceVersion"));
-    return true;
-}

@@ -55,4 +55,3 @@ bool reconcile_discover(Reconcile *r, Error *err);
 
 /* The URL path of the ChartRelease. */
 char *reconcile_path(const Reconcile *r);
-bool reconcile_set_finalizer(Reconcile *r, bool present, Error *err);

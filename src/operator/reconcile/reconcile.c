@@ -1,10 +1,13 @@
 #include "reconcile/reconcile.h"
 
+#include <inttypes.h>
+
 #include "crds/migrate.h"
 #include "crds/phase.h"
 #include "crds/retire.h"
 #include "keelson/base/log.h"
 #include "reconcile/dependencies.h"
+#include "reconcile/finalizer.h"
 #include "reconcile/history.h"
 #include "reconcile/release_phase.h"
 #include "reconcile/status.h"
@@ -40,7 +43,7 @@ static bool prepare_revision(Reconcile *r, Revision *revision, Error *err)
 static bool converge(Reconcile *r, Error *err)
 {
     SCOPED(Revision) revision = {0};
-    if (!reconcile_set_finalizer(r, true, err) || !prepare_revision(r, &revision, err))
+    if ((history_latest(r) && !finalizer_add(r, err)) || !prepare_revision(r, &revision, err))
         return false;
 
     reconcile_enter(r, PHASE_CRDS);
@@ -91,6 +94,7 @@ static JobOutcome conclude(Reconcile *r, const Error *failure, Milliseconds took
     return (JobOutcome){true, earliest(interval, patience)};
 }
 
+/* From the server's cache, once that has caught up with the registry. */
 static bool fetch(Operator *shared, const char *key, Json **resource, Error *err)
 {
     const Peer *peer = registry_find(&shared->registry, key);
@@ -98,17 +102,18 @@ static bool fetch(Operator *shared, const char *key, Json **resource, Error *err
         return true;
     AUTO(char) path =
         kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, peer->spec->namespace, peer->spec->name);
+    AUTO(char) version = text_format("%" PRIu64, peer->resource_version);
+    kube_path_add(&path, "resourceVersion", version);
     return kube_find(shared->kube, path, 0, resource, err);
 }
 
 static JobOutcome run_pass(Reconcile *r, Milliseconds started)
 {
     SCOPED(Error) err = {0};
-    const Json *metadata = json_at(r->resource, "metadata");
-    if (json_at(metadata, "deletionTimestamp")) {
+    finalizer_recover_history(r);
+    if (json_at(r->resource, "metadata", "deletionTimestamp")) {
         reconcile_enter(r, PHASE_UNINSTALL);
-        if (json_has_text(json_at(metadata, "finalizers"), RELEASE_FINALIZER) &&
-            !uninstall_run(r, &err))
+        if (finalizer_is_on(r) && !uninstall_run(r, &err))
             return conclude(r, &err, 0);
     } else if (!r->spec->suspend) {
         bool converged = converge(r, &err);

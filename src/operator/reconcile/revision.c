@@ -5,6 +5,7 @@
 #include "keelson/kube/discovery.h"
 #include "keelson/release/apply.h"
 #include "keelson/release/vault.h"
+#include "reconcile/finalizer.h"
 #include "reconcile/history.h"
 #include "reconcile/status.h"
 #include "reconcile/takeover.h"
@@ -152,7 +153,8 @@ bool revision_store(Reconcile *r, Revision *revision, Error *err)
         "%s %s %s", json_text_is(entry, "install", "operation") ? "Installing" : "Upgrading to",
         json_text(entry, "chart", "name"), json_text(entry, "chart", "version"));
     status_set_condition(r, CONDITION_RELEASED, REASON_PROGRESSING, doing);
-    if (!status_progress(r, err, "%s", doing))
+    if (!(finalizer_can_carry_history(r) ? finalizer_add_with_history(r, err)
+                                         : status_progress(r, err, "%s", doing)))
         return false;
 
     if ((bundle.length && !store_bundle(r, entry, &bundle, err)) ||

@@ -1,5 +1,6 @@
 #include "reconcile/status.h"
 
+#include "reconcile/finalizer.h"
 #include "reconcile/redact.h"
 
 #define CONDITION_RECONCILING "Reconciling"
@@ -119,7 +120,9 @@ bool status_save(Reconcile *r, Error *err)
         return error_set_kind(err, ERROR_CANCELLED, "it is gone, or is another shard's");
 
     SCOPED(Error) failure = {0};
-    AUTO(Json) saved = replace_status(r, &failure);
+    bool is_active = !r->spec->suspend && !json_at(r->resource, "metadata", "deletionTimestamp");
+    AUTO(Json) saved =
+        !is_active || finalizer_add(r, &failure) ? replace_status(r, &failure) : NULL;
     /* Whatever the cause, it is not the chart's. */
     if (!saved)
         return error_set_kind(err,

@@ -21,5 +21,6 @@ bool status_progress(Reconcile *r, Error *err, const char *format, ...)
 /* Sets Ready from the outcome, writes the status, and records an event if the outcome is news.
  * `failure` is NULL after a success. */
 bool status_conclude(Reconcile *r, const Error *failure, Error *err);
-/* Writes the status as it is, for the present generation. */
+/* Writes the status as it is, for the present generation. A new release gets its finalizer first.
+ */
 bool status_save(Reconcile *r, Error *err);

@@ -6,6 +6,7 @@
 #include "keelson/release/hooks.h"
 #include "keelson/release/removal.h"
 #include "reconcile/dependencies.h"
+#include "reconcile/finalizer.h"
 #include "reconcile/history.h"
 #include "reconcile/release_phase.h"
 #include "reconcile/status.h"
@@ -169,14 +170,5 @@ bool uninstall_run(Reconcile *r, Error *err)
     reconcile_event(r, EVENT_NORMAL, r->spec->orphans ? "Orphaned" : "Uninstalled",
                     "Release %s/%s is %s", r->release.namespace, r->release.name,
                     r->spec->orphans ? "left to Helm" : "uninstalled");
-
-    /* Waits have written the status since the resource was read. */
-    AUTO(char) path = reconcile_path(r);
-    AUTO(Json) current = NULL;
-    if (!kube_find(r->shared->kube, path, KUBE_METADATA, &current, err))
-        return false;
-    if (!json_equal(json_at(current, "metadata", "uid"), json_at(r->resource, "metadata", "uid")))
-        return true;
-    json_set(r->resource, "metadata", json_detach(current, "metadata"));
-    return reconcile_set_finalizer(r, false, err);
+    return finalizer_remove(r, err);
 }
