@@ -62,10 +62,10 @@ static Json *run_plugin(const KubeConfig *config, Error *err)
     AUTO(Child) child =
         child_start(&(ChildCommand){arguments.items, environment.items, true, MINUTES(2)}, err);
     SCOPED(Buffer) output = {0};
-    ChildExit exit = {0};
     if (!child || !child_read(child, &output, CREDENTIAL_LIMIT, err) ||
-        !child_await_exit(child, &exit, err))
+        !child_await_exit(child, err))
         return NULL;
+    ChildExit exit = child_exit(child);
     if (exit.status || exit.signal) {
         error_set(err, "it failed with exit status %d",
                   exit.signal ? 128 + exit.signal : exit.status);

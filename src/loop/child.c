@@ -149,11 +149,15 @@ bool child_read(Child *child, Buffer *out, size_t length, Error *err)
     }
 }
 
-bool child_await_exit(Child *child, ChildExit *exit, Error *err)
+bool child_await_exit(Child *child, Error *err)
 {
     while (child->running)
         if (!await_change(child, err))
             return false;
-    *exit = child->exit;
     return true;
+}
+
+ChildExit child_exit(const Child *child)
+{
+    return child->exit;
 }

@@ -1,11 +1,8 @@
 #include "keelson/release/renderer.h"
 
-#include <signal.h>
 #include <string.h>
 
-#include "keelson/base/file.h"
-#include "keelson/base/render_protocol.h"
-#include "keelson/loop/child.h"
+#include "keelson/loop/confined.h"
 
 enum {
     LOOKUP_LIMIT = 2000,
@@ -50,78 +47,24 @@ void rendering_clear(Rendering *rendering)
     json_free(TAKE(rendering->report));
 }
 
-static uint64_t starts;
-
-uint64_t renderer_starts(void)
-{
-    return starts;
-}
-
-static Child *start_child(size_t memory, Error *err)
-{
-    starts++;
-    AUTO(char) program = file_beside_program(RENDER_PROGRAM, err);
-    if (!program)
-        return NULL;
-    AUTO(char) bytes = text_format("%zu", memory);
-    char *arguments[] = {program, memory ? "--memory" : NULL, bytes, NULL};
-    char *environment[] = {NULL};
-#ifdef KEELSON_SANITIZE
-    bool shares_stderr = true;
-#else
-    bool shares_stderr = false;
-#endif
-    return child_start(
-        &(ChildCommand){arguments, environment, shares_stderr, SECONDS(RENDER_TIME_LIMIT_SECONDS)},
-        err);
-}
-
-static void send_frame(Child *child, FrameType type, const char *payload, size_t length)
-{
-    child_write(child, &(FrameHeader){type, (uint32_t)length}, sizeof(FrameHeader));
-    child_write(child, payload, length);
-}
-
 static void send_json(Child *child, FrameType type, const Json *json)
 {
     AUTO(char) text = json_print(json);
-    send_frame(child, type, text, strlen(text));
-}
-
-static bool explain_exit(Session *session, Error *err)
-{
-    ChildExit exit;
-    if (!child_await_exit(session->child, &exit, err))
-        return false;
-    if (exit.signal == SIGXCPU)
-        return error_set_kind(err, ERROR_LIMIT, "it passed its limit on CPU time");
-    if (exit.signal)
-        return error_set(err, "it crashed or was killed (%s)", strsignal(exit.signal));
-    session->exhausted = exit.status == MEMORY_EXHAUSTED_STATUS;
-    if (session->exhausted)
-        return error_set_kind(err, ERROR_LIMIT,
-                              "it passed its memory limit. Render less, or raise the operator's");
-    return error_set(err, "it ended early, with exit status %d", exit.status);
+    confined_send(child, type, text, strlen(text));
 }
 
 static bool receive_frame(Session *session, FrameHeader *header, Buffer *payload, Error *err)
 {
-    SCOPED(Buffer) bytes = {0};
-    if (!child_read(session->child, &bytes, sizeof *header, err))
+    if (!confined_receive_header(session->child, header, err))
         return false;
-    if (bytes.length < sizeof *header)
-        return explain_exit(session, err);
-    memcpy(header, bytes.data, sizeof *header);
     session->bytes += sizeof *header + header->length;
     if (session->bytes > RENDER_OUTPUT_LIMIT)
         return error_set_kind(err, ERROR_LIMIT, "its output passed the limit of %d bytes",
                               RENDER_OUTPUT_LIMIT);
     Allowance *allowance = session->order->allowance;
     if (!allowance_cover(allowance, session->footprint + header->length, err) ||
-        !child_read(session->child, payload, header->length, err))
+        !confined_receive_payload(session->child, header, payload, err))
         return false;
-    if (payload->length < header->length)
-        return explain_exit(session, err);
     session->footprint += header->type == FRAME_TEXT ? payload->length : json_footprint(payload);
     return allowance_cover(allowance, session->footprint, err);
 }
@@ -136,7 +79,8 @@ static bool answer_lookup(Session *session, const Json *query, Error *err)
     if (found)
         send_json(session->child, FRAME_FOUND, found);
     else
-        send_frame(session->child, FRAME_LOOKUP_FAILED, failure.message, strlen(failure.message));
+        confined_send(session->child, FRAME_LOOKUP_FAILED, failure.message,
+                      strlen(failure.message));
     return true;
 }
 
@@ -193,22 +137,25 @@ static void send_request(Child *child, const RenderRequest *request)
     VECTOR_EACH (api, request->apis)
         json_append(json_at(release, "apiVersions"), json_string(*api));
     for (size_t i = 0; i < request->values_count; i++)
-        send_frame(child, FRAME_VALUES, request->values[i].data, request->values[i].length);
-    send_frame(child, FRAME_CHART, request->archive->data, request->archive->length);
+        confined_send(child, FRAME_VALUES, request->values[i].data, request->values[i].length);
+    confined_send(child, FRAME_CHART, request->archive->data, request->archive->length);
     send_json(child, FRAME_RENDER, release);
 }
 
 static bool run_session(Session *session, size_t memory, Error *err)
 {
     const Order *order = session->order;
-    AUTO(Child) child = session->child = start_child(memory, err);
+    AUTO(Child) child = session->child =
+        confined_start(memory, SECONDS(RENDER_TIME_LIMIT_SECONDS), err);
     if (!child)
         return false;
     if (order->request)
         send_request(child, order->request);
     else
-        send_frame(child, order->type, order->yaml->data, order->yaml->length);
-    return collect(session, err);
+        confined_send(child, order->type, order->yaml->data, order->yaml->length);
+    bool collected = collect(session, err);
+    session->exhausted = !collected && confined_ran_out_of_memory(child);
+    return collected;
 }
 
 /* A child that finds the small allowance too small is started again with the large one. */
@@ -220,10 +167,13 @@ static bool carry_out(const Order *order, Rendering *rendering, Error *err)
         SCOPED(Error) failure = {0};
         if (run_session(&session, memory, &failure))
             return true;
-        if (session.exhausted && !allowance_widen(order->allowance, err))
-            return false;
-        if (!session.exhausted || memory == allowance_for_renderer(order->allowance))
+        if (!session.exhausted)
             return error_move(err, &failure);
+        if (!allowance_widen(order->allowance, err))
+            return false;
+        if (memory == allowance_for_renderer(order->allowance))
+            return error_set_kind(err, ERROR_LIMIT, "%s. Render less%s", failure.message,
+                                  memory ? ", or raise the operator's" : "");
         rendering_clear(rendering);
     }
 }

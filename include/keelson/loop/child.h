@@ -28,4 +28,6 @@ typedef struct {
     int signal; /* 0 unless one ended it */
 } ChildExit;
 
-bool child_await_exit(Child *child, ChildExit *exit, Error *err);
+bool child_await_exit(Child *child, Error *err);
+/* Zeroed while it runs. */
+ChildExit child_exit(const Child *child);

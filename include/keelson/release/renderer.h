@@ -52,6 +52,3 @@ bool renderer_parse_bytes(const Buffer *yaml, Allowance *allowance, Documents *d
                           Error *err);
 /* The value of a YAML document, whatever it is. */
 Json *renderer_convert(const char *yaml, Allowance *allowance, Error *err);
-
-/* How many children the functions above have started. */
-uint64_t renderer_starts(void);

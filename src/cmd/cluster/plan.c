@@ -25,10 +25,10 @@ static bool pack_folder(const char *folder, Json *objects, Error *err)
     AUTO(Child) child =
         program ? child_start(&(ChildCommand){arguments, NULL, true, MINUTES(2)}, err) : NULL;
     SCOPED(Buffer) yaml = {0};
-    ChildExit exit = {0};
     if (!child || !child_read(child, &yaml, OBJECT_FILE_LIMIT, err) ||
-        !child_await_exit(child, &exit, err))
+        !child_await_exit(child, err))
         return false;
+    ChildExit exit = child_exit(child);
     return exit.status || exit.signal ? error_set(err, "%s could not be packed", folder)
                                       : object_files_parse(&yaml, objects, err);
 }

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "keelson/base/file.h"
-#include "keelson/release/renderer.h"
+#include "keelson/loop/confined.h"
 
 static double seconds(Milliseconds duration)
 {
@@ -125,7 +125,7 @@ static void write_process(Buffer *out, const Tally *tally)
                  "CPU time of the child processes that have ended.", cpu_seconds(RUSAGE_CHILDREN));
     write_single(out, "keelson_renderer_starts_total", "counter",
                  "Child processes started to render a chart or to read YAML.",
-                 (double)renderer_starts());
+                 (double)confined_starts());
     SCOPED(Buffer) pages = {0};
     if (file_read(&pages, "/proc/self/statm", 1 << 10, NULL))
         write_single(out, "process_resident_memory_bytes", "gauge",
