@@ -45,6 +45,10 @@ class Cluster:
     def control(self, verb):
         subprocess.run([ROOT / "hack/cluster", verb, self.folder], check=True, capture_output=True)
 
+    @property
+    def minor_version(self):
+        return int(self.get("/version")["minor"].rstrip("+"))
+
     def restart_api(self):
         self.control("restart-api")
         self.connection = self.connect()

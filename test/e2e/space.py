@@ -206,6 +206,8 @@ class Space:
         eventually(lambda: self.find("jobs", name), describe=lambda: f"Job {name}")
         now = "2030-01-01T00:00:00Z"
         kinds = ["SuccessCriteriaMet", "Complete"] if succeeded else ["FailureTarget", "Failed"]
+        if self.cluster.minor_version <= 30:
+            del kinds[0]
         conditions = [{"type": kind, "status": "True", "reason": "Test"} for kind in kinds]
         status = {"startTime": now, "conditions": conditions}
         status |= {"completionTime": now, "succeeded": 1} if succeeded else {"failed": 1}

@@ -92,7 +92,8 @@ def test_many_reconciles_leave_memory_and_descriptors_flat(space, operators, opt
             release.edit(suspend=False)
         return figures
 
-    memory, descriptors = at_rest_after(200)
-    later_memory, later_descriptors = at_rest_after(200 + count)
+    warm_up = max(200, count // 4)
+    memory, descriptors = at_rest_after(warm_up)
+    later_memory, later_descriptors = at_rest_after(warm_up + count)
     assert later_memory - memory < 500_000
     assert later_descriptors <= descriptors + 2

@@ -12,6 +12,7 @@ NO_ADMISSION = [
     {"target": {"kind": kind}, "patch": "webhooks: null"}
     for kind in ("ValidatingWebhookConfiguration", "MutatingWebhookConfiguration")
 ]
+NEEDS_NEWER_CEL = ("kubeflow-trainer-2.2.1", "kubeflow-trainer-2.3.0")
 OTEL_VALUES = "opentelemetry-operator/own-self-signed.yaml"
 TEMPORAL_VALUES = "temporal-worker-controller/own-no-cert-manager.yaml"
 
@@ -23,6 +24,8 @@ class Public:
         self.made = []
 
     def archive(self, name):
+        if name in NEEDS_NEWER_CEL and self.space.cluster.minor_version <= 30:
+            pytest.skip(f"Kubernetes 1.30 cannot compile the CEL rules in the CRDs of {name}")
         return (self.folder / f"{name}.tgz").read_bytes()
 
     def values(self, name):
