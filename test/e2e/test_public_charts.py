@@ -72,6 +72,8 @@ def public(space, shared_charts):
         space.release(item["metadata"]["name"]).edit(hooks={"skip": ["*"]}).delete()
     selector = f"{CRDS}?labelSelector=keelson.dev/chart"
     for definition in space.cluster.get(selector)["items"]:
+        if definition["spec"]["group"].endswith(".example.test"):
+            continue  # an earlier test's, on its way out
         path = f"{CRDS}/{definition['metadata']['name']}"
         space.cluster.patch(path, {"spec": {"conversion": {"strategy": "None", "webhook": None}}})
         space.cluster.delete(path)
