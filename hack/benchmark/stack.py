@@ -2,16 +2,21 @@
 
 import concurrent.futures
 import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 from .cluster import NAMESPACE, Cluster
 from .daemon import Daemon
-from .programs import measure
+from .programs import Usage, measure
 from .releases import RELEASES, await_ready, new_release, upload_chart
 from .report import duration, megabytes
 from .session import Session
 
 CHART = "kube-prometheus-stack"
 SAMPLE_SECONDS = 0.002
+# The API server takes most of the time, and differs by a fifth from one install to the next.
+ROUNDS = 5
 
 
 def time_install(cluster: Cluster) -> float:
@@ -22,9 +27,15 @@ def time_install(cluster: Cluster) -> float:
     return time.monotonic() - start
 
 
-def install_with_keelson(session: Session) -> tuple[float, int]:
-    """The time, and the most that the daemon and its renderers held at once."""
-    programs, report = session.programs, session.report
+class Install(NamedTuple):
+    seconds: float
+    daemon: int
+    renderer: int
+    together: int  # the most that the daemon and its renderers held at once
+
+
+def install_with_keelson(session: Session) -> Install:
+    programs = session.programs
     with (
         Cluster(session.scratch) as cluster,
         concurrent.futures.ThreadPoolExecutor(1) as pool,
@@ -40,23 +51,38 @@ def install_with_keelson(session: Session) -> tuple[float, int]:
             together = max(together, daemon.memory("VmRSS") + sum(peaks))
             time.sleep(SAMPLE_SECONDS if peaks else 5 * SAMPLE_SECONDS)
         peak = daemon.memory("VmHWM")
-        report.figure("Keelson", duration(install.result()))
-        report.figure("its peaks", f"daemon {megabytes(peak)}, renderer {megabytes(renderer)}")
-        return install.result(), max(together, peak)
+        return Install(install.result(), peak, renderer, max(together, peak))
+
+
+def install_with_helm(session: Session, helm: Path) -> Usage:
+    with Cluster(session.scratch) as cluster:
+        flags = ["-n", NAMESPACE, "--no-hooks", "--kubeconfig", str(cluster.kubeconfig)]
+        return measure(helm, "install", "stack", session.programs.chart(CHART), *flags)
+
+
+def spread(times: list[float]) -> str:
+    return f"{duration(median(times))} ({duration(min(times))} to {duration(max(times))})"
 
 
 def run(session: Session) -> None:
     programs, report = session.programs, session.report
-    report.begin("stack", f"{programs.chart(CHART).stem}, first install, without hooks")
-    seconds, together = install_with_keelson(session)
-    times = {}
-    for name, helm in programs.helms.items():
-        with Cluster(session.scratch) as cluster:
-            flags = ["-n", NAMESPACE, "--no-hooks", "--kubeconfig", str(cluster.kubeconfig)]
-            usage = measure(helm, "install", "stack", programs.chart(CHART), *flags)
-        times[name] = usage.seconds
-        report.figure(name, f"{duration(usage.seconds)}, {megabytes(usage.peak)}")
-    if times:
-        ratio = times["Helm 4"] / seconds
-        report.target("faster than Helm 4", ratio > 1, f"{ratio:.1f}x")
-    report.memory_target("daemon and renderer", together, 96)
+    report.begin("stack", f"{programs.chart(CHART).stem}, first install, median of {ROUNDS}")
+    ours = []
+    theirs: dict[str, list[Usage]] = {name: [] for name in programs.helms}
+    for _ in range(ROUNDS):
+        ours.append(install_with_keelson(session))
+        for name, helm in programs.helms.items():
+            theirs[name].append(install_with_helm(session, helm))
+
+    times = [install.seconds for install in ours]
+    daemon = max(install.daemon for install in ours)
+    renderer = max(install.renderer for install in ours)
+    report.figure("Keelson", spread(times))
+    report.figure("its peaks", f"daemon {megabytes(daemon)}, renderer {megabytes(renderer)}")
+    for name, usages in theirs.items():
+        peak = megabytes(max(usage.peak for usage in usages))
+        report.figure(name, f"{spread([usage.seconds for usage in usages])}, {peak}")
+    if theirs:
+        ratio = median(usage.seconds for usage in theirs["Helm 4"]) / median(times)
+        report.target("faster than Helm 4", ratio > 1, f"{ratio:.2f}x")
+    report.memory_target("daemon and renderer", max(install.together for install in ours), 96)
