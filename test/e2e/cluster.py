@@ -5,6 +5,7 @@ import json
 import os
 import ssl
 import subprocess
+import threading
 import time
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -40,7 +41,7 @@ class Cluster:
         self.authority = config["clusters"][0]["cluster"]["certificate-authority"]
         self.token = config["users"][0]["user"]["token"]
         self.tls = ssl.create_default_context(cafile=self.authority)
-        self.connection = self.connect()
+        self.per_thread = threading.local()
 
     def control(self, verb):
         subprocess.run([ROOT / "hack/cluster", verb, self.folder], check=True, capture_output=True)
@@ -51,13 +52,15 @@ class Cluster:
 
     def restart_api(self):
         self.control("restart-api")
-        self.connection = self.connect()
+        self.per_thread = threading.local()
 
     def connect(self):
         return http.client.HTTPSConnection(urlsplit(self.server).netloc, context=self.tls)
 
-    def request(self, method, path, body=None, content="application/json", connection=None):
-        connection = connection or self.connection
+    def request(self, method, path, body=None, content="application/json"):
+        if not hasattr(self.per_thread, "connection"):
+            self.per_thread.connection = self.connect()
+        connection = self.per_thread.connection
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": content}
         data = None if body is None else json.dumps(body).encode()
         while True:

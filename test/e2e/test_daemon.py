@@ -126,10 +126,9 @@ def test_checking_many_large_objects_keeps_the_daemon_under_64_mb(space, daemon,
     ).ready()
 
     def create(numbers):
-        connection = space.cluster.connect()
         for number in numbers:
             body = widget(space.group, f"w{number}", size=1, notes=["x" * 100] * 1000)
-            space.cluster.request("POST", space.widget_path(), body, connection=connection)
+            space.cluster.create(space.widget_path(), body)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(create, [range(start, 600, 4) for start in range(4)]))

@@ -70,14 +70,15 @@ def public(space, shared_charts):
     yield Public(space, shared_charts)
     for item in space.cluster.get(space.releases)["items"]:
         space.release(item["metadata"]["name"]).edit(hooks={"skip": ["*"]}).delete()
-    selector = f"{CRDS}?labelSelector=keelson.dev/chart"
-    for definition in space.cluster.get(selector)["items"]:
-        if definition["spec"]["group"].endswith(".example.test"):
-            continue  # an earlier test's, on its way out
-        path = f"{CRDS}/{definition['metadata']['name']}"
+    left = [
+        f"{CRDS}/{definition['metadata']['name']}"
+        for definition in space.cluster.get(f"{CRDS}?labelSelector=keelson.dev/chart")["items"]
+        if not definition["spec"]["group"].endswith(".example.test")  # an earlier test's
+    ]
+    for path in left:
         space.cluster.patch(path, {"spec": {"conversion": {"strategy": "None", "webhook": None}}})
         space.cluster.delete(path)
-    eventually(lambda: not space.cluster.get(selector)["items"])
+    eventually(lambda: not any(map(space.cluster.find, left)))
 
 
 def assert_installed(space, release, chart, crd_count):
