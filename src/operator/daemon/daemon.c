@@ -129,9 +129,11 @@ static bool stand_by_and_lead(Daemon *daemon, Error *err)
 static bool is_short_of_memory(void *argument)
 {
     const Daemon *daemon = argument;
-    struct mallinfo2 heap = mallinfo2();
     size_t limit = daemon->options->memory_limit;
-    return limit && heap.uordblks + heap.hblkhd > limit / 3;
+    if (!limit)
+        return false;
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd > limit / 3;
 }
 
 static void configure(Daemon *daemon, Kube *kube, const DaemonOptions *options)
