@@ -46,6 +46,15 @@ bool hooks_may_wait(const Release *release, const Json *hooks, const char *event
     return false;
 }
 
+bool hooks_are_all_tests(const Json *hooks)
+{
+    JSON_EACH (entry, hooks)
+        JSON_EACH (event, json_at(entry, "events"))
+            if (!text_equal(json_as_text(event), "test"))
+                return false;
+    return true;
+}
+
 bool hooks_list_refs(const Release *release, const Json *hooks, TextSet *refs, Error *err)
 {
     SCOPED(Buffer) text = {0};

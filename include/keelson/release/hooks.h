@@ -12,6 +12,8 @@ Json *hook_from_document(const Document *document);
 Json *hooks_of_event(const Release *release, const Json *hooks, const char *event);
 /* Whether any of those may have to be awaited. */
 bool hooks_may_wait(const Release *release, const Json *hooks, const char *event);
+/* Whether none of them has an event other than `test`. */
+bool hooks_are_all_tests(const Json *hooks);
 /* Adds the refs of all the hooks, whatever their events. */
 bool hooks_list_refs(const Release *release, const Json *hooks, TextSet *refs, Error *err);
 

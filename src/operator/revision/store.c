@@ -25,7 +25,8 @@ static bool check_namespace(const Reconcile *r, const char *name, const char *wa
 }
 
 /* A first install with neither CRDs nor hooks has nothing to leave half done that its retry would
- * not finish, so it is spared the dry run, except in a preview. */
+ * not finish, so it is spared the dry run, except in a preview. Test hooks do not count, since
+ * they run only once it has succeeded. */
 static bool check_objects(Reconcile *r, Revision *revision, const TextList *written_crds,
                           Error *err)
 {
@@ -35,7 +36,7 @@ static bool check_objects(Reconcile *r, Revision *revision, const TextList *writ
     SCOPED(TextList) coming = {0};
     apis_list_coming(r->spec, &revision->bundle, &coming);
     bool is_plain_install = revision->entry.operation == OPERATION_INSTALL &&
-                            !revision->bundle.count && !json_first(hooks);
+                            !revision->bundle.count && hooks_are_all_tests(hooks);
     Preflight preflight = {
         .coming_apis = &coming,
         .written_crds = written_crds,
