@@ -3,10 +3,10 @@
 import collections
 import concurrent.futures
 import re
-import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 from harness.control_plane import Request
 
@@ -15,8 +15,8 @@ from .cluster import AT_ONCE, CORE, NAMESPACE, Cluster, creation, merge_patch
 from .fleet import Fleet
 from .programs import BenchError, measure, output_of
 from .releases import RELEASES, await_ready
-from .report import duration, megabytes
-from .session import Session
+from .report import duration, megabytes, spread
+from .session import ROUNDS, Session
 
 EDITS = 21
 INTERVAL_SECONDS = 60
@@ -39,7 +39,7 @@ def bare_writes(session: Session, name: str) -> list[Request]:
     programs = session.programs
     flags = ["-n", NAMESPACE, "--no-hooks"]
     manifest = output_of(programs.keelson, "template", name, programs.chart("podinfo"), *flags)
-    record = {key: session.hundred.record[key] for key in ("type", "data")}
+    record = {key: session.hundred(0).record[key] for key in ("type", "data")}
     writes = [creation(f"{CORE}/secrets", {"metadata": {"name": name}, **record})]
     for document in manifest.split("---\n")[1:]:
         head = dict(re.findall(r"^(apiVersion|kind): (.*)", document, re.MULTILINE))
@@ -58,43 +58,56 @@ def time_bare_writes(session: Session, names: list[str]) -> float:
         return time.monotonic() - start
 
 
-def describe(session: Session, fleet: Fleet) -> None:
-    own, renderers = map(duration, fleet.cpu_seconds)
-    session.report.figure("Keelson", duration(fleet.seconds))
-    session.report.figure("its CPU time", f"{own} in the daemon, {renderers} in renderers")
-    session.report.figure("its API requests", f"{fleet.requests / len(fleet.names):.1f} a release")
+def describe(session: Session, fleets: list[Fleet]) -> None:
+    own, renderers = (median(fleet.cpu_seconds[i] for fleet in fleets) for i in (0, 1))
+    requests = median(fleet.requests / len(fleet.names) for fleet in fleets)
+    session.report.figure(
+        "its CPU time", f"{duration(own)} in the daemon, {duration(renderers)} in renderers"
+    )
+    session.report.figure("its API requests", f"{requests:.1f} a release")
 
 
 def hundred(session: Session) -> None:
-    report = session.report
-    report.begin("hundred", f"{session.scaled(100)} podinfo releases, from start to all Ready")
-    fleet = session.hundred
-    describe(session, fleet)
-    bare = time_bare_writes(session, fleet.names)
+    report, helms = session.report, session.programs.helms
+    report.begin(
+        "hundred",
+        f"{session.scaled(100)} podinfo releases, from start to all Ready, median of {ROUNDS}",
+    )
+    fleets, bare = [], []
+    theirs: dict[str, list[float]] = {name: [] for name in helms}
+    for turn in range(ROUNDS):
+        fleets.append(session.hundred(turn))
+        bare.append(time_bare_writes(session, fleets[0].names))
+        for name, helm in helms.items():
+            theirs[name].append(time_helm(session, helm, fleets[0].names))
+
+    ours = [fleet.seconds for fleet in fleets]
+    report.figure("Keelson", spread(ours))
+    describe(session, fleets)
     report.figure(
         f"the bare writes, {AT_ONCE} at a time",
-        f"{duration(bare)}; Keelson takes {fleet.seconds / bare:.1f} times that",
+        f"{spread(bare)}; Keelson takes {median(ours) / median(bare):.1f} times that",
     )
-    times = []
-    for name, helm in session.programs.helms.items():
-        times.append(time_helm(session, helm, fleet.names))
-        report.figure(f"{name}, {AT_ONCE} at a time", duration(times[-1]))
-    if times:
-        ratio = min(times) / fleet.seconds
+    for name, times in theirs.items():
+        report.figure(f"{name}, {AT_ONCE} at a time", spread(times))
+    if theirs:
+        ratio = min(map(median, theirs.values())) / median(ours)
         report.target("4x the faster Helm", ratio >= 4, f"{ratio:.1f}x")
-    report.memory_target("daemon peak", fleet.peak, 32)
+    report.memory_target("daemon peak", max(fleet.peak for fleet in fleets), 32)
 
 
 def thousand(session: Session) -> None:
     report = session.report
-    report.begin("thousand", f"{10 * session.scaled(100)} podinfo releases, likewise")
-    small, large = session.hundred, session.thousand
-    describe(session, large)
-    ratio = large.seconds / small.seconds
+    report.begin("thousand", f"{10 * session.scaled(100)} podinfo releases, until all are Ready")
+    small = median(session.hundred(turn).seconds for turn in range(ROUNDS))
+    large = session.thousand
+    report.figure("Keelson", duration(large.seconds))
+    describe(session, [large])
+    ratio = large.seconds / small
     report.target(
-        f"within 12 times the time of {len(small.names)}",
+        f"within 12 times the time of {session.scaled(100)}",
         ratio <= 12,
-        f"{ratio:.1f} times {duration(small.seconds)}",
+        f"{ratio:.1f} times {duration(small)}",
     )
     report.memory_target("daemon peak", large.peak, 48)
 
@@ -108,9 +121,8 @@ def time_edits(session: Session, what: str, make_edit: Callable[[str], None]) ->
         start = time.monotonic()
         make_edit(name)
         times.append(time.monotonic() - start)
-    spread = f"{duration(min(times))} to {duration(max(times))}"
-    session.report.figure(f"{len(times)} {what}", spread)
-    return statistics.median(times)
+    session.report.figure(f"{len(times)} {what}", spread(times))
+    return median(times)
 
 
 def edit(session: Session) -> None:
@@ -124,8 +136,8 @@ def edit(session: Session) -> None:
         fleet.cluster.send(merge_patch(f"{RELEASES}/{name}", patch))
         await_ready(changes, [name], generation=2)
 
-    median = time_edits(session, "edits", change_values)
-    report.target("median within 250 ms", median <= 0.25, duration(median))
+    usual = time_edits(session, "edits", change_values)
+    report.target("median within 250 ms", usual <= 0.25, duration(usual))
 
 
 def drift(session: Session) -> None:
@@ -139,8 +151,8 @@ def drift(session: Session) -> None:
         if next(changes)["spec"]["replicas"] != 7 or next(changes)["spec"]["replicas"] == 7:
             raise BenchError(f"Deployment {name} was not edited and then repaired")
 
-    median = time_edits(session, "repairs", cause_drift)
-    report.target("median within 1 s", median <= 1, duration(median))
+    usual = time_edits(session, "repairs", cause_drift)
+    report.target("median within 1 s", usual <= 1, duration(usual))
 
 
 def steady(session: Session) -> None:

@@ -5,6 +5,7 @@ import platform
 import re
 import sys
 from pathlib import Path
+from statistics import median
 
 from .programs import Programs, output_of
 
@@ -17,6 +18,10 @@ def megabytes(size: float) -> str:
 
 def duration(seconds: float) -> str:
     return f"{seconds * 1000:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
+
+
+def spread(times: list[float]) -> str:
+    return f"{duration(median(times))} ({duration(min(times))} to {duration(max(times))})"
 
 
 def progress(text: str) -> None:

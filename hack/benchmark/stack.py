@@ -10,13 +10,11 @@ from .cluster import NAMESPACE, Cluster
 from .daemon import Daemon
 from .programs import Usage, measure
 from .releases import RELEASES, await_ready, new_release, upload_chart
-from .report import duration, megabytes
-from .session import Session
+from .report import megabytes, spread
+from .session import ROUNDS, Session
 
 CHART = "kube-prometheus-stack"
 SAMPLE_SECONDS = 0.002
-# The API server takes most of the time, and differs by a fifth from one install to the next.
-ROUNDS = 5
 
 
 def time_install(cluster: Cluster) -> float:
@@ -58,10 +56,6 @@ def install_with_helm(session: Session, helm: Path) -> Usage:
     with Cluster(session.scratch) as cluster:
         flags = ["-n", NAMESPACE, "--no-hooks", "--kubeconfig", str(cluster.kubeconfig)]
         return measure(helm, "install", "stack", session.programs.chart(CHART), *flags)
-
-
-def spread(times: list[float]) -> str:
-    return f"{duration(median(times))} ({duration(min(times))} to {duration(max(times))})"
 
 
 def run(session: Session) -> None:
