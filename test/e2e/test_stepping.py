@@ -1,6 +1,7 @@
 """`step: Minor`."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 from charts import DEPLOYMENT, INTEGER, STRING, chart, configmap, crd, version
@@ -53,6 +54,17 @@ def test_an_upgrade_passes_through_each_minor_and_a_downgrade_does_not(space, si
     assert versions(space) == ["1.0.0", "1.1.3", "2.0.0", "2.1.0"]
     assert len(release.events("Succeeded")) <= 2
     assert versions(release.edit(**at(site, "1.0.2")).ready().space)[4:] == ["1.0.2"]
+
+
+def test_the_route_is_found_among_a_registrys_tags(space, registry):
+    for number in "0.36.2", "0.37.0", "0.37.7", "1.0.8+build.1", "1.1.0-rc.1", "1.1.1", "1.2.0":
+        registry.push(chart(number), space.name)
+    folder = SimpleNamespace(url=f"oci://{registry.host}/{space.name}")
+    release = create(space, at(folder, "0.36.2")).ready()
+
+    release.edit(**at(folder, "1.1.1")).ready()
+
+    assert versions(space) == ["0.36.2", "0.37.7", "1.0.8+build.1", "1.1.1"]
 
 
 def test_a_release_of_helms_is_taken_over_step_by_step(space, site):

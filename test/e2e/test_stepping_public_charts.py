@@ -1,6 +1,7 @@
 """Public charts walked with `step: Minor` and one edit, with custom resources present and a kill."""
 
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import test_public_charts
@@ -31,9 +32,11 @@ def convert_node_pool(item, api_version):
 
 @pytest.mark.long
 def test_karpenters_crds_cross_a_major_and_a_storage_migration(
-    space, site, public, webhook, daemon
+    space, registry, public, webhook, daemon
 ):
-    site.publish([public.archive(f"karpenter-crd-{number}") for number in [*KARPENTER, "1.14.1"]])
+    for number in *KARPENTER, "1.14.1":
+        registry.push(public.archive(f"karpenter-crd-{number}"), space.name)
+    site = SimpleNamespace(url=f"oci://{registry.host}/{space.name}")
     values = {"webhook": {"enabled": False}}
     release = create(space, at(site, KARPENTER[0], "karpenter-crd", values=values)).ready(120)
     node = {"nodeClassRef": {"name": "default", "kind": "EC2NodeClass"}, "requirements": []}
