@@ -23,7 +23,7 @@
 #define MAILBOX "(" DOTTED "|" QUOTED ")@[ \\t]*(" DOTTED "|\\[[[:xdigit:]:.]+\\])"
 #define COMMENT "\\([^()]*\\)"
 #define DISPLAY_NAME "(" ATOM "|" QUOTED "|" COMMENT "|[. \\t])*"
-#define ADDRESS "[ \\t]*(" MAILBOX "|" DISPLAY_NAME "<" MAILBOX ">)([ \\t]|" COMMENT ")*"
+#define ADDRESS "[ \\t]*(" MAILBOX "|" DISPLAY_NAME "<[ \\t]*" MAILBOX ">)([ \\t]|" COMMENT ")*"
 #define CARD_ISSUERS                                                                               \
     "4\\d{12}(\\d{3})?|5[1-5]\\d{14}|6(011|5\\d\\d)\\d{12}|3[47]\\d{13}|3(0[0-5]|[68]\\d)\\d{11}|" \
     "(2131|1800|35\\d{3})\\d{11}"

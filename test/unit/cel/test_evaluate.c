@@ -133,6 +133,7 @@ TEST(test_string_formats)
         {"ipv4", "010.0.0.1", "::1"},
         {"hostname", "a-b.example", "a-b-c"},
         {"email", "Ann <ann@example.com>", "ann"},
+        {"email", "Ann < ann@example.com>", "Ann <ann@example.com >"},
         {"isbn", "0-306-40615-2", "0-306-40615-3"},
         {"byte", "YQ==", ""},
     };
