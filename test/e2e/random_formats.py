@@ -1,5 +1,7 @@
 """Strings that have, or nearly have, each of the API server's formats."""
 
+import re
+
 UUID = "123e4567-e89b-42d3-a456-426614174000"
 SAMPLES = {
     "bsonobjectid": ["507f1f77bcf86cd799439011"],
@@ -54,6 +56,13 @@ SAMPLES = {
     "uuid5": [UUID.replace("-4", "-5", 1)],
     "unheard-of": ["anything"],
 }
+# Older API servers let a URL have anything in brackets, and an IPv6 group have five digits.
+STRICTER_IN_LATER_VERSIONS = {"uri": r"@\[(?!::1\])", "ipv6": r"0[0-9A-Fa-f]{4}"}
+
+
+def depends_on_version(schema, value):
+    pattern = STRICTER_IN_LATER_VERSIONS.get(schema.get("format"))
+    return bool(pattern and re.search(pattern, value))
 
 
 def misspell(rng, text):
