@@ -6,6 +6,7 @@ import re
 import pytest
 import yaml
 from charts import DEPLOYMENT, INTEGER, STRING, chart, configmap, crd, hook_job, widget
+from cluster import eventually
 from space import encode
 
 READ_ALL = [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]
@@ -216,7 +217,8 @@ def test_it_judges_with_the_running_operators_rights_and_repositories(space, ope
     assert status == 2 and "cannot find out" in results["app"]["notes"][0]
 
     operators("--leader-elect", trusted="elsewhere")
-    space.cluster.run("kubectl", "wait", "--for=create", "lease/keelson", "-n", space.name)
+    lease = f"/apis/coordination.k8s.io/v1/namespaces/{space.name}/leases/keelson"
+    eventually(lambda: space.cluster.find(lease))
     local = proposed(space, "app", chart())
     status, results = plan(space, local, *where)
     assert (status, results["app"]["reason"]) == (3, "Forbidden")
