@@ -13,6 +13,8 @@ from workloads import HELM3, assert_no_drift, live, pack, path_of
 
 SEED = os.environ.get("KEELSON_SEED", "1")
 ALLOCATED = {"clusterIP", "clusterIPs", "nodePort"}
+# No random manifest sets these. They are the API server's defaults, which it may or may not keep.
+IDLE_DEFAULTS = [{"partition": 0}, {"maxSurge": 0, "maxUnavailable": 1}]
 
 
 def essence(value, top=True):
@@ -21,6 +23,8 @@ def essence(value, top=True):
     if not isinstance(value, dict):
         return value
     left_out = ALLOCATED | ({"metadata", "status"} if top else set())
+    if value.get("rollingUpdate") in IDLE_DEFAULTS:
+        left_out.add("rollingUpdate")
     return {key: essence(item, False) for key, item in value.items() if key not in left_out}
 
 
