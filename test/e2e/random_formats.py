@@ -56,13 +56,19 @@ SAMPLES = {
     "uuid5": [UUID.replace("-4", "-5", 1)],
     "unheard-of": ["anything"],
 }
-# Older API servers let a URL have anything in brackets, and an IPv6 group have five digits.
-STRICTER_IN_LATER_VERSIONS = {"uri": r"@\[(?!::1\])", "ipv6": r"0[0-9A-Fa-f]{4}"}
+# Malformed values that API servers accept up to this minor version, and Keelson does not.
+TOLERATED = [
+    ("uri", r"@\[(?!::1\])", 33),  # anything in brackets
+    ("ipv6", r"0[0-9A-Fa-f]{4}", 33),  # five digits in a group
+    ("uri", r"@[ %]\[", 34),  # anything before the brackets
+]
 
 
-def depends_on_version(schema, value):
-    pattern = STRICTER_IN_LATER_VERSIONS.get(schema.get("format"))
-    return bool(pattern and re.search(pattern, value))
+def is_tolerated(schema, value, minor_version):
+    return any(
+        schema.get("format") == name and minor_version <= last and re.search(pattern, value)
+        for name, pattern, last in TOLERATED
+    )
 
 
 def misspell(rng, text):

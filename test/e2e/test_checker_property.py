@@ -113,9 +113,9 @@ def agrees(item, findings, refused):
     return bool(findings) == bool(refused) and all(rule_agrees(item, f, refused) for f in rules)
 
 
-def only_later_versions_refuse(cases, item, findings):
+def is_tolerated(cases, item, minor_version):
     ((name, field),) = item["spec"].items()
-    return bool(findings) and random_formats.depends_on_version(cases[name][1], field.get("x"))
+    return random_formats.is_tolerated(cases[name][1], field.get("x"), minor_version)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -129,8 +129,7 @@ def only_later_versions_refuse(cases, item, findings):
     ],
 )
 def test_the_checker_agrees_with_the_api_server(space, makers, count, adds_version, seed):
-    is_old = space.cluster.minor_version < 34
-    if random_rules in makers and is_old:
+    if random_rules in makers and space.cluster.minor_version < 34:
         pytest.skip("some of the CEL libraries need Kubernetes 1.34")
     rng = random.Random(f"{seed} {adds_version}")
     cases = {f"case{index}": rng.choice(makers).make_case(rng) for index in range(count)}
@@ -141,7 +140,7 @@ def test_the_checker_agrees_with_the_api_server(space, makers, count, adds_versi
         json.dumps([cases[next(iter(item["spec"]))][:2], item["spec"], findings, refused])
         for item, findings, refused in judged
         if not agrees(item, findings, refused)
-        and not (is_old and only_later_versions_refuse(cases, item, findings))
+        and not (findings and is_tolerated(cases, item, space.cluster.minor_version))
     ]
     refusals = sum(bool(refused) for _, _, refused in judged)
     print(f"{len(judged)} objects of {len(cases)} cases, {refusals} refused")
