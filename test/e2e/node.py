@@ -80,8 +80,7 @@ class Pod:
         (self.cgroup,) = self.cluster.memory_cgroup().glob(f"kubepods/**/{identity}")
 
     def find_leader(self, space):
-        leases = f"/apis/coordination.k8s.io/v1/namespaces/{space.name}/leases"
-        lease = self.cluster.find(f"{leases}/keelson")
+        lease = self.cluster.find(f"{space.leases}/keelson")
         holder = lease and lease["spec"].get("holderIdentity") or ""
         for pod in self.cluster.get(space.path("pods"))["items"]:
             ready = any(item["ready"] for item in pod["status"].get("containerStatuses", []))

@@ -161,6 +161,7 @@ class Space:
         self.name = f"t{uuid.uuid4().hex[:8]}"
         self.group = f"{self.name}.example.test"
         self.releases = f"/apis/keelson.dev/v1alpha1/namespaces/{self.name}/chartreleases"
+        self.leases = f"/apis/coordination.k8s.io/v1/namespaces/{self.name}/leases"
         cluster.create("/api/v1/namespaces", {"metadata": {"name": self.name}})
 
     def release(self, name="app"):

@@ -11,10 +11,6 @@ from space import OWNER
 LEASE_TERM = 10
 
 
-def leases_path(space):
-    return f"/apis/coordination.k8s.io/v1/namespaces/{space.name}/leases"
-
-
 def await_lead(operator, timeout=60):
     eventually(lambda: operator.metric("keelson_leader") == 1, timeout, operator.summary)
     return operator
@@ -47,11 +43,11 @@ def test_a_clean_exit_frees_the_lease_and_the_standby_goes_on_with_the_revision(
     standby = operators("--leader-elect")
     release = space.install(chart(files={"templates/app.yaml": DEPLOYMENT}), wait=True)
     release.reaches("Progressing", "Deployment")
-    holder = space.cluster.get(leases_path(space) + "/keelson")["spec"]["holderIdentity"]
+    holder = space.cluster.get(space.leases + "/keelson")["spec"]["holderIdentity"]
 
     leader.stop()
 
-    assert space.cluster.get(leases_path(space) + "/keelson")["spec"]["holderIdentity"] != holder
+    assert space.cluster.get(space.leases + "/keelson")["spec"]["holderIdentity"] != holder
     await_lead(standby, LEASE_TERM / 2)
     space.roll_out("app")
     assert release.ready().status["revision"] == 1
@@ -98,7 +94,7 @@ def test_a_leader_whose_lease_is_deleted_makes_it_again_and_keeps_it(space, oper
     leader = await_lead(operators("--leader-elect"))
     standby = operators("--leader-elect")
     eventually(lambda: "standing by" in standby.output())
-    path = leases_path(space) + "/keelson"
+    path = space.leases + "/keelson"
     holder = space.cluster.get(path)["spec"]["holderIdentity"]
 
     space.cluster.delete(path)
@@ -148,7 +144,7 @@ def test_a_status_that_another_process_has_written_is_not_written_over(space, pr
 def test_shards_have_a_lease_each_and_reconcile_only_their_own(space, operators):
     first = await_lead(operators("--leader-elect", "--selector", "shard=a"))
     second = await_lead(operators("--leader-elect", "--selector", "shard in (b, c)"))
-    assert len(space.cluster.get(leases_path(space))["items"]) == 2
+    assert len(space.cluster.get(space.leases)["items"]) == 2
 
     nobodys = space.install(chart(), "nobodys")
     release = into_shard(space.install(chart("1.0.0")), "a").ready()

@@ -217,8 +217,7 @@ def test_it_judges_with_the_running_operators_rights_and_repositories(space, ope
     assert status == 2 and "cannot find out" in results["app"]["notes"][0]
 
     operators("--leader-elect", trusted="elsewhere")
-    lease = f"/apis/coordination.k8s.io/v1/namespaces/{space.name}/leases/keelson"
-    eventually(lambda: space.cluster.find(lease))
+    eventually(lambda: space.cluster.find(f"{space.leases}/keelson"))
     local = proposed(space, "app", chart())
     status, results = plan(space, local, *where)
     assert (status, results["app"]["reason"]) == (3, "Forbidden")
