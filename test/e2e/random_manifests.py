@@ -14,6 +14,11 @@ FIELDS = {
     "notes": {"type": "object", "additionalProperties": STRING},
     "ports": {"type": "array", "items": PORT, **KEYED},
 }
+# The first of each is the API server's default.
+ROLLING_UPDATES = {
+    "StatefulSet": [{"partition": 0}, {"partition": 1}],
+    "DaemonSet": [{"maxSurge": 0, "maxUnavailable": 1}, {"maxUnavailable": 2}],
+}
 
 
 def definition(group):
@@ -71,7 +76,8 @@ def random_workload(dice, kind):
         recreate = {"type": "Recreate", **fields(dice, rollingUpdate=[None])}
         spec = fields(dice, strategy=[recreate, surge, {}], replicas=[2, 3, None])
     else:
-        spec = fields(dice, updateStrategy=[{"type": "OnDelete"}, {"type": "RollingUpdate"}])
+        rolling = {"type": "RollingUpdate", **fields(dice, rollingUpdate=ROLLING_UPDATES[kind])}
+        spec = fields(dice, updateStrategy=[{"type": "OnDelete"}, rolling, rolling])
     return workload(random_container(dice), pod, kind, **spec)
 
 

@@ -13,26 +13,37 @@ from workloads import HELM3, assert_no_drift, live, pack, path_of
 
 SEED = os.environ.get("KEELSON_SEED", "1")
 ALLOCATED = {"clusterIP", "clusterIPs", "nodePort"}
-# No random manifest sets these. They are the API server's defaults, which it may or may not keep.
-IDLE_DEFAULTS = [{"partition": 0}, {"maxSurge": 0, "maxUnavailable": 1}]
+# The API server's defaults for `updateStrategy.rollingUpdate`, which it may or may not keep.
+IDLE_DEFAULTS = {"StatefulSet": {"partition": 0}, "DaemonSet": {"maxSurge": 0, "maxUnavailable": 1}}
 
 
-def essence(value, top=True):
+def without(value, keys):
     if isinstance(value, list):
-        return [essence(item, False) for item in value]
+        return [without(item, keys) for item in value]
     if not isinstance(value, dict):
         return value
-    left_out = ALLOCATED | ({"metadata", "status"} if top else set())
-    if value.get("rollingUpdate") in IDLE_DEFAULTS:
-        left_out.add("rollingUpdate")
-    return {key: essence(item, False) for key, item in value.items() if key not in left_out}
+    return {key: without(item, keys) for key, item in value.items() if key not in keys}
+
+
+def update_strategy(item):
+    return item.get("spec", {}).get("updateStrategy", {})
+
+
+def essence(found, rendered):
+    """What is compared of an object that the chart has as `rendered`."""
+    kept = without({key: found[key] for key in found.keys() - {"metadata", "status"}}, ALLOCATED)
+    strategy = update_strategy(kept)
+    is_default = strategy.get("rollingUpdate") == IDLE_DEFAULTS.get(rendered["kind"])
+    if is_default and "rollingUpdate" not in update_strategy(rendered):
+        strategy.pop("rollingUpdate", None)
+    return kept
 
 
 def as_created(space, item):
     """What the chart's author meant: the object as a first install by Helm 3 would have it."""
     collection = path_of(space, item).rsplit("/", 1)[0]
     fresh = item | {"metadata": {"name": "fresh"}}
-    return essence(space.cluster.create(f"{collection}?dryRun=All", fresh))
+    return essence(space.cluster.create(f"{collection}?dryRun=All", fresh), item)
 
 
 def can_be_applied(space, item):
@@ -69,12 +80,12 @@ def test_keelson_applies_what_either_helm_does(space, spaces, index):
     else:
         release = space.install(archives[0]).ready()
         for item in first:
-            assert essence(live(space, item)) == as_created(space, item)
+            assert essence(live(space, item), item) == as_created(space, item)
         release.upgrade(archives[1])
 
     for old, new in zip(first, second, strict=True):
-        ours, meant = essence(live(space, new)), as_created(space, new)
-        helms = [essence(live(theirs, new)) for theirs in by_helm]
+        ours, meant = essence(live(space, new), new), as_created(space, new)
+        helms = [essence(live(theirs, new), new) for theirs in by_helm]
         if ours not in helms:
             assert ours == meant, yaml.safe_dump([old, new])
             assert not helms or helm_may_differ(old, new), yaml.safe_dump([old, new, *helms])
