@@ -60,7 +60,6 @@ SAMPLES = {
 TOLERATED = [
     ("uri", r"@\[(?!::1\])", 33),  # anything in brackets
     ("ipv6", r"0[0-9A-Fa-f]{4}", 33),  # five digits in a group
-    ("uri", r"@[ %]\[", 34),  # anything before the brackets
 ]
 
 
