@@ -34,7 +34,15 @@ typedef struct {
 
 typedef VECTOR(PendingApi) PendingApis;
 
-typedef struct Rehearsal Rehearsal;
+/* What one refresh was told. A root that has not changed stays zeroed. */
+typedef struct {
+    uint64_t number; /* refreshes are numbered as they begin */
+    char *sent_etags[2];
+    DiscoveryRoot roots[2];
+    Json *services; /* NULL if they were not listed */
+} DiscoveryAnswer;
+
+typedef struct Overlay Overlay;
 
 typedef struct {
     KubeConfig config;
@@ -43,11 +51,13 @@ typedef struct {
     WaitQueue renewed;
     DiscoveryRoot roots[2];
     PendingApis pending_apis;
+    uint64_t refreshes_begun;
+    uint64_t refresh_accepted; /* the number of the answer in `roots` */
     Milliseconds refreshed;
     char *server_version; /* NULL unless it is as fresh as the roots */
     KubeCounters counters;
     Milliseconds send_by; /* the deadline of a lease; NEVER without one */
-    Rehearsal *rehearsal; /* NULL unless rehearsal_begin() was called */
+    Overlay *overlay;     /* NULL unless overlay_begin() was called */
 } Connection;
 
 struct Kube {
@@ -87,6 +97,9 @@ void pending_apis_clear(PendingApis *apis);
 
 /* discovery.c */
 void discovery_root_clear(DiscoveryRoot *root);
+/* Moves the answer into the cache, unless a later refresh has ended first. False if the refresh has
+ * to be repeated: it confirms a root that an earlier refresh has replaced meanwhile. */
+bool discovery_accept(Kube *kube, DiscoveryAnswer *answer);
 
 /* watch.c */
 HttpTransfer *watch_open(Kube *kube, const char *collection, KubeFlags flags, const char *version,
@@ -118,9 +131,9 @@ typedef struct {
 /* Returns once the headers of a successful answer are in. */
 HttpTransfer *request_open(Kube *kube, const KubeRequest *request, Error *err);
 Json *request_send(Kube *kube, const KubeRequest *request, Error *err);
-/* Sends it, or leaves it to the rehearsal. */
+/* Sends it, or leaves it to the overlay. */
 Json *request_json(Kube *kube, const KubeRequest *request, Error *err);
 
-/* rehearsal.c and rehearsal_request.c */
-void rehearsal_free(Rehearsal *rehearsal);
-Json *rehearsal_answer(Kube *kube, const KubeRequest *request, Error *err);
+/* overlay.c and overlay_request.c */
+void overlay_free(Overlay *overlay);
+Json *overlay_answer(Kube *kube, const KubeRequest *request, Error *err);

@@ -62,24 +62,26 @@ static void add_version(DiscoveryRoot *root, const char *group, const Json *vers
     }
 }
 
-/* A root that has not changed stays zeroed. */
 typedef struct {
     Kube *own;
-    DiscoveryRoot roots[LENGTH(root_paths)];
+    DiscoveryAnswer answer;
 } Refresh;
 
 static void refresh_clear(Refresh *refresh)
 {
     kube_free(refresh->own);
-    for (size_t i = 0; i < LENGTH(root_paths); i++)
-        discovery_root_clear(&refresh->roots[i]);
+    for (size_t i = 0; i < LENGTH(root_paths); i++) {
+        discovery_root_clear(&refresh->answer.roots[i]);
+        free(refresh->answer.sent_etags[i]);
+    }
+    json_free(refresh->answer.services);
 }
 DEFINE_SCOPED(Refresh, refresh_clear)
 
 static bool fetch_root(size_t index, void *argument, Error *err)
 {
     Refresh *refresh = argument;
-    AUTO(char) etag = text_copy(refresh->own->connection->roots[index].etag);
+    const char *etag = refresh->answer.sent_etags[index];
     KubeRequest request = {"GET", root_paths[index], ACCEPT_DISCOVERY, .etag = etag};
     AUTO(HttpTransfer) transfer = request_open(refresh->own, &request, err);
     SCOPED(Buffer) body = {0};
@@ -92,7 +94,7 @@ static bool fetch_root(size_t index, void *argument, Error *err)
         return error_set(
             err, "the API server lacks aggregated discovery; Kubernetes 1.30 or later is needed");
 
-    DiscoveryRoot *root = &refresh->roots[index];
+    DiscoveryRoot *root = &refresh->answer.roots[index];
     root->etag = text_copy(http_header(transfer, "ETag"));
     JSON_EACH (group, json_at(list, "items"))
         JSON_EACH (version, json_at(group, "versions"))
@@ -101,36 +103,62 @@ static bool fetch_root(size_t index, void *argument, Error *err)
 }
 
 /* The roots and the pending APIs change together, with no wait between them. */
-static bool refresh_all(Kube *kube, Error *err)
+bool discovery_accept(Kube *kube, DiscoveryAnswer *answer)
 {
     Connection *connection = kube->connection;
-    SCOPED(Refresh) refresh = {.own = kube_as(kube, NULL, NULL)};
-    if (!task_each(LENGTH(root_paths), LENGTH(root_paths), fetch_root, &refresh, err))
-        return false;
-    bool changed = refresh.roots[0].etag || refresh.roots[1].etag;
-    if (!changed && !pending_apis_await_any(&connection->pending_apis))
+    if (answer->number < connection->refresh_accepted)
         return true;
-    AUTO(Json) services = api_services_list(refresh.own, err);
-    if (!services)
-        return false;
+    for (size_t i = 0; i < LENGTH(root_paths); i++)
+        if (!answer->roots[i].etag && !text_equal(answer->sent_etags[i], connection->roots[i].etag))
+            return false;
+    connection->refresh_accepted = answer->number;
     for (size_t i = 0; i < LENGTH(root_paths); i++) {
-        if (!refresh.roots[i].etag)
+        if (!answer->roots[i].etag)
             continue;
         discovery_root_clear(&connection->roots[i]);
-        connection->roots[i] = TAKE(refresh.roots[i]);
+        connection->roots[i] = TAKE(answer->roots[i]);
     }
-    pending_apis_update(kube, services);
+    if (answer->services)
+        pending_apis_update(kube, answer->services);
     return true;
+}
+
+static bool fetch_answer(Refresh *refresh, Error *err)
+{
+    Connection *connection = refresh->own->connection;
+    DiscoveryAnswer *answer = &refresh->answer;
+    answer->number = ++connection->refreshes_begun;
+    for (size_t i = 0; i < LENGTH(root_paths); i++)
+        answer->sent_etags[i] = text_copy(connection->roots[i].etag);
+    if (!task_each(LENGTH(root_paths), LENGTH(root_paths), fetch_root, refresh, err))
+        return false;
+    bool changed = answer->roots[0].etag || answer->roots[1].etag;
+    if (!changed && !pending_apis_await_any(&connection->pending_apis))
+        return true;
+    answer->services = api_services_list(refresh->own, err);
+    return answer->services != NULL;
+}
+
+static bool refresh_all(Kube *kube, Error *err)
+{
+    for (;;) {
+        SCOPED(Refresh) refresh = {.own = kube_as(kube, NULL, NULL)};
+        if (!fetch_answer(&refresh, err))
+            return false;
+        if (discovery_accept(kube, &refresh.answer))
+            return true;
+    }
 }
 
 bool discovery_refresh(Kube *kube, Error *err)
 {
     Milliseconds began = clock_now();
-    if (kube->connection->rehearsal)
+    if (kube->connection->overlay)
         return true; /* the cache holds what has been announced */
     if (!refresh_all(kube, err))
         return error_wrap(err, "discovering the cluster's APIs");
-    kube->connection->refreshed = began;
+    if (began > kube->connection->refreshed)
+        kube->connection->refreshed = began;
     free(TAKE(kube->connection->server_version));
     return true;
 }

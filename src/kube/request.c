@@ -1,6 +1,7 @@
 /* One exchange with the API server: headers, repeats, and what a failure means. */
 #include <string.h>
 
+#include "address.h"
 #include "connection.h"
 #include "keelson/base/log.h"
 #include "keelson/kube/failure.h"
@@ -66,7 +67,8 @@ static HttpTransfer *start(Kube *kube, const KubeRequest *request, int attempt, 
 
 static bool writes_secret(const KubeRequest *request)
 {
-    return request->body && strstr(request->path, "/secrets");
+    SCOPED(KubeAddress) address = kube_address_read(request->path);
+    return request->body && kube_address_is_of_secrets(&address);
 }
 
 /* The server's words about a Secret may quote its data, so only the fields are passed on. Its
@@ -117,8 +119,8 @@ static void explain(HttpTransfer *transfer, const KubeRequest *request, Error *e
 }
 
 /* How long to wait before sending the request again. `status` is 0 if no answer came. */
-static Milliseconds retry_delay(Kube *kube, const KubeRequest *request, HttpTransfer *transfer,
-                                int attempt)
+static Milliseconds repeat_delay(Kube *kube, const KubeRequest *request, HttpTransfer *transfer,
+                                 int attempt)
 {
     int status = http_status(transfer);
     if (status == 0 || status == 429 || status >= 500)
@@ -150,7 +152,7 @@ static HttpTransfer *open_with_repeats(Kube *kube, const KubeRequest *request, E
         else
             explain(transfer, request, &failure);
 
-        Milliseconds delay = retry_delay(kube, request, transfer, attempt);
+        Milliseconds delay = repeat_delay(kube, request, transfer, attempt);
         if (delay == NO_RETRY || attempt == ATTEMPTS || request->is_lease) {
             error_move(err, &failure);
             return NULL;
@@ -192,5 +194,5 @@ Json *request_send(Kube *kube, const KubeRequest *request, Error *err)
 
 Json *request_json(Kube *kube, const KubeRequest *request, Error *err)
 {
-    return (kube->connection->rehearsal ? rehearsal_answer : request_send)(kube, request, err);
+    return (kube->connection->overlay ? overlay_answer : request_send)(kube, request, err);
 }

@@ -20,7 +20,7 @@ target_include_directories(operator_headers INTERFACE "${view}")
 
 operator_part(api USES crd release)
 operator_part(decide USES operator_api)
-operator_part(state USES operator_api source)
+operator_part(state USES operator_api cluster source)
 operator_part(pass USES operator_state)
 operator_part(revision USES operator_pass operator_decide)
 operator_part(crds USES operator_revision)

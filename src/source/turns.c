@@ -80,14 +80,14 @@ static bool take_start(Turn *turn, Error *err)
     Milliseconds *starts = turn->repositories->starts;
     do {
         for (size_t i = 0; i < REPOSITORY_STARTS; i++)
-            if (starts[i] < starts[turn->place])
-                turn->place = i;
+            if (starts[i] < starts[turn->slot])
+                turn->slot = i;
         turn->began = clock_now();
-        if (starts[turn->place] <= turn->began) {
-            starts[turn->place] = turn->began + START_TIME;
+        if (starts[turn->slot] <= turn->began) {
+            starts[turn->slot] = turn->began + START_TIME;
             return true;
         }
-    } while (wait_queue_wait(&turn->repositories->start_freed, starts[turn->place], err));
+    } while (wait_queue_wait(&turn->repositories->start_freed, starts[turn->slot], err));
     return false;
 }
 
@@ -110,8 +110,8 @@ bool turn_grow(Turn *turn, Error *err)
 void turn_end(Turn *turn, const Error *failure)
 {
     Repositories *repositories = turn->repositories;
-    if (repositories->starts[turn->place] == turn->began + START_TIME) {
-        repositories->starts[turn->place] = 0;
+    if (repositories->starts[turn->slot] == turn->began + START_TIME) {
+        repositories->starts[turn->slot] = 0;
         wait_queue_wake_one(&repositories->start_freed);
     }
     if (failure && failure->kind == ERROR_UNAVAILABLE && clock_now() - turn->began >= SILENCE) {

@@ -14,11 +14,11 @@ typedef struct {
      */
     const Buffer *archive;
     const char *chart_configmap;
-} PreviewRequest;
+} PlanRequest;
 
 /* What the operator would do: a result for each release, in dependency order. A release's refusal
  * or error is a result, not a failure. Afterwards the connection serves for nothing else. */
-Json *preview_change(Kube *kube, const PreviewRequest *request, Error *err);
+Json *plan_change(Kube *kube, const PlanRequest *request, Error *err);
 
 /* Each CRD that a ChartRelease owns, uses or has left, with its users and its number of objects. */
 Json *inventory_list_crds(Kube *kube, Error *err);

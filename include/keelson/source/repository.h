@@ -28,7 +28,7 @@ typedef struct {
     VECTOR(Hold *) holds;            /* see holds.h */
     /* See turns.h. */
     VECTOR(Lane *) lanes;
-    Milliseconds starts[REPOSITORY_STARTS]; /* until when each place is taken */
+    Milliseconds starts[REPOSITORY_STARTS]; /* until when each slot is taken */
     WaitQueue start_freed;
 } Repositories;
 

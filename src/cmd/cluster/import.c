@@ -120,11 +120,11 @@ static bool import(const ImportRequest *request, const Choice *choice, Error *er
     SCOPED(Buffer) notes = {0};
     write_run_notes(&unused, &notes, report);
     fputs(buffer_text(&notes), stderr);
-    AUTO(char) place = request->namespace && !request->files
-                           ? text_format("namespace %s; -A looks in all", request->namespace)
-                           : text_copy(request->files ? "the files" : "the cluster");
+    AUTO(char) in_namespace = request->namespace && !request->files
+                                  ? text_format("namespace %s; -A looks in all", request->namespace)
+                                  : text_copy(request->files ? "the files" : "the cluster");
     return error_set(err, "found no %s%s%s in %s", choice->subject, request->name ? " named " : "",
-                     request->name ? request->name : "", place);
+                     request->name ? request->name : "", in_namespace);
 }
 
 static Json *load_files(const TextList *paths, Error *err)

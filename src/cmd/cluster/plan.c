@@ -34,7 +34,7 @@ static bool pack_folder(const char *folder, Json *objects, Error *err)
                                       : object_files_parse(&yaml, objects, err);
 }
 
-static bool load_chart(const char *path, Json *objects, Buffer *archive, PreviewRequest *request,
+static bool load_chart(const char *path, Json *objects, Buffer *archive, PlanRequest *request,
                        Error *err)
 {
     struct stat status;
@@ -117,7 +117,7 @@ bool command_plan(Invocation *call, Error *err)
     SCOPED(TextList) deletions = {0};
     const char *chart = NULL;
     const char *output = "text";
-    PreviewRequest request = {.operator_namespace = "keelson-system"};
+    PlanRequest request = {.operator_namespace = "keelson-system"};
     const Flag flags[] = {
         {"filename", 'f', "FILE",
          "a file or folder of ChartReleases, and of the objects that are applied with them",
@@ -158,7 +158,7 @@ bool command_plan(Invocation *call, Error *err)
     request.given = objects;
     request.deleted = deleted;
     request.namespace = call->namespace;
-    AUTO(Json) plans = preview_change(call->kube, &request, err);
+    AUTO(Json) plans = plan_change(call->kube, &request, err);
     if (!plans)
         return false;
     format->print(plans);

@@ -1,4 +1,4 @@
-/* One release's result from preview_change() in words, for the terminal and for Markdown. */
+/* One release's result from plan_change() in words, for the terminal and for Markdown. */
 #pragma once
 
 #include "output.h"

@@ -1,4 +1,4 @@
-/* The results of preview_change(), printed. Notes that they all have are taken out of them. */
+/* The results of plan_change(), printed. Notes that they all have are taken out of them. */
 #pragma once
 
 #include "keelson/json/json.h"

@@ -154,7 +154,7 @@ static Lease *make_lease(Kube *kube, const RunFlags *given, const Selector *sele
         text_is_empty(given->lease_name) ? name : given->lease_name);
 }
 
-/* src/operator/tools/preview/tenancy.c reads them. */
+/* src/operator/tools/plan/tenancy.c reads them. */
 static void publish_settings(Lease *lease, const DaemonOptions *options, const char *selector)
 {
     AUTO(Json) settings = json_build("{'selector': %s}", selector);

@@ -5,10 +5,10 @@
 /* Every VECTOR has this layout. It is moved in and out with memcpy(), which aliasing allows. */
 typedef VECTOR(char) List;
 
-static List list_at(const void *place)
+static List list_at(const void *field)
 {
     List list;
-    memcpy(&list, place, sizeof list);
+    memcpy(&list, field, sizeof list);
     return list;
 }
 
@@ -20,7 +20,7 @@ static int enum_of(const Member *member, const char *name)
     return 0;
 }
 
-static void read_list(const Shape *shape, void *place, const Json *array)
+static void read_list(const Shape *shape, void *field, const Json *array)
 {
     List list = {.capacity = json_count(array)};
     if (!list.capacity)
@@ -28,36 +28,36 @@ static void read_list(const Shape *shape, void *place, const Json *array)
     list.items = memory_new(list.capacity * shape->size);
     JSON_EACH (item, array)
         shape_read(shape, list.items + list.count++ * shape->size, item);
-    memcpy(place, &list, sizeof list);
+    memcpy(field, &list, sizeof list);
 }
 
-static void read_member(const Member *member, void *place, const Json *json)
+static void read_member(const Member *member, void *field, const Json *json)
 {
     switch (member->type) {
     case MEMBER_TEXT:
-        *(char **)place = text_copy(json_as_text(json));
+        *(char **)field = text_copy(json_as_text(json));
         break;
     case MEMBER_INTEGER:
     case MEMBER_COUNT:
-        *(int *)place = (int)json_as_integer(json);
+        *(int *)field = (int)json_as_integer(json);
         break;
     case MEMBER_BOOLEAN:
-        *(bool *)place = json_as_boolean(json);
+        *(bool *)field = json_as_boolean(json);
         break;
     case MEMBER_ENUM:
-        *(int *)place = enum_of(member, json_as_text(json));
+        *(int *)field = enum_of(member, json_as_text(json));
         break;
     case MEMBER_TEXTS:
-        json_read_texts(place, json);
+        json_read_texts(field, json);
         break;
     case MEMBER_JSON:
-        *(Json **)place = json_copy(json);
+        *(Json **)field = json_copy(json);
         break;
     case MEMBER_STRUCT:
-        shape_read(member->shape, place, json);
+        shape_read(member->shape, field, json);
         break;
     case MEMBER_LIST:
-        read_list(member->shape, place, json);
+        read_list(member->shape, field, json);
         break;
     }
 }
@@ -89,36 +89,36 @@ static Json *write_list(const Shape *shape, List list)
 }
 
 /* Counts alone do not make a struct present. */
-static Json *write_struct(const Shape *shape, const void *place)
+static Json *write_struct(const Shape *shape, const void *field)
 {
-    AUTO(Json) object = shape_write(shape, place);
+    AUTO(Json) object = shape_write(shape, field);
     for (const Member *member = shape->members; member->key; member++)
         if (member->type != MEMBER_COUNT && json_at(object, member->key))
             return TAKE(object);
     return NULL;
 }
 
-static Json *write_member(const Member *member, const void *place)
+static Json *write_member(const Member *member, const void *field)
 {
     switch (member->type) {
     case MEMBER_TEXT:
-        return text_unless_empty(*(char *const *)place);
+        return text_unless_empty(*(char *const *)field);
     case MEMBER_INTEGER:
-        return *(const int *)place ? json_number(*(const int *)place) : NULL;
+        return *(const int *)field ? json_number(*(const int *)field) : NULL;
     case MEMBER_COUNT:
-        return json_number(*(const int *)place);
+        return json_number(*(const int *)field);
     case MEMBER_BOOLEAN:
-        return *(const bool *)place ? json_boolean(true) : NULL;
+        return *(const bool *)field ? json_boolean(true) : NULL;
     case MEMBER_ENUM:
-        return text_unless_empty(member->name_of(*(const int *)place));
+        return text_unless_empty(member->name_of(*(const int *)field));
     case MEMBER_TEXTS:
-        return unless_empty(json_strings(place));
+        return unless_empty(json_strings(field));
     case MEMBER_JSON:
-        return json_copy(*(Json *const *)place);
+        return json_copy(*(Json *const *)field);
     case MEMBER_STRUCT:
-        return write_struct(member->shape, place);
+        return write_struct(member->shape, field);
     case MEMBER_LIST:
-        return unless_empty(write_list(member->shape, list_at(place)));
+        return unless_empty(write_list(member->shape, list_at(field)));
     }
     return NULL;
 }
@@ -147,17 +147,17 @@ static void clear_list(const Shape *shape, List list)
 void shape_clear(const Shape *shape, void *value)
 {
     for (const Member *member = shape->members; member->key; member++) {
-        void *place = (char *)value + member->offset;
+        void *field = (char *)value + member->offset;
         if (member->type == MEMBER_TEXT)
-            free(*(char **)place);
+            free(*(char **)field);
         else if (member->type == MEMBER_TEXTS)
-            text_list_clear(place);
+            text_list_clear(field);
         else if (member->type == MEMBER_JSON)
-            json_free(*(Json **)place);
+            json_free(*(Json **)field);
         else if (member->type == MEMBER_STRUCT)
-            shape_clear(member->shape, place);
+            shape_clear(member->shape, field);
         else if (member->type == MEMBER_LIST)
-            clear_list(member->shape, list_at(place));
+            clear_list(member->shape, list_at(field));
     }
     memset(value, 0, shape->size);
 }

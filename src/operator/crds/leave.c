@@ -63,7 +63,7 @@ bool crds_leave_to_helm(Reconcile *r, Error *err)
     AUTO(char) release = text_format("%s/%s", r->release.namespace, r->release.name);
     SCOPED(TextList) names = {0};
     reconcile_list_own_crds(r, &names);
-    VECTOR_EACH (crd, &r->shared->crds)
+    VECTOR_EACH (crd, &r->cluster->crds)
         if (text_equal(crd->helm_release, release))
             text_list_add_once(&names, crd->name);
     VECTOR_EACH (name, &names)

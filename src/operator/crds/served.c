@@ -138,7 +138,7 @@ static bool await_schema(Reconcile *r, const CrdStep *step, const char *version,
         if (fetched && !poll_again(polling, LONGEST_DELAY, step->name, err))
             return false;
         json_free(TAKE(*document));
-        if (!kube_find(r->shared->kube, path, 0, document, err))
+        if (!kube_find(r->cluster->kube, path, 0, document, err))
             return false;
         json_set_text(*document, "path", path);
     }

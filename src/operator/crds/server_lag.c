@@ -44,8 +44,8 @@ bool crds_server_lag(Reconcile *r, Milliseconds *lag, Error *err)
     }
     SCOPED(Error) of_leases = {0};
     SCOPED(Error) of_endpoints = {0};
-    AUTO(Json) leases = kube_list_all(r->shared->kube, SERVER_LEASES, 0, &of_leases);
-    AUTO(Json) slice = kube_get(r->shared->kube, SERVER_ENDPOINTS, 0, &of_endpoints);
+    AUTO(Json) leases = kube_list_all(r->cluster->kube, SERVER_LEASES, 0, &of_leases);
+    AUTO(Json) slice = kube_get(r->cluster->kube, SERVER_ENDPOINTS, 0, &of_endpoints);
     if (!is_no_sign(&of_leases, err) || !is_no_sign(&of_endpoints, err))
         return error_wrap(err, "counting the API servers");
     bool are_several = count_live_leases(leases) > 1 || json_count(json_at(slice, "endpoints")) > 1;

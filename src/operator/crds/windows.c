@@ -63,7 +63,7 @@ static bool check_provided(Reconcile *r, const Reference *reference, const char 
 {
     AUTO(char) path = crd_path(crd);
     AUTO(Json) live = NULL;
-    if (!kube_find(r->shared->kube, path, KUBE_METADATA, &live, err))
+    if (!kube_find(r->cluster->kube, path, KUBE_METADATA, &live, err))
         return false;
     if (!live || json_at(live, "metadata", "deletionTimestamp")) {
         error_set(err, "waiting for ChartRelease %s to put back CRD %s", reference->key, crd);

@@ -60,7 +60,7 @@ static bool is_stuck(const Daemon *daemon)
     const Queue *queue = &daemon->shared.queue;
     Milliseconds since = clock_now() - daemon->options->stuck_after;
     return queue->active.count && queue->last_turn < since &&
-           kube_counters(daemon->shared.kube)->last_request < since;
+           kube_counters(daemon->shared.home.kube)->last_request < since;
 }
 
 static unsigned answer_probe(Buffer *body, bool well, const char *trouble)
@@ -146,7 +146,7 @@ static void configure(Daemon *daemon, Kube *kube, const DaemonOptions *options)
     daemon->options = options;
     daemon->triggers.shared = &daemon->shared;
     daemon->shared = (Operator){
-        .kube = kube,
+        .home = cluster_make(kube),
         .trusted = options->trusted_namespaces,
         .allowed_repositories = options->allowed_repositories,
         .shared_namespaces = options->shared_namespaces,
@@ -160,7 +160,6 @@ static void configure(Daemon *daemon, Kube *kube, const DaemonOptions *options)
                   .workers = options->workers,
                   .free_kept = drift_watch_free,
                   .is_short_of_memory = is_short_of_memory},
-        .watches = {.kube = kube},
         .metrics = {.started = time(NULL)},
     };
 }
@@ -186,7 +185,7 @@ bool daemon_run(Kube *kube, const DaemonOptions *options, Error *err)
     bool ended_well = stand_by_and_lead(&daemon, err);
 
     triggers_join(&daemon.triggers);
-    shared_watches_join(&daemon.shared.watches);
+    shared_watches_join(&daemon.shared.home.watches);
     while (daemon.tidying)
         wait_queue_drain(&daemon.tidied);
     daemon.leading = false;

@@ -21,7 +21,7 @@ static const IndexedCrd *find_needed_crd(const FluxWatch *watch)
     const Operator *shared = watch->all->shared;
     if (!release_cache_has(&shared->releases, TOPIC_FLUX, kinds[watch->kind].prefix))
         return NULL;
-    VECTOR_EACH (crd, &shared->crds)
+    VECTOR_EACH (crd, &shared->home.crds)
         if (text_equal(crd->name, kinds[watch->kind].crd))
             return crd;
     return NULL;
@@ -76,7 +76,7 @@ static void on_source(WatchEvent event, const Json *source, void *argument)
 
 static void follow(FluxWatch *watch)
 {
-    Kube *kube = watch->all->shared->kube;
+    Kube *kube = watch->all->shared->home.kube;
     SCOPED(KubeResource) resource = {0};
     SCOPED(Error) err = {0};
     if (!discovery_refresh(kube, &err) ||

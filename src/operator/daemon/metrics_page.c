@@ -92,7 +92,7 @@ static void write_releases(Buffer *out, const Operator *shared)
                           peer->spec->namespace, peer->spec->name);
     describe(out, "keelson_crd_info", "gauge",
              "Always 1; the labels have an owned CRD's chart, version and owner.");
-    VECTOR_EACH (crd, &shared->crds) {
+    VECTOR_EACH (crd, &shared->home.crds) {
         const Peer *owner = release_cache_find(&shared->releases, crd->owner);
         if (owner && owner->selected)
             buffer_printf(out,
@@ -148,7 +148,7 @@ static void write_process(Buffer *out, const Metrics *metrics)
 
 void metrics_write(Buffer *out, const Operator *shared, bool leading)
 {
-    const KubeCounters *api = kube_counters(shared->kube);
+    const KubeCounters *api = kube_counters(shared->home.kube);
     describe(out, "keelson_build_info", "gauge", "Always 1; the label has the version.");
     buffer_append_text(out, "keelson_build_info{version=\"" KEELSON_VERSION "\"} 1\n");
     write_single(out, "keelson_leader", "gauge", "1 if this process reconciles, 0 on a standby.",

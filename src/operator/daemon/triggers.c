@@ -79,13 +79,13 @@ static void queue_for_crd(Triggers *triggers, const char *crd)
 static void forget_crd(Triggers *triggers, const char *name)
 {
     queue_for_crd(triggers, name);
-    crd_index_remove(&triggers->shared->crds, name);
+    crd_index_remove(&triggers->shared->home.crds, name);
 }
 
 static void on_crd(WatchEvent event, const Json *object, void *argument)
 {
     Triggers *triggers = argument;
-    CrdIndex *index = &triggers->shared->crds;
+    CrdIndex *index = &triggers->shared->home.crds;
     if (event == WATCH_CHANGED) {
         if (crd_index_put(index, object))
             queue_for_crd(triggers, crd_name(object));
@@ -133,7 +133,7 @@ static void on_input(Triggers *triggers, Subject subject, WatchEvent event, cons
 {
     Operator *shared = triggers->shared;
     bool is_configmap = subject == SUBJECT_CONFIGMAPS;
-    shared_watches_feed(&shared->watches, is_configmap ? CONFIGMAPS_PATH : SECRETS_PATH, event,
+    shared_watches_feed(&shared->home.watches, is_configmap ? CONFIGMAPS_PATH : SECRETS_PATH, event,
                         object);
     if (object)
         queue_readers(shared, is_configmap, object);
@@ -231,7 +231,7 @@ static void run_watcher(void *argument)
 {
     Triggers *triggers = argument;
     Watcher watcher = watchers[triggers->started++];
-    watcher.kube = triggers->shared->kube;
+    watcher.kube = triggers->shared->home.kube;
     watcher.argument = triggers;
     watcher_run(&watcher);
     triggers->running--;

@@ -9,19 +9,20 @@ void departure_clear(Departure *departure)
     free(TAKE(departure->successor));
 }
 
-static bool check_going(Reconcile *r, const char *path, bool *going, Error *err)
+static bool check_going(const Cluster *cluster, const char *path, bool *going, Error *err)
 {
     AUTO(Json) object = NULL;
-    if (!kube_find(r->shared->kube, path, KUBE_METADATA, &object, err))
+    if (!kube_find(cluster->kube, path, KUBE_METADATA, &object, err))
         return false;
     *going = *going || !object || json_at(object, "metadata", "deletionTimestamp");
     return true;
 }
 
-bool departure_check_namespace(Reconcile *r, const char *namespace, bool *going, Error *err)
+bool departure_check_namespace(const Cluster *cluster, const char *namespace, bool *going,
+                               Error *err)
 {
     AUTO(char) path = kube_path("v1", "namespaces", NULL, namespace);
-    return check_going(r, path, going, err);
+    return check_going(cluster, path, going, err);
 }
 
 static bool find_successor(Reconcile *r, char **successor, Error *err)
@@ -45,14 +46,16 @@ static bool find_successor(Reconcile *r, char **successor, Error *err)
 bool departure_observe(Reconcile *r, Departure *departure, Error *err)
 {
     const Spec *spec = r->spec;
+    const Cluster *home = &r->shared->home;
     AUTO(char) account = kube_path("v1", "serviceaccounts", spec->namespace, spec_account(spec));
     AUTO(char) own_crd = crd_path(RELEASE_PLURAL "." RELEASE_GROUP);
     bool all_are_going = false;
-    if (!departure_check_namespace(r, spec->namespace, &departure->stranded, err))
+    if (!departure_check_namespace(home, spec->namespace, &departure->loses_access, err))
         return false;
-    if (kube_is_impersonating(r->kube) && !check_going(r, account, &departure->stranded, err))
+    if (kube_is_impersonating(r->home_kube) &&
+        !check_going(home, account, &departure->loses_access, err))
         return false;
-    if (!check_going(r, own_crd, &all_are_going, err))
+    if (!check_going(home, own_crd, &all_are_going, err))
         return false;
     if (!all_are_going && !find_successor(r, &departure->successor, err))
         return false;

@@ -15,14 +15,15 @@ typedef struct {
     DepartureKind kind;
     char *successor; /* "NAMESPACE/NAME" of the ChartRelease that it is handed to */
     /* Its namespace is going or its service account has gone: nothing may hold the finalizer. */
-    bool stranded;
+    bool loses_access;
 } Departure;
 
 bool departure_observe(Reconcile *r, Departure *departure, Error *err);
 void departure_clear(Departure *departure);
 
 /* Sets `*going` if the namespace is gone or terminating, and leaves it otherwise. */
-bool departure_check_namespace(Reconcile *r, const char *namespace, bool *going, Error *err);
+bool departure_check_namespace(const Cluster *cluster, const char *namespace, bool *going,
+                               Error *err);
 
 /* For all but an uninstall: readies the records for whoever gets the release. */
 bool departure_leave_records(Reconcile *r, const Departure *departure, Error *err);

@@ -21,7 +21,7 @@ DEFINE_SCOPED(Findings, findings_clear)
 
 static DriftWatch *watch_of(const Reconcile *r)
 {
-    return drift_watch_of(r->job, &r->shared->watches);
+    return drift_watch_of(r->job, &r->cluster->watches);
 }
 
 void action_watch_begin(Reconcile *r, const Revision *revision)

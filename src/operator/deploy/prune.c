@@ -42,8 +42,7 @@ bool prune_run(Reconcile *r, Revision *revision, Error *err)
     return remove_objects(r, &second, &rest, err);
 }
 
-bool prune_preview(Reconcile *r, Revision *revision, Manifest *objects, RemovalPlan *plan,
-                   Error *err)
+bool prune_plan(Reconcile *r, Revision *revision, Manifest *objects, RemovalPlan *plan, Error *err)
 {
     *plan = empty_plan(r, revision);
     return select_objects(r, revision, objects, NULL, err) &&

@@ -9,5 +9,4 @@
 bool prune_run(Reconcile *r, Revision *revision, Error *err);
 
 /* The verdicts alone. `objects` gets what the plan refers to. */
-bool prune_preview(Reconcile *r, Revision *revision, Manifest *objects, RemovalPlan *plan,
-                   Error *err);
+bool prune_plan(Reconcile *r, Revision *revision, Manifest *objects, RemovalPlan *plan, Error *err);

@@ -33,7 +33,7 @@ static HistoryEntry *latest_entry(const ReleasePhase *phase)
 /* The list of records may be from before this pass stored the revision. */
 static ReleaseDecision decide(const ReleasePhase *phase)
 {
-    ReleaseObservation seen = revision_glance(phase->r, phase->request);
+    ReleaseObservation seen = revision_observe_records(phase->r, phase->request);
     seen.latest_record = seen.latest->revision;
     seen.uninstalled = false;
     seen.attempted = phase->attempted == seen.latest->revision;

@@ -1,6 +1,6 @@
 #include "deploy/actions.h"
-#include "deploy/bookmark.h"
 #include "deploy/prune.h"
+#include "deploy/unload.h"
 #include "keelson/release/apply.h"
 #include "keelson/release/hooks.h"
 #include "pass/records.h"
@@ -21,9 +21,9 @@ bool action_run_hooks(Reconcile *r, Revision *revision, const char *event, Error
     Json *hooks = json_at(revision->record->content, "hooks");
     if (!hooks_may_wait(&r->release, hooks, event))
         return hooks_run(&r->release, hooks, event, occasion, err);
-    SCOPED(Bookmark) bookmark = bookmark_set(revision);
-    bool waited = hooks_run(&r->release, bookmark.hooks, event, occasion, err);
-    return bookmark_return(r, revision, &bookmark, waited, err);
+    SCOPED(UnloadedRecord) unloaded = revision_unload(revision);
+    bool waited = hooks_run(&r->release, unloaded.hooks, event, occasion, err);
+    return revision_reload(r, revision, &unloaded, waited, err);
 }
 
 static bool run_pre_hooks(Reconcile *r, Revision *revision, Error *err)
@@ -47,9 +47,9 @@ static bool apply_prune_wait(Reconcile *r, Revision *revision, Error *err)
     revision_forget_manifest(revision);
     if (!awaited.objects.count)
         return true;
-    SCOPED(Bookmark) bookmark = bookmark_set(revision);
+    SCOPED(UnloadedRecord) unloaded = revision_unload(revision);
     bool waited = readiness_await(&r->release, &awaited, err) || rollback_accept_unready(r, err);
-    return bookmark_return(r, revision, &bookmark, waited, err);
+    return revision_reload(r, revision, &unloaded, waited, err);
 }
 
 static bool run_post_hooks(Reconcile *r, Revision *revision, Error *err)

@@ -42,7 +42,7 @@ static bool find_release(Uninstall *u, Error *err)
 
 static bool await_dependents(Uninstall *u, Error *err)
 {
-    return !u->r->status.history.count || dependents_check(u->r, u->departure.stranded, err);
+    return !u->r->status.history.count || dependents_check(u->r, u->departure.loses_access, err);
 }
 
 static bool load_release(Uninstall *u, Error *err)
@@ -51,7 +51,8 @@ static bool load_release(Uninstall *u, Error *err)
     const HistoryEntry *latest = history_latest(&r->status.history);
     if (!r->records.count)
         return true;
-    if (!reconcile_discover(r, err) || !records_collect_objects(r, INT_MAX, &u->other_objects, err))
+    if (!reconcile_discover(r, r->kube, err) ||
+        !records_collect_objects(r, INT_MAX, &u->other_objects, err))
         return false;
     if (!removal_select(&r->release, &u->other_objects, NULL, &u->custom_resources, err))
         return false;
@@ -60,7 +61,7 @@ static bool load_release(Uninstall *u, Error *err)
 
 OnDelete uninstall_crd_policy(const Uninstall *u)
 {
-    return u->departure.stranded ? ON_DELETE_KEEP : u->r->spec->crds.on_delete;
+    return u->departure.loses_access ? ON_DELETE_KEEP : u->r->spec->crds.on_delete;
 }
 
 static bool save_doomed(Uninstall *u, Error *err)
@@ -70,9 +71,9 @@ static bool save_doomed(Uninstall *u, Error *err)
 
 static bool run_hooks(Uninstall *u, const char *event, Error *err)
 {
-    u->without_hooks = u->without_hooks || u->departure.stranded || !u->record;
+    u->without_hooks = u->without_hooks || u->departure.loses_access || !u->record;
     if (!u->without_hooks &&
-        !departure_check_namespace(u->r, u->r->release.namespace, &u->without_hooks, err))
+        !departure_check_namespace(u->r->cluster, u->r->release.namespace, &u->without_hooks, err))
         return false;
     if (u->without_hooks)
         return true;
@@ -99,7 +100,7 @@ static bool remove_objects(const Uninstall *u, const Manifest *objects, bool awa
 {
     SCOPED(RemovalPlan) plan = {.release = &u->r->release,
                                 .occasion = OCCASION_UNINSTALL,
-                                .best_effort = u->departure.stranded};
+                                .best_effort = u->departure.loses_access};
     if (!removal_plan_make(&plan, objects->items, objects->count, err) ||
         !removal_plan_carry_out(&plan, err))
         return false;
@@ -183,7 +184,7 @@ static bool holds_finalizer(const Uninstall *u, const Error *failure)
 {
     bool may_pass = failure->kind == ERROR_CANCELLED || failure->kind == ERROR_UNAVAILABLE ||
                     failure->kind == ERROR_CONFLICT;
-    return may_pass || (u->departure.kind == DEPARTURE_UNINSTALL && !u->departure.stranded);
+    return may_pass || (u->departure.kind == DEPARTURE_UNINSTALL && !u->departure.loses_access);
 }
 
 static void announce(Reconcile *r, const Departure *departure)

@@ -16,7 +16,7 @@ typedef struct {
 void uninstall_clear(Uninstall *u);
 DEFINE_SCOPED(Uninstall, uninstall_clear)
 
-/* For a preview: takes the steps before the first write. Set `r`, and zero the rest. */
+/* For a plan: takes the steps before the first write. Set `r`, and zero the rest. */
 bool uninstall_observe(Uninstall *u, Error *err);
 OnDelete uninstall_crd_policy(const Uninstall *u);
 

@@ -12,8 +12,8 @@ enum {
 
 #define DISCOVERY_AGE SECONDS(2)
 
-/* A preview has no job, and nobody to take turns with. */
-static bool claim_place(void *job, Error *err)
+/* A plan has no job, and nobody to take turns with. */
+static bool claim_large_slot(void *job, Error *err)
 {
     return !job || job_grow(job, err);
 }
@@ -23,14 +23,17 @@ Reconcile *reconcile_new(Operator *shared, Job *job, Json *resource)
     Reconcile *r = NEW(Reconcile);
     Spec *spec = spec_read(resource);
     Json *status = json_detach(resource, "status");
+    Cluster *cluster = &shared->home;
     *r = (Reconcile){
         .shared = shared,
         .job = job,
         .resource = resource,
         .spec = spec,
-        .kube = operator_identity(shared, spec),
-        .own_kube = kube_as(shared->kube, NULL, NULL),
-        .budget = {shared->large_share, job && job->large, claim_place, job},
+        .cluster = cluster,
+        .kube = operator_identity(shared, cluster, spec),
+        .home_kube = operator_identity(shared, &shared->home, spec),
+        .own_kube = kube_as(shared->home.kube, NULL, NULL),
+        .budget = {shared->large_share, job && job->large, claim_large_slot, job},
         .snapshots = {.namespace = spec->namespace, .name = spec->name},
         .status = status_read(status),
         .saved = {.status = status_read(status),
@@ -54,7 +57,7 @@ Reconcile *reconcile_new(Operator *shared, Job *job, Json *resource)
         .recreation = &r->recreation,
         .needs_updates = &r->needs_updates,
         .snapshots = &r->snapshots,
-        .watches = &shared->watches,
+        .watches = &cluster->watches,
     };
     host_attach(r);
     return r;
@@ -90,6 +93,7 @@ void reconcile_free(Reconcile *r)
     json_free(r->resource);
     spec_free(r->spec);
     kube_free(r->kube);
+    kube_free(r->home_kube);
     kube_free(r->own_kube);
     free(r->tried);
     recreation_clear(&r->recreation);
@@ -149,7 +153,7 @@ void reconcile_event(Reconcile *r, EventType type, const char *reason, const cha
 
 bool reconcile_lock(Reconcile *r, const TextList *crds, Error *err)
 {
-    Locks *locks = &r->shared->locks;
+    Locks *locks = &r->cluster->locks;
     if (!locks_try(locks, crds)) {
         job_stall(r->job);
         bool taken = locks_take(locks, crds, err);
@@ -165,23 +169,23 @@ bool reconcile_lock(Reconcile *r, const TextList *crds, Error *err)
 void reconcile_unlock(Reconcile *r)
 {
     if (r->locked.count)
-        locks_give_back(&r->shared->locks, &r->locked);
+        locks_give_back(&r->cluster->locks, &r->locked);
     text_list_clear(&r->locked);
 }
 
 void reconcile_list_own_crds(const Reconcile *r, TextList *names)
 {
-    crd_index_names(&r->shared->crds, r->spec->key, names);
+    crd_index_names(&r->cluster->crds, r->spec->key, names);
     VECTOR_EACH (item, &r->status.crds.items)
         if (text_equal(item->owner, r->spec->key))
             text_list_add_once(names, item->name);
 }
 
-bool reconcile_discover(Reconcile *r, Error *err)
+bool reconcile_discover(Reconcile *r, Kube *kube, Error *err)
 {
-    Milliseconds refreshed = discovery_refreshed(r->kube);
+    Milliseconds refreshed = discovery_refreshed(kube);
     return (r->job && refreshed > r->job->asked && refreshed > clock_now() - DISCOVERY_AGE) ||
-           discovery_refresh(r->kube, err);
+           discovery_refresh(kube, err);
 }
 
 char *reconcile_path(const Reconcile *r)

@@ -31,11 +31,13 @@ typedef struct {
 
 typedef struct {
     Operator *shared;
-    Job *job; /* NULL in a preview */
+    Job *job; /* NULL in a plan */
     Json *resource;
     Spec *spec;
-    Kube *kube; /* the release's rights, for everything but its own status, finalizer and events */
-    Kube *own_kube; /* Keelson's, for those three */
+    Cluster *cluster; /* the target's */
+    Kube *kube;       /* the release's rights there */
+    Kube *home_kube;  /* and at home, for its inputs */
+    Kube *own_kube;   /* Keelson's, for those three */
     Release release;
     MemoryBudget budget;
     SnapshotSeries snapshots;
@@ -60,7 +62,7 @@ Reconcile *reconcile_new(Operator *shared, Job *job, Json *resource);
 void reconcile_free(Reconcile *r);
 DEFINE_AUTO(Reconcile, reconcile_free)
 
-/* A preview takes the steps of a pass up to the first write, and records no events. */
+/* A plan takes the steps of a pass up to the first write, and records no events. */
 bool reconcile_is_preview(const Reconcile *r);
 int reconcile_generation(const Reconcile *r);
 /* The URL path of the ChartRelease. */
@@ -89,4 +91,4 @@ void reconcile_unlock(Reconcile *r);
 void reconcile_list_own_crds(const Reconcile *r, TextList *names);
 
 /* Brings discovery up to date. Passes that were asked for together share one look. */
-bool reconcile_discover(Reconcile *r, Error *err);
+bool reconcile_discover(Reconcile *r, Kube *kube, Error *err);

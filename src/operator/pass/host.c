@@ -33,7 +33,7 @@ static void notify(void *argument, EventType type, const char *reason, const cha
 static void list_crds(void *argument, TextList *names)
 {
     const Reconcile *r = argument;
-    crd_index_names(&r->shared->crds, NULL, names);
+    crd_index_names(&r->cluster->crds, NULL, names);
 }
 
 static bool had_hook(void *argument, const Json *object, bool *had, Error *err)
@@ -53,7 +53,7 @@ static bool read_schema(void *argument, const char *crd, const Json *object, Jso
     const Reconcile *r = argument;
     AUTO(char) path = crd_path(crd);
     AUTO(Json) definition = NULL;
-    if (!kube_find(r->shared->kube, path, 0, &definition, err))
+    if (!kube_find(r->cluster->kube, path, 0, &definition, err))
         return false;
     *schema = json_copy(crd_schema(definition, crd_version_name_of(object)));
     return true;
@@ -88,5 +88,6 @@ void host_attach(Reconcile *r)
     if (reconcile_is_preview(r))
         return;
     kube_on_request(r->kube, hear_request, r->job);
+    kube_on_request(r->home_kube, hear_request, r->job);
     kube_on_request(r->own_kube, hear_request, r->job);
 }

@@ -100,7 +100,7 @@ bool recovery_run(Reconcile *r, Error *err)
         return false;
     while (!r->status.history.count && is_being_restored(r)) {
         if (!job_pause(r->job, SECONDS(1), err) ||
-            !signing_keys_refresh(&r->shared->signing_keys, r->shared->kube, err))
+            !signing_keys_refresh(&r->shared->signing_keys, r->shared->home.kube, err))
             return false;
         if (!records_list_consistently(r, err) || !look(r, err))
             return false;

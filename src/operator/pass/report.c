@@ -1,11 +1,11 @@
 #include "pass/report.h"
 
+#include "keelson/loop/retry.h"
 #include "pass/finalizer.h"
 #include "pass/redact.h"
 
 enum {
-    MESSAGE_LIMIT = 16 << 10,
-    ATTEMPTS = 5,
+    MESSAGE_LIMIT = 16 << 10
 };
 
 static void put_condition(Reconcile *r, const char *type, bool holds, const char *reason,
@@ -110,9 +110,9 @@ static Json *patch_status(const Reconcile *r, const char *path, const Json *stat
 static Json *replace_status(Reconcile *r, const Json *status, Error *err)
 {
     AUTO(char) path = reconcile_path(r);
-    for (int attempt = 1;; attempt++) {
+    for (Retry retry = {0};;) {
         Json *saved = patch_status(r, path, status, err);
-        if (saved || err->kind != ERROR_CONFLICT || attempt == ATTEMPTS)
+        if (saved || err->kind != ERROR_CONFLICT || !retry_allows(&retry))
             return saved;
         AUTO(Json) live = kube_get(r->own_kube, path, 0, err);
         if (!live)

@@ -4,11 +4,11 @@
 
 #include "keelson/crd/ownership_labels.h"
 
-static bool has_right(Reconcile *r, const char *key, const KubeAccess *access, bool *allowed,
-                      Error *err)
+static bool has_right(Reconcile *r, const Cluster *cluster, const char *key,
+                      const KubeAccess *access, bool *allowed, Error *err)
 {
     const Peer *peer = release_cache_find(&r->shared->releases, key);
-    AUTO(Kube) identity = peer ? operator_identity(r->shared, peer->spec) : NULL;
+    AUTO(Kube) identity = peer ? operator_identity(r->shared, cluster, peer->spec) : NULL;
     *allowed = peer != NULL;
     if (!peer || text_equal(peer->spec->namespace, r->spec->namespace) ||
         !kube_is_impersonating(identity))
@@ -20,12 +20,13 @@ bool can_control_release(Reconcile *r, const char *key, bool *allowed, Error *er
 {
     KubeAccess access = {"update", RELEASE_GROUP, RELEASE_PLURAL, r->spec->namespace,
                          r->spec->name};
-    return has_right(r, key, &access, allowed, err);
+    return has_right(r, &r->shared->home, key, &access, allowed, err);
 }
 
 bool can_block_crd_change(Reconcile *r, const char *key, const char *crd, bool *allowed, Error *err)
 {
-    return has_right(r, key, &(KubeAccess){"update", CRD_GROUP, CRD_PLURAL, "", crd}, allowed, err);
+    return has_right(r, r->cluster, key, &(KubeAccess){"update", CRD_GROUP, CRD_PLURAL, "", crd},
+                     allowed, err);
 }
 
 static char *namespace_of(const char *key)
@@ -37,10 +38,11 @@ static bool may_get(Reconcile *r, const char *key, bool *allowed, Error *err)
 {
     AUTO(char) namespace = namespace_of(key);
     const char *name = key + strlen(namespace) + 1;
-    *allowed = !kube_is_impersonating(r->kube) || text_equal(namespace, r->spec->namespace);
+    *allowed = !kube_is_impersonating(r->home_kube) || text_equal(namespace, r->spec->namespace);
     return *allowed ||
-           kube_may(r->kube, &(KubeAccess){"get", RELEASE_GROUP, RELEASE_PLURAL, namespace, name},
-                    allowed, err);
+           kube_may(r->home_kube,
+                    &(KubeAccess){"get", RELEASE_GROUP, RELEASE_PLURAL, namespace, name}, allowed,
+                    err);
 }
 
 bool rights_may_see(Reconcile *r, const char *key)
@@ -58,7 +60,7 @@ char *rights_describe_release(Reconcile *r, const char *key)
 bool rights_check_references(Reconcile *r, const References *references, const char *field,
                              Error *err)
 {
-    if (!kube_is_impersonating(r->kube))
+    if (!kube_is_impersonating(r->home_kube))
         return true;
     VECTOR_EACH (reference, references) {
         AUTO(char) namespace = namespace_of(reference->key);
@@ -85,7 +87,7 @@ bool rights_read_provided_crd(Reconcile *r, const char *crd, Json **live, Error 
     if (failure.kind != ERROR_FORBIDDEN)
         return error_move(err, &failure);
     AUTO(Json) whole = NULL;
-    if (!kube_find(r->shared->kube, path, KUBE_METADATA, &whole, err))
+    if (!kube_find(r->cluster->kube, path, KUBE_METADATA, &whole, err))
         return false;
     *live = whole ? json_build("{'metadata': {'name': %s, 'labels': {%s: %s}}}", crd,
                                LABEL_BUNDLE_VERSION, crd_ownership(whole).version)

@@ -22,14 +22,14 @@ static bool is_unrequested(const Status *status, ReleaseState state, const Histo
 static bool observe(Reconcile *r, Inputs *inputs, ReleaseDecision *decision, Revision *revision,
                     Error *err)
 {
-    if (!reconcile_discover(r, err) || !records_list(r, err))
+    if (!reconcile_discover(r, r->kube, err) || !records_list(r, err))
         return false;
     if (!takeover_check_owner(r, err) || !recovery_run(r, err))
         return false;
     if (!steps_choose(r, inputs, err))
         return false;
     AUTO(char) request = release_request(r->resource);
-    ReleaseObservation seen = revision_glance(r, request);
+    ReleaseObservation seen = revision_observe_records(r, request);
     if (!revision_observe(r, inputs->digest.text, &seen, revision, err))
         return false;
     *decision = release_decide(&seen);

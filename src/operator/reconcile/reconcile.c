@@ -164,7 +164,7 @@ static bool fetch(Operator *shared, const char *key, Json **resource, Error *err
         kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, peer->spec->namespace, peer->spec->name);
     AUTO(char) version = text_format("%" PRIu64, peer->resource_version);
     kube_path_add(&path, "resourceVersion", version);
-    return kube_find(shared->kube, path, 0, resource, err);
+    return kube_find(shared->home.kube, path, 0, resource, err);
 }
 
 /* A suspended release keeps its finalizer too. */
@@ -173,7 +173,7 @@ static bool get_ready(Reconcile *r, bool is_deleted, Error *err)
     date_rollback(r);
     if (!is_deleted && r->status.history.count && !finalizer_add(r, err))
         return false;
-    return signing_keys_refresh(&r->shared->signing_keys, r->shared->kube, err);
+    return signing_keys_refresh(&r->shared->signing_keys, r->shared->home.kube, err);
 }
 
 static JobOutcome run_converge(Reconcile *r, Milliseconds started)

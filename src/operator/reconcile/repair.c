@@ -16,11 +16,12 @@
 /* Leaves `revision` empty unless the latest one is deployed, and its record can be vouched for. */
 static bool load_deployed(Reconcile *r, Revision *revision, Error *err)
 {
-    if (!reconcile_discover(r, err) || !records_list(r, err) || !takeover_check_owner(r, err))
+    if (!reconcile_discover(r, r->kube, err) || !records_list(r, err) ||
+        !takeover_check_owner(r, err))
         return false;
     /* Asked as the entry itself was, since nothing new is to be made. */
     const HistoryEntry *latest = history_latest(&r->status.history);
-    ReleaseObservation seen = revision_glance(r, latest->request);
+    ReleaseObservation seen = revision_observe_records(r, latest->request);
     if (!revision_observe(r, latest->inputs, &seen, revision, err))
         return false;
     if (seen.altered)

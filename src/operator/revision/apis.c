@@ -33,7 +33,7 @@ static bool is_defined(const Reconcile *r, const TextList *crds, const char *api
         AUTO(char) path = crd_path(crds->items[i]);
         AUTO(Json) crd = NULL;
         SCOPED(TextList) apis = {0};
-        if (!kube_find(r->shared->kube, path, 0, &crd, err))
+        if (!kube_find(r->cluster->kube, path, 0, &crd, err))
             return error_wrap(err, "reading CRD %s", crds->items[i]);
         if (crd_is_established(crd))
             crd_list_apis(crd, &apis);
@@ -47,7 +47,7 @@ static bool is_still_there(Reconcile *r, const char *api, bool *there, Error *er
 {
     ApiState state = discovery_state_of(r->kube, api);
     SCOPED(TextList) crds = {0};
-    list_crds_of_group(&r->shared->crds, api, &crds);
+    list_crds_of_group(&r->cluster->crds, api, &crds);
     *there = state == API_SERVED || state == API_SILENT || (state == API_PENDING && !crds.count);
     if (state == API_PENDING)
         reconcile_come_back(r, PENDING_DELAY);

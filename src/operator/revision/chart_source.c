@@ -55,7 +55,7 @@ static RepositoryRequest make_request(Reconcile *r, const Json *wanted)
         .asker = r->spec->key,
         .wanted = wanted,
         .deployed = r->status.chart.version,
-        .allowed = kube_is_impersonating(r->kube) ? r->shared->allowed_repositories : NULL,
+        .allowed = kube_is_impersonating(r->home_kube) ? r->shared->allowed_repositories : NULL,
         .note_secret = redact_note_value,
         .secrets = &r->secrets,
     };
@@ -70,7 +70,8 @@ static bool open_remote(Reconcile *r, const SourceScope *scope, Inputs *inputs, 
         return inputs->remote != NULL;
     }
     RepositoryRequest request = make_request(r, source_ref_of(r));
-    inputs->remote = reconcile_discover(r, err) ? flux_open(&request, scope, err) : NULL;
+    inputs->remote =
+        reconcile_discover(r, r->home_kube, err) ? flux_open(&request, scope, err) : NULL;
     if (!inputs->remote)
         return false;
     free(inputs->source);
@@ -183,7 +184,7 @@ static bool find_step(Reconcile *r, const SourceScope *scope, Inputs *inputs, Er
 
 bool chart_source_list_versions(Reconcile *r, const Json *given, TextList *versions, Error *err)
 {
-    SourceScope scope = {.kube = r->kube, .namespace = r->spec->namespace, .given = given};
+    SourceScope scope = {.kube = r->home_kube, .namespace = r->spec->namespace, .given = given};
     RepositoryRequest request = make_request(r, repository_of(r));
     step_aside(r);
     bool listed = repository_list_versions(&request, &scope, versions, err);
@@ -225,7 +226,7 @@ bool chart_source_is_unchanged(Reconcile *r)
     if (!repository_of(r))
         return true;
     SCOPED(Error) ignored = {0};
-    SourceScope scope = {.kube = r->kube, .namespace = r->spec->namespace};
+    SourceScope scope = {.kube = r->home_kube, .namespace = r->spec->namespace};
     RepositoryRequest request = make_request(r, repository_of(r));
     AUTO(RemoteChart) chart = repository_open(&request, &scope, &ignored);
     if (!chart)

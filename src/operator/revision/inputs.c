@@ -86,7 +86,7 @@ static Digest digest_inputs(const Reconcile *r, const Inputs *inputs)
 
 bool inputs_load(Reconcile *r, Inputs *inputs, Error *err)
 {
-    SourceScope scope = {r->kube, r->spec->namespace, inputs->given};
+    SourceScope scope = {r->home_kube, r->spec->namespace, inputs->given};
     if (!chart_source_find(r, &scope, inputs, err) || !load_values(r, &scope, inputs, err))
         return false;
     inputs->digest = digest_inputs(r, inputs);

@@ -6,7 +6,7 @@
 
 /* Zeroed means empty. */
 typedef struct {
-    /* Set by a preview before loading: objects that stand in for the cluster's, and an archive or
+    /* Set by a plan before loading: objects that stand in for the cluster's, and an archive or
      * the name of a given ConfigMap that stands in for the chart. */
     const Json *given;
     const Buffer *given_archive;

@@ -59,7 +59,7 @@ static bool note_found(Lookups *lookups, const KubeResource *resource, const Jso
 {
     AUTO(char) crd = kube_resource_name(resource);
     if (!lookups->own_resources || !release_owns(&lookups->r->release, object) ||
-        !crd_index_has(&lookups->r->shared->crds, crd))
+        !crd_index_has(&lookups->r->cluster->crds, crd))
         return true;
     AUTO(char) ref = object_ref(object);
     text_list_add_once(lookups->own_resources, ref);

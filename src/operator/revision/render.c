@@ -1,4 +1,4 @@
-/* Renders a new revision, in as many passes as the chart's questions about its own CRDs call for.
+/* Renders a new revision, in as many jobs as the chart's questions about its own CRDs call for.
  */
 #include "keelson/kube/discovery.h"
 #include "keelson/release/hooks.h"
@@ -17,29 +17,29 @@ typedef struct {
     CrdBundle bundle;
     Lookups lookups;
     Error failure;
-} Pass;
+} RenderJob;
 
-static void pass_clear(Pass *pass)
+static void render_job_clear(RenderJob *job)
 {
-    rendering_clear(&pass->rendering);
-    crd_bundle_clear(&pass->bundle);
-    error_clear(&pass->failure);
+    rendering_clear(&job->rendering);
+    crd_bundle_clear(&job->bundle);
+    error_clear(&job->failure);
 }
-DEFINE_SCOPED(Pass, pass_clear)
+DEFINE_SCOPED(RenderJob, render_job_clear)
 
-static void run_pass(Pass *pass, RenderRequest request, const TextList *apis)
+static void run_job(RenderJob *job, RenderRequest request, const TextList *apis)
 {
     request.apis = apis;
-    request.argument = &pass->lookups;
-    renderer_render(&request, &pass->rendering, &pass->failure);
-    VECTOR_EACH (document, &pass->rendering.documents)
-        crds_extract(document, &pass->bundle);
+    request.argument = &job->lookups;
+    renderer_render(&request, &job->rendering, &job->failure);
+    VECTOR_EACH (document, &job->rendering.documents)
+        crds_extract(document, &job->bundle);
 }
 
-static bool asked_for_any(const Pass *pass, const TextList *apis)
+static bool asked_for_any(const RenderJob *job, const TextList *apis)
 {
     VECTOR_EACH (api, apis)
-        if (json_has_text(json_at(pass->rendering.report, "askedApis"), *api))
+        if (json_has_text(json_at(job->rendering.report, "askedApis"), *api))
             return true;
     return false;
 }
@@ -52,29 +52,29 @@ static void add_all_but(TextList *list, const TextList *items, const TextList *u
 }
 
 /* The chart sees the APIs that its own bundle is about to add. */
-static void render_with_own_apis(Pass *pass, RenderRequest request, TextList *apis)
+static void render_with_own_apis(RenderJob *job, RenderRequest request, TextList *apis)
 {
-    run_pass(pass, request, apis);
+    run_job(job, request, apis);
     SCOPED(TextList) bundled = {0};
     SCOPED(TextList) added = {0};
-    apis_list_coming(pass->lookups.r->spec, &pass->bundle, &bundled);
+    apis_list_coming(job->lookups.r->spec, &job->bundle, &bundled);
     add_all_but(&added, &bundled, apis);
-    if (!asked_for_any(pass, &added))
+    if (!asked_for_any(job, &added))
         return;
 
     VECTOR_EACH (api, &added)
         text_list_add(apis, *api);
-    SCOPED(Pass) first = TAKE(*pass);
-    pass->lookups = first.lookups;
-    run_pass(pass, request, apis);
-    crd_bundle_complete(&pass->bundle, &first.bundle);
+    SCOPED(RenderJob) first = TAKE(*job);
+    job->lookups = first.lookups;
+    run_job(job, request, apis);
+    crd_bundle_complete(&job->bundle, &first.bundle);
 }
 
-/* A chart may leave out a CRD only because it exists. A pass that hides it brings it back. */
-static bool recover_omitted_crds(Pass *pass, RenderRequest request, const TextList *apis,
+/* A chart may leave out a CRD only because it exists. A job that hides it brings it back. */
+static bool recover_omitted_crds(RenderJob *job, RenderRequest request, const TextList *apis,
                                  Error *err)
 {
-    Reconcile *r = pass->lookups.r;
+    Reconcile *r = job->lookups.r;
     SCOPED(TextList) known = {0};
     SCOPED(TextList) omitted = {0};
     SCOPED(TextList) hidden_apis = {0};
@@ -82,36 +82,36 @@ static bool recover_omitted_crds(Pass *pass, RenderRequest request, const TextLi
     VECTOR_EACH (name, &known) {
         AUTO(char) path = crd_path(*name);
         AUTO(Json) live = NULL;
-        if (crd_bundle_find(&pass->bundle, *name))
+        if (crd_bundle_find(&job->bundle, *name))
             continue;
-        if (!kube_find(r->shared->kube, path, 0, &live, err))
+        if (!kube_find(r->cluster->kube, path, 0, &live, err))
             return false;
         text_list_add(&omitted, *name);
         crd_list_apis(live, &hidden_apis);
     }
-    if (!omitted.count || !(pass->lookups.asked_for_crds || asked_for_any(pass, &hidden_apis)))
+    if (!omitted.count || !(job->lookups.asked_for_crds || asked_for_any(job, &hidden_apis)))
         return true;
 
     SCOPED(TextList) fewer_apis = {0};
     add_all_but(&fewer_apis, apis, &hidden_apis);
-    SCOPED(Pass) blind = {.lookups = {r, .hidden_crds = &omitted}};
-    run_pass(&blind, request, &fewer_apis);
+    SCOPED(RenderJob) blind = {.lookups = {r, .hidden_crds = &omitted}};
+    run_job(&blind, request, &fewer_apis);
     if (blind.lookups.failure == ERROR_UNAVAILABLE || blind.lookups.failure == ERROR_CANCELLED)
         return error_set_kind(err, blind.lookups.failure, "%s", blind.failure.message);
     if (blind.failure.message && (!blind.rendering.report || blind.failure.kind == ERROR_CANCELLED))
         return error_move(err, &blind.failure);
     VECTOR_EACH (entry, &blind.bundle)
         if (text_list_has(&omitted, crd_name(entry->crd)))
-            crd_bundle_add(&pass->bundle, TAKE(*entry));
+            crd_bundle_add(&job->bundle, TAKE(*entry));
     return true;
 }
 
-static bool fail_pass(Reconcile *r, Pass *pass, Error *err)
+static bool fail_job(Reconcile *r, RenderJob *job, Error *err)
 {
-    const char *stage = json_text(pass->rendering.report, "stage");
-    error_move(err, &pass->failure);
-    if (pass->lookups.failure)
-        err->kind = pass->lookups.failure;
+    const char *stage = json_text(job->rendering.report, "stage");
+    error_move(err, &job->failure);
+    if (job->lookups.failure)
+        err->kind = job->lookups.failure;
     if (text_equal(stage, "chart") || text_equal(stage, "kubeVersion"))
         return reconcile_fail(r, REASON_CHART_INVALID, err);
     return reconcile_fail(
@@ -146,20 +146,20 @@ static void fill_entry(HistoryEntry *entry, const RenderRequest *request, const 
     entry->inputs = text_copy(inputs->digest.text);
 }
 
-static void assemble(Reconcile *r, const RenderRequest *request, Pass *pass, Revision *revision)
+static void assemble(Reconcile *r, const RenderRequest *request, RenderJob *job, Revision *revision)
 {
     SCOPED(Buffer) manifest = {0};
     Json *hooks = json_array();
-    sort_documents(&pass->rendering.documents, revision, &manifest, hooks);
+    sort_documents(&job->rendering.documents, revision, &manifest, hooks);
     revision->parsed = true;
     revision_note_crds_folder(r, revision);
-    revision->bundle = TAKE(pass->bundle);
-    revision->record = record_new(&r->release, request->revision, pass->rendering.report,
+    revision->bundle = TAKE(job->bundle);
+    revision->record = record_new(&r->release, request->revision, job->rendering.report,
                                   buffer_text(&manifest), hooks);
     record_set_status(revision->record, request->upgrade ? "pending-upgrade" : "pending-install",
                       request->upgrade ? "Preparing upgrade" : "Initial install underway");
     revision->entry.record = text_copy(record_digest(revision->record).text);
-    JSON_EACH (warning, json_at(pass->rendering.report, "warnings"))
+    JSON_EACH (warning, json_at(job->rendering.report, "warnings"))
         if (revision->warnings.count < WARNING_LIMIT)
             text_list_add(&revision->warnings, json_as_text(warning));
 }
@@ -198,22 +198,22 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
     if (inputs->coming_apis)
         add_all_but(&apis, inputs->coming_apis, &apis);
 
-    SCOPED(Pass) pass = {.lookups = {.r = r, .own_resources = &revision->entry.looked_up}};
-    render_with_own_apis(&pass, request, &apis);
-    note_tried(r, json_at(pass.rendering.report, "metadata"));
-    if (!apis_note_answers(r, json_at(pass.rendering.report, "askedApis"), &apis, &revision->entry,
+    SCOPED(RenderJob) job = {.lookups = {.r = r, .own_resources = &revision->entry.looked_up}};
+    render_with_own_apis(&job, request, &apis);
+    note_tried(r, json_at(job.rendering.report, "metadata"));
+    if (!apis_note_answers(r, json_at(job.rendering.report, "askedApis"), &apis, &revision->entry,
                            err))
         return false;
-    if (pass.failure.message)
-        return fail_pass(r, &pass, err);
+    if (job.failure.message)
+        return fail_job(r, &job, err);
     if (r->spec->crds.policy != CRD_POLICY_SKIP) {
-        if (!recover_omitted_crds(&pass, request, &apis, err))
+        if (!recover_omitted_crds(&job, request, &apis, err))
             return reconcile_fail(r, REASON_RENDER_FAILED, err);
-        if (!crd_bundle_validate(&pass.bundle, err))
+        if (!crd_bundle_validate(&job.bundle, err))
             return reconcile_fail(r, REASON_CHART_INVALID, err);
     }
-    fill_entry(&revision->entry, &request, inputs, pass.rendering.report);
-    assemble(r, &request, &pass, revision);
-    unused_take(revision, pass.rendering.report);
+    fill_entry(&revision->entry, &request, inputs, job.rendering.report);
+    assemble(r, &request, &job, revision);
+    unused_take(revision, job.rendering.report);
     return unused_check(r, revision, err);
 }

@@ -44,7 +44,7 @@ void revision_note_crds_folder(const Reconcile *r, Revision *revision)
             text_list_add_once(&revision->entry.crds_folder, object->ref);
 }
 
-ReleaseObservation revision_glance(const Reconcile *r, const char *request)
+ReleaseObservation revision_observe_records(const Reconcile *r, const char *request)
 {
     const RecordHead *head = record_heads_latest(&r->records);
     return (ReleaseObservation){

@@ -32,7 +32,7 @@ void revision_forget_manifest(Revision *revision);
 void revision_note_crds_folder(const Reconcile *r, Revision *revision);
 
 /* What the status and the list of records show. `request` must outlive the result. */
-ReleaseObservation revision_glance(const Reconcile *r, const char *request);
+ReleaseObservation revision_observe_records(const Reconcile *r, const char *request);
 /* Completes that by the stored revision, which it loads into `revision` unless `seen` already rules
  * it out. `inputs` is the digest of those that are wanted. */
 bool revision_observe(Reconcile *r, const char *inputs, ReleaseObservation *seen,

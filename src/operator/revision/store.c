@@ -25,7 +25,7 @@ static bool check_namespace(const Reconcile *r, const char *name, const char *wa
 }
 
 /* A first install with neither CRDs nor hooks has nothing to leave half done that its retry would
- * not finish, so it is spared the dry run, except in a preview. Test hooks do not count, since
+ * not finish, so it is spared the dry run, except in a plan. Test hooks do not count, since
  * they run only once it has succeeded. */
 static bool check_objects(Reconcile *r, Revision *revision, const TextList *written_crds,
                           Error *err)

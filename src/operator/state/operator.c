@@ -10,29 +10,23 @@
 void operator_clear(Operator *shared)
 {
     release_cache_clear(&shared->releases);
-    crd_index_clear(&shared->crds);
     repositories_clear(&shared->repositories);
-    text_list_clear(&shared->locks.held);
     signing_keys_clear(&shared->signing_keys);
     queue_clear(&shared->queue);
-    shared_watches_clear(&shared->watches);
+    cluster_clear(&shared->home);
 }
 
 bool operator_fill(Operator *shared, Error *err)
 {
     AUTO(char) releases_path = kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, NULL, NULL);
-    SCOPED(KubeList) releases = {.kube = shared->kube, .path = releases_path};
+    SCOPED(KubeList) releases = {.kube = shared->home.kube, .path = releases_path};
     for (Json *item; (item = kube_list_next(&releases));)
         release_cache_add(&shared->releases, peer_read(item));
     /* Where Keelson is not installed yet there are none. */
     if (releases.failure.kind != ERROR_NOT_FOUND && !kube_list_finish(&releases, err))
         return error_wrap(err, "listing the ChartReleases");
 
-    AUTO(char) crds_path = crd_path(NULL);
-    SCOPED(KubeList) crds = {.kube = shared->kube, .path = crds_path, .flags = KUBE_METADATA};
-    for (Json *item; (item = kube_list_next(&crds));)
-        crd_index_put(&shared->crds, item);
-    return kube_list_finish(&crds, err) || error_wrap(err, "listing the CRDs");
+    return cluster_list_crds(&shared->home, err);
 }
 
 bool namespaces_include(const TextList *namespaces, const char *namespace)
@@ -40,12 +34,12 @@ bool namespaces_include(const TextList *namespaces, const char *namespace)
     return text_list_has(namespaces, "*") || text_list_has(namespaces, namespace);
 }
 
-Kube *operator_identity(const Operator *shared, const Spec *spec)
+Kube *operator_identity(const Operator *shared, const Cluster *cluster, const Spec *spec)
 {
     if (!shared->trusted ||
         (!*spec->service_account && namespaces_include(shared->trusted, spec->namespace)))
-        return kube_as(shared->kube, NULL, NULL);
-    return kube_as(shared->kube, spec->namespace, spec_account(spec));
+        return kube_as(cluster->kube, NULL, NULL);
+    return kube_as(cluster->kube, spec->namespace, spec_account(spec));
 }
 
 bool operator_has_charge_of(const Operator *shared, const char *key)

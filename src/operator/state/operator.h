@@ -1,17 +1,16 @@
 /* What all reconciles share. The daemon keeps it current by watching; a command fills it once. */
 #pragma once
 
+#include "keelson/cluster/cluster.h"
 #include "keelson/json/selector.h"
-#include "keelson/loop/locks.h"
 #include "keelson/source/repository.h"
-#include "state/crd_index.h"
 #include "state/metrics.h"
 #include "state/queue.h"
 #include "state/release_cache.h"
 #include "state/signing_keys.h"
 
 typedef struct {
-    Kube *kube;              /* borrowed; Keelson's own rights */
+    Cluster home;            /* where the ChartReleases and their inputs are */
     const TextList *trusted; /* namespaces, or "*"; NULL for a command, which acts as its caller */
     const TextList *allowed_repositories; /* for releases that are impersonated */
     const TextList *shared_namespaces;    /* whose releases those may name */
@@ -20,11 +19,8 @@ typedef struct {
     const Milliseconds *server_lag;       /* --api-server-lag; NULL if it is not given */
     Repositories repositories;
     ReleaseCache releases;
-    CrdIndex crds;
     SigningKeys signing_keys;
-    Locks locks; /* on CRDs by name */
     Queue queue;
-    SharedWatches watches; /* on the kinds of the releases' objects */
     Metrics metrics;
 } Operator;
 
@@ -36,8 +32,8 @@ bool operator_fill(Operator *shared, Error *err);
 
 /* For the lists above, in which "*" stands for all. */
 bool namespaces_include(const TextList *namespaces, const char *namespace);
-/* The identity with which a release acts. */
-Kube *operator_identity(const Operator *shared, const Spec *spec);
+/* The identity with which a release acts in `cluster`. */
+Kube *operator_identity(const Operator *shared, const Cluster *cluster, const Spec *spec);
 
 /* Whether the release exists, and is this operator's to reconcile. The cache has those of other
  * shards too, since they own and use CRDs like any other. */

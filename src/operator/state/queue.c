@@ -165,14 +165,14 @@ static void start(Job *job)
 typedef struct {
     Job *startable;
     bool wants_worker;
-    bool wants_place;
+    bool wants_large_slot;
     Milliseconds next_due;
 } Demand;
 
 static Demand survey(const Queue *queue, Milliseconds now)
 {
     Demand demand = {.wants_worker = queue->returning[false].waiters != NULL,
-                     .wants_place = queue->returning[true].waiters != NULL,
+                     .wants_large_slot = queue->returning[true].waiters != NULL,
                      .next_due = NEVER};
     for (Urgency urgency = 0; urgency < URGENCY_COUNT && !demand.startable; urgency++) {
         for (size_t large = 0; large < LENGTH(queue->waiting[urgency]); large++) {
@@ -182,7 +182,7 @@ static Demand survey(const Queue *queue, Milliseconds now)
             if (job->due > now)
                 demand.next_due = job->due < demand.next_due ? job->due : demand.next_due;
             else if (!workers_can_start(job))
-                *(large ? &demand.wants_place : &demand.wants_worker) = true;
+                *(large ? &demand.wants_large_slot : &demand.wants_worker) = true;
             else if (!demand.startable || job->due < demand.startable->due)
                 demand.startable = job;
         }
@@ -195,10 +195,10 @@ void queue_run(Queue *queue)
     while (!loop_is_stopping()) {
         Milliseconds now = clock_now();
         Demand demand = survey(queue, now);
-        bool is_pressed = demand.wants_worker || demand.wants_place;
+        bool is_pressed = demand.wants_worker || demand.wants_large_slot;
         if (demand.startable)
             start(demand.startable);
-        else if (is_pressed && workers_reclaim(queue, demand.wants_place))
+        else if (is_pressed && workers_reclaim(queue, demand.wants_large_slot))
             task_sleep(0, NULL); /* a job that was waiting to return goes first */
         else
             wait_queue_wait(&queue->changed, is_pressed ? now + RECLAIM_PERIOD : demand.next_due,

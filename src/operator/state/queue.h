@@ -22,8 +22,8 @@ struct Job {
     Milliseconds due;   /* NEVER if nothing is asked of it */
     Milliseconds asked; /* it is to see the cluster no older than this */
     int failures;       /* in a row */
-    bool large;         /* it has needed the place for large work once, and gets it from then on */
-    bool has_place;
+    bool large;         /* it has needed the slot for large work once, and gets it from then on */
+    bool has_large_slot;
     bool has_worker;
     bool running;
     bool dirty;     /* its inputs changed, and no run has begun since */
@@ -68,10 +68,10 @@ struct Queue {
     VECTOR(Job *) active;
     size_t running;
     size_t stalled;
-    Job *large;             /* the one that has the place */
+    Job *large;             /* the one that has the large slot */
     Milliseconds last_turn; /* when a worker was last taken or given up */
     WaitQueue changed;
-    WaitQueue returning[2]; /* those that need a worker, and those that need the place too */
+    WaitQueue returning[2]; /* those that need a worker, and those that need the large slot too */
 };
 
 /* Asks for a run within `delay`. */
@@ -96,8 +96,9 @@ void queue_clear(Queue *queue);
 
 /* The rest is in workers.c. */
 
-/* Makes an active job large. If another has the place, this fails with ERROR_CANCELLED: the job is
- * to end, so that it holds no memory while it waits, and its next run begins with the place. */
+/* Makes an active job large. If another has the large slot, this fails with ERROR_CANCELLED: the
+ * job is to end, so that it holds no memory while it waits, and its next run begins with the large
+ * slot. */
 bool job_grow(Job *job, Error *err);
 
 /* Whether job_grow() has failed in this run. */

@@ -1,4 +1,4 @@
-/* Who has a worker, and the place for large work. */
+/* Who has a worker, and the slot for large work. */
 #include "state/workers.h"
 
 /* A write that takes this long is probably held by a webhook. Once that has been seen, the job's
@@ -12,15 +12,15 @@ enum {
     STALLED_PER_WORKER = 16
 };
 
-static bool needs_place(const Job *job)
+static bool needs_large_slot(const Job *job)
 {
-    return job->large && !job->has_place;
+    return job->large && !job->has_large_slot;
 }
 
 static bool has_room_for(const Job *job)
 {
     const Queue *queue = job->queue;
-    return queue->active.count < queue->workers && !(needs_place(job) && queue->large);
+    return queue->active.count < queue->workers && !(needs_large_slot(job) && queue->large);
 }
 
 static bool is_short_of_memory(const Queue *queue)
@@ -39,24 +39,24 @@ bool workers_can_start(const Job *job)
     return has_room_for(job) && !stalled_hold_too_much(job->queue);
 }
 
-static void take_place(Job *job)
+static void take_large_slot(Job *job)
 {
-    job->has_place = true;
+    job->has_large_slot = true;
     job->queue->large = job;
 }
 
 bool job_grow(Job *job, Error *err)
 {
     job->large = true;
-    if (!job->has_place && job->queue->large)
+    if (!job->has_large_slot && job->queue->large)
         return error_set_kind(err, ERROR_CANCELLED, "another large release is under way");
-    take_place(job);
+    take_large_slot(job);
     return true;
 }
 
 bool job_is_postponed(const Job *job)
 {
-    return needs_place(job);
+    return needs_large_slot(job);
 }
 
 void workers_assign(Job *job)
@@ -65,7 +65,7 @@ void workers_assign(Job *job)
     VECTOR_PUSH(&queue->active, job);
     job->has_worker = true;
     if (job->large)
-        take_place(job);
+        take_large_slot(job);
     queue->stalled -= TAKE(job->stalled);
     queue->last_turn = job->turn_began = clock_now();
 }
@@ -97,7 +97,7 @@ static void give_up_worker(Job *job)
 
 void job_step_aside(Job *job)
 {
-    if (TAKE(job->has_place))
+    if (TAKE(job->has_large_slot))
         job->queue->large = NULL;
     job->queue->stalled -= TAKE(job->stalled);
     give_up_worker(job);
@@ -116,7 +116,7 @@ void job_return(Job *job)
     Queue *queue = job->queue;
     while (!job->has_worker && !has_room_for(job)) {
         wait_queue_wake(&queue->changed);
-        if (!wait_queue_wait(&queue->returning[needs_place(job)], NEVER, NULL))
+        if (!wait_queue_wait(&queue->returning[needs_large_slot(job)], NEVER, NULL))
             break;
     }
     if (!job->has_worker)
@@ -162,9 +162,9 @@ static bool has_slow_write(const Job *job, Milliseconds now)
     return job->writes && now - job->last_answer >= (job->was_slow ? SLOW_WRITE_AGAIN : SLOW_WRITE);
 }
 
-/* The place stands for memory that the job goes on holding, so it is taken only from one that is
- * not getting anywhere. */
-static bool reclaim_place(Queue *queue, Milliseconds now)
+/* The large slot stands for memory that the job goes on holding, so it is taken only from one that
+ * is not getting anywhere. */
+static bool reclaim_large_slot(Queue *queue, Milliseconds now)
 {
     Job *job = queue->large;
     if (!job || !job->requests || now - job->last_answer < LONGEST_TURN ||
@@ -189,12 +189,12 @@ static bool reclaim_worker(Queue *queue, Milliseconds now)
     return false;
 }
 
-bool workers_reclaim(Queue *queue, bool wants_place)
+bool workers_reclaim(Queue *queue, bool wants_large_slot)
 {
     Milliseconds now = clock_now();
     if (queue->stalled >= queue->workers * STALLED_PER_WORKER || stalled_hold_too_much(queue))
         return false;
-    if (wants_place && reclaim_place(queue, now))
+    if (wants_large_slot && reclaim_large_slot(queue, now))
         return true;
     return queue->active.count >= queue->workers && reclaim_worker(queue, now);
 }

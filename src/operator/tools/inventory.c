@@ -32,7 +32,7 @@ static Json *describe(const Operator *shared, const Json *crd)
                            ? text_format("%s/%s", ownership.owner_namespace, ownership.owner_name)
                            : NULL;
     AUTO(char) version = crd_label_version(ownership.version);
-    AUTO(Json) objects = count_objects(shared->kube, crd_name(crd));
+    AUTO(Json) objects = count_objects(shared->home.kube, crd_name(crd));
     return json_build(
         "{'name': %s, 'owner': %s, 'chart': %s, 'bundleVersion': %s, 'users': %j, 'objects': %j}",
         crd_name(crd), owner, ownership.chart, version, users, objects);
@@ -40,7 +40,7 @@ static Json *describe(const Operator *shared, const Json *crd)
 
 Json *inventory_list_crds(Kube *kube, Error *err)
 {
-    SCOPED(Operator) shared = {.kube = kube};
+    SCOPED(Operator) shared = {.home = cluster_make(kube)};
     if (!operator_fill(&shared, err) || !discovery_refresh(kube, err))
         return NULL;
     AUTO(char) path = crd_path(NULL);

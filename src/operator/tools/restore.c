@@ -1,4 +1,5 @@
 #include "api/spec.h"
+#include "keelson/cluster/crd_index.h"
 #include "keelson/crd/definition.h"
 #include "keelson/crd/ownership_labels.h"
 #include "keelson/kube/discovery.h"
@@ -7,7 +8,6 @@
 #include "keelson/release/chunked_secret.h"
 #include "keelson/release/manifest.h"
 #include "keelson/release/snapshot.h"
-#include "state/crd_index.h"
 
 typedef struct {
     Kube *kube;

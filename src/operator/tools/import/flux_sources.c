@@ -21,8 +21,8 @@ static char *helm_chart_name(const Conversion *c, const char *namespace)
         return text_format("%s-chart", c->name);
     if (*c->namespace)
         return text_format("%s-%s-chart", c->namespace, c->name);
-    Digest place = digest_of_text(json_text(c->file, "path"));
-    return text_format("%s-chart-%.*s", c->name, NAME_DIGITS, place.text + strlen("sha256:"));
+    Digest of_path = digest_of_text(json_text(c->file, "path"));
+    return text_format("%s-chart-%.*s", c->name, NAME_DIGITS, of_path.text + strlen("sha256:"));
 }
 
 /* helm-controller makes a HelmChart of spec.chart, beside the source. Now the user's files do. */

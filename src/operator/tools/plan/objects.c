@@ -4,7 +4,7 @@
 #include "keelson/release/drift.h"
 #include "keelson/release/hooks.h"
 #include "pass/redact.h"
-#include "preview.h"
+#include "plan.h"
 #include "revision/takeover.h"
 
 #define MASK "(hidden)"
@@ -34,7 +34,7 @@ static void add_field(const char *path, const Json *before, const Json *after, v
     json_append(diff->fields, field);
 }
 
-static Json *add_object(PreviewPass *pass, const char *action, const Json *body)
+static Json *add_object(PlanPass *pass, const char *action, const Json *body)
 {
     Json *item =
         json_build("{'action': %s, 'apiVersion': %s, 'kind': %s, 'namespace': %s, 'name': %s}",
@@ -45,7 +45,7 @@ static Json *add_object(PreviewPass *pass, const char *action, const Json *body)
 }
 
 /* Takes `written` over. */
-static void add_write(PreviewPass *pass, const Object *object, Json *written)
+static void add_write(PlanPass *pass, const Object *object, Json *written)
 {
     VECTOR_PUSH(&pass->writes, (Write){.path = text_copy(object->path), .object = written});
 }
@@ -57,7 +57,7 @@ static bool read_at_any_version(const Release *release, Object *object, Json **l
            kube_find(release->kube, object->path, 0, live, err);
 }
 
-static bool describe_object(PreviewPass *pass, Object *object, YieldMode mode, Error *err)
+static bool describe_object(PlanPass *pass, Object *object, YieldMode mode, Error *err)
 {
     const Release *release = &pass->r->release;
     AUTO(Json) live = NULL;
@@ -88,7 +88,7 @@ static bool describe_object(PreviewPass *pass, Object *object, YieldMode mode, E
     return true;
 }
 
-void preview_describe_removals(PreviewPass *pass, const RemovalPlan *plan, const char *action)
+void plan_describe_removals(PlanPass *pass, const RemovalPlan *plan, const char *action)
 {
     VECTOR_EACH (removal, &plan->removals) {
         const Verdict *verdict = &removal->verdict;
@@ -104,17 +104,17 @@ void preview_describe_removals(PreviewPass *pass, const RemovalPlan *plan, const
     }
 }
 
-static bool describe_pruned(PreviewPass *pass, Revision *revision, Error *err)
+static bool describe_pruned(PlanPass *pass, Revision *revision, Error *err)
 {
     SCOPED(Manifest) old = {0};
     SCOPED(RemovalPlan) plan = {0};
-    if (!takeover_note_history(pass->r, err) || !prune_preview(pass->r, revision, &old, &plan, err))
+    if (!takeover_note_history(pass->r, err) || !prune_plan(pass->r, revision, &old, &plan, err))
         return false;
-    preview_describe_removals(pass, &plan, "Prune");
+    plan_describe_removals(pass, &plan, "Prune");
     return true;
 }
 
-bool preview_describe_objects(PreviewPass *pass, Revision *revision, Error *err)
+bool plan_describe_objects(PlanPass *pass, Revision *revision, Error *err)
 {
     Reconcile *r = pass->r;
     bool deploys = revision->entry.stage < STAGE_POST_HOOKS;
@@ -130,7 +130,7 @@ bool preview_describe_objects(PreviewPass *pass, Revision *revision, Error *err)
     return !deploys || describe_pruned(pass, revision, err);
 }
 
-void preview_describe_hooks(PreviewPass *pass, const Record *record, const char *operation)
+void plan_describe_hooks(PlanPass *pass, const Record *record, const char *operation)
 {
     static const char *const moments[] = {"pre", "post"};
     for (size_t i = 0; i < LENGTH(moments) && record; i++) {

@@ -3,7 +3,7 @@
 #include "deploy/uninstall.h"
 #include "keelson/kube/list.h"
 #include "pass/rights.h"
-#include "preview.h"
+#include "plan.h"
 
 static const char *const departure_names[] = {
     [DEPARTURE_UNINSTALL] = "Uninstall",
@@ -12,13 +12,12 @@ static const char *const departure_names[] = {
     [DEPARTURE_HAND_OVER] = "HandOver",
 };
 
-static bool describe_objects(PreviewPass *pass, const Manifest *objects, TextSet *deleted,
-                             Error *err)
+static bool describe_objects(PlanPass *pass, const Manifest *objects, TextSet *deleted, Error *err)
 {
     SCOPED(RemovalPlan) plan = {.release = &pass->r->release, .occasion = OCCASION_UNINSTALL};
     if (!removal_plan_make(&plan, objects->items, objects->count, err))
         return false;
-    preview_describe_removals(pass, &plan, "Delete");
+    plan_describe_removals(pass, &plan, "Delete");
     VECTOR_EACH (removal, &plan.removals)
         if (verdict_deletes(&removal->verdict))
             text_set_add(deleted, json_text(removal->identity, "metadata", "uid"));
@@ -35,8 +34,8 @@ static bool count_remaining(Reconcile *r, const Json *crd, const TextSet *delete
     return kube_list_finish(&list, err);
 }
 
-static bool describe_crd(PreviewPass *pass, const Json *crd, OnDelete policy,
-                         const TextSet *deleted, Error *err)
+static bool describe_crd(PlanPass *pass, const Json *crd, OnDelete policy, const TextSet *deleted,
+                         Error *err)
 {
     AUTO(char) reason = NULL;
     size_t count = 0;
@@ -53,11 +52,11 @@ static bool describe_crd(PreviewPass *pass, const Json *crd, OnDelete policy,
              reason ? json_string(reason) : json_number((int64_t)count));
     json_append(json_ensure_array(json_ensure(pass->result, "crds"), "items"), item);
     if (!reason)
-        preview_announce_crd(pass->preview, crd, NULL, true);
+        plan_announce_crd(pass->planner, crd, NULL, true);
     return true;
 }
 
-static bool describe_crds(PreviewPass *pass, OnDelete policy, const TextSet *deleted, Error *err)
+static bool describe_crds(PlanPass *pass, OnDelete policy, const TextSet *deleted, Error *err)
 {
     Reconcile *r = pass->r;
     SCOPED(TextList) names = {0};
@@ -75,7 +74,7 @@ static bool describe_crds(PreviewPass *pass, OnDelete policy, const TextSet *del
     return true;
 }
 
-bool preview_deletion(PreviewPass *pass, Error *err)
+bool plan_deletion(PlanPass *pass, Error *err)
 {
     Reconcile *r = pass->r;
     SCOPED(Uninstall) u = {.r = r};
@@ -91,7 +90,7 @@ bool preview_deletion(PreviewPass *pass, Error *err)
     if (u.departure.kind != DEPARTURE_UNINSTALL)
         return describe_crds(pass, ON_DELETE_KEEP, &deleted, err);
 
-    preview_describe_hooks(pass, u.departure.stranded ? NULL : u.record, "delete");
+    plan_describe_hooks(pass, u.departure.loses_access ? NULL : u.record, "delete");
     if (!describe_objects(pass, &u.custom_resources, &deleted, err) ||
         !describe_objects(pass, &u.other_objects, &deleted, err))
         return false;

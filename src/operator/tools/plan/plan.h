@@ -15,12 +15,13 @@ typedef struct {
 } Tenancy;
 
 typedef struct {
-    const PreviewRequest *request;
+    const PlanRequest *request;
     Operator shared;
-    Json *leases;    /* of the operator's namespace */
-    Error no_leases; /* why there are none */
-    Tenancy tenancy; /* for the release in hand */
-} Preview;
+    Cluster *cluster; /* where the releases' objects are */
+    Json *leases;     /* of the operator's namespace */
+    Error no_leases;  /* why there are none */
+    Tenancy tenancy;  /* for the release in hand */
+} Planner;
 
 /* One object that a pass would write. */
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
 
 /* One pass over one release. */
 typedef struct {
-    Preview *preview;
+    Planner *planner;
     Reconcile *r;
     Json *result; /* docs/commands.md has the shape */
     TextList notes;
@@ -38,49 +39,49 @@ typedef struct {
     bool stands_still; /* the operator would leave the release as it is */
     bool goes_on;      /* it has finished a step of its route, and there are more */
     VECTOR(Write) writes;
-} PreviewPass;
+} PlanPass;
 
 /* admit.c: the ChartRelease as the API server would store `given`, with the status of the one that
  * it replaces. */
-Json *preview_admit(Kube *kube, const Json *given, Error *err);
+Json *plan_admit(Kube *kube, const Json *given, Error *err);
 /* The one in the cluster, as if it had just been deleted. */
-Json *preview_admit_deletion(Kube *kube, const char *namespace, const char *name, Error *err);
+Json *plan_admit_deletion(Kube *kube, const char *namespace, const char *name, Error *err);
 /* Announces the Namespaces, CRDs and bindings among the files, which are applied with the rest. */
-void preview_announce_given(Preview *preview);
-void preview_announce_namespace(Kube *kube, const char *name);
+void plan_announce_given(Planner *planner);
+void plan_announce_namespace(Kube *kube, const char *name);
 
 /* tenancy.c */
-void preview_read_leases(Preview *preview);
+void plan_read_leases(Planner *planner);
 /* Gives `shared` the settings of the operator that would reconcile the resource, or adds a note. */
-void preview_adopt_tenancy(Preview *preview, const Json *resource, TextList *notes);
+void plan_adopt_tenancy(Planner *planner, const Json *resource, TextList *notes);
 void tenancy_clear(Tenancy *tenancy);
 
 /* converge.c and deletion.c: each fills the result, and on success leaves the status and the CRDs
  * as the operator would. */
-bool preview_converge(PreviewPass *pass, Error *err);
-bool preview_deletion(PreviewPass *pass, Error *err);
+bool plan_converge(PlanPass *pass, Error *err);
+bool plan_deletion(PlanPass *pass, Error *err);
 
 /* crds.c */
-Json *preview_describe_crds(const CrdPlan *plan, bool *changes);
-void preview_announce_crds(Preview *preview, const CrdPlan *plan);
+Json *plan_describe_crds(const CrdPlan *plan, bool *changes);
+void plan_announce_crds(Planner *planner, const CrdPlan *plan);
 /* `crd` is NULL if `live` is deleted, and `live` is NULL if `crd` is new. */
-void preview_announce_crd(Preview *preview, const Json *live, const Json *crd, bool redefines);
+void plan_announce_crd(Planner *planner, const Json *live, const Json *crd, bool redefines);
 
 /* objects.c: these add to the result's objects, and to the writes. */
-bool preview_describe_objects(PreviewPass *pass, Revision *revision, Error *err);
+bool plan_describe_objects(PlanPass *pass, Revision *revision, Error *err);
 /* `action` is the word for one that is deleted. */
-void preview_describe_removals(PreviewPass *pass, const RemovalPlan *plan, const char *action);
+void plan_describe_removals(PlanPass *pass, const RemovalPlan *plan, const char *action);
 /* `record` may be NULL. */
-void preview_describe_hooks(PreviewPass *pass, const Record *record, const char *operation);
+void plan_describe_hooks(PlanPass *pass, const Record *record, const char *operation);
 
 /* pass.c: makes one pass and returns its result. `resource` gets the status that the pass leaves.
  * `*goes_on` is set if it succeeded, and the release has further steps to take. */
-Json *preview_pass(Preview *preview, Json *resource, bool *goes_on);
+Json *plan_pass(Planner *planner, Json *resource, bool *goes_on);
 /* The result for a release that could not be planned. */
-Json *preview_error(const char *key, const char *message);
+Json *plan_error(const char *key, const char *message);
 /* Lets the other releases see the resource. */
-void preview_see_release(Preview *preview, const Json *resource);
+void plan_see_release(Planner *planner, const Json *resource);
 
 /* steps.c: one result for a route's `earlier` steps, which may be NULL, and its next. Takes both
  * over. */
-Json *preview_join_steps(Json *earlier, Json *next);
+Json *plan_join_steps(Json *earlier, Json *next);

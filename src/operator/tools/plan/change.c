@@ -1,7 +1,7 @@
 /* Plans several releases as one change. They are taken in dependency order, and one that fails is
  * tried again whenever another has moved, as the operator would. */
-#include "keelson/kube/rehearsal.h"
-#include "preview.h"
+#include "keelson/kube/overlay.h"
+#include "plan.h"
 
 typedef struct {
     char *key;
@@ -11,11 +11,11 @@ typedef struct {
     TextList notes;  /* from its admission */
     size_t tried_at; /* one more than the number of moves at its last pass */
     bool done;
-    bool placed;
+    bool is_ordered;
 } Item;
 
 typedef struct {
-    Preview preview;
+    Planner planner;
     VECTOR(Item) items;
     VECTOR(size_t) order;
     size_t moves; /* the passes that have changed what others see */
@@ -32,11 +32,11 @@ static void change_clear(Change *change)
     }
     free(change->items.items);
     free(change->order.items);
-    Preview *preview = &change->preview;
-    operator_clear(&preview->shared);
-    json_free(preview->leases);
-    error_clear(&preview->no_leases);
-    tenancy_clear(&preview->tenancy);
+    Planner *planner = &change->planner;
+    operator_clear(&planner->shared);
+    json_free(planner->leases);
+    error_clear(&planner->no_leases);
+    tenancy_clear(&planner->tenancy);
 }
 DEFINE_SCOPED(Change, change_clear)
 
@@ -50,7 +50,7 @@ static Item *find_item(const Change *change, const char *key)
 
 static void add_item(Change *change, const Json *given, bool deletes)
 {
-    Kube *kube = change->preview.shared.kube;
+    Kube *kube = change->planner.shared.home.kube;
     const char *name = json_text(given, "metadata", "name");
     Item item = {.key = release_key_of(given)};
     SCOPED(Error) failure = {0};
@@ -60,36 +60,36 @@ static void add_item(Change *change, const Json *given, bool deletes)
         error_set(&failure, "it is given more than once");
     else if (deletes)
         item.resource =
-            preview_admit_deletion(kube, json_text(given, "metadata", "namespace"), name, &failure);
+            plan_admit_deletion(kube, json_text(given, "metadata", "namespace"), name, &failure);
     else
-        item.resource = preview_admit(kube, given, &failure);
-    rehearsal_take_gaps(kube, &item.notes);
+        item.resource = plan_admit(kube, given, &failure);
+    overlay_take_gaps(kube, &item.notes);
     item.done = !item.resource;
     if (item.resource)
-        preview_see_release(&change->preview, item.resource);
+        plan_see_release(&change->planner, item.resource);
     else
-        item.result = preview_error(item.key, failure.message);
+        item.result = plan_error(item.key, failure.message);
     VECTOR_PUSH(&change->items, item);
 }
 
-static void place(Change *change, Item *item)
+static void add_in_order(Change *change, Item *item)
 {
-    if (!item || item->placed)
+    if (!item || item->is_ordered)
         return;
-    item->placed = true;
-    const Peer *peer = release_cache_find(&change->preview.shared.releases, item->key);
+    item->is_ordered = true;
+    const Peer *peer = release_cache_find(&change->planner.shared.releases, item->key);
     if (item->resource && !peer->deleting) {
         VECTOR_EACH (provider, &peer->spec->crds.from)
-            place(change, find_item(change, provider->key));
+            add_in_order(change, find_item(change, provider->key));
         VECTOR_EACH (dependency, &peer->spec->depends_on)
-            place(change, find_item(change, dependency->key));
+            add_in_order(change, find_item(change, dependency->key));
     }
     VECTOR_PUSH(&change->order, (size_t)(item - change->items.items));
 }
 
 static Digest seen_by_others(const Change *change, const Item *item)
 {
-    const Peer *peer = release_cache_find(&change->preview.shared.releases, item->key);
+    const Peer *peer = release_cache_find(&change->planner.shared.releases, item->key);
     return peer ? peer->peer_digest : (Digest){0};
 }
 
@@ -98,14 +98,14 @@ static void try_item(Change *change, Item *item)
     Digest before = seen_by_others(change, item);
     bool goes_on = false;
     json_free(item->result);
-    item->result = preview_pass(&change->preview, item->resource, &goes_on);
+    item->result = plan_pass(&change->planner, item->resource, &goes_on);
     bool passes = !json_at(item->result, "message");
     bool changes = json_text_is(item->result, "changes", "result");
     change->moves += changes || !text_equal(before.text, seen_by_others(change, item).text);
     item->done = passes && !goes_on;
     item->tried_at = goes_on ? 0 : change->moves + 1;
     if (goes_on)
-        item->steps = preview_join_steps(item->steps, TAKE(item->result));
+        item->steps = plan_join_steps(item->steps, TAKE(item->result));
 }
 
 static void try_all(Change *change)
@@ -124,28 +124,30 @@ static void try_all(Change *change)
 
 static Json *take_result(Item *item)
 {
-    Json *result = preview_join_steps(TAKE(item->steps), TAKE(item->result));
+    Json *result = plan_join_steps(TAKE(item->steps), TAKE(item->result));
     VECTOR_EACH (note, &item->notes)
         json_append(json_ensure_array(result, "notes"), json_string(*note));
     return result;
 }
 
-Json *preview_change(Kube *kube, const PreviewRequest *request, Error *err)
+Json *plan_change(Kube *kube, const PlanRequest *request, Error *err)
 {
-    SCOPED(Change) change = {.preview = {.request = request, .shared = {.kube = kube}}};
-    Preview *preview = &change.preview;
-    if (!rehearsal_begin(kube, err) || !operator_fill(&preview->shared, err))
+    SCOPED(Change) change = {
+        .planner = {.request = request, .shared = {.home = cluster_make(kube)}}};
+    Planner *planner = &change.planner;
+    planner->cluster = &planner->shared.home;
+    if (!overlay_begin(kube, err) || !operator_fill(&planner->shared, err))
         return NULL;
-    preview_read_leases(preview);
-    preview->shared.signing_keys.namespace = request->operator_namespace;
+    plan_read_leases(planner);
+    planner->shared.signing_keys.namespace = request->operator_namespace;
     JSON_EACH (deleted, request->deleted)
         add_item(&change, deleted, true);
     JSON_EACH (given, request->given)
         if (object_is(given, RELEASE_GROUP, RELEASE_KIND))
             add_item(&change, given, false);
-    preview_announce_given(preview);
+    plan_announce_given(planner);
     VECTOR_EACH (item, &change.items)
-        place(&change, item);
+        add_in_order(&change, item);
     try_all(&change);
 
     Json *results = json_array();

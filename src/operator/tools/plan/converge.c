@@ -2,12 +2,12 @@
 #include "crds/report.h"
 #include "pass/dependencies.h"
 #include "pass/redact.h"
-#include "preview.h"
+#include "plan.h"
 #include "reconcile/prepare.h"
 #include "reconcile/steps.h"
 #include "revision/unused.h"
 
-static void describe_revision(PreviewPass *pass, const Revision *revision)
+static void describe_revision(PlanPass *pass, const Revision *revision)
 {
     Reconcile *r = pass->r;
     Json *result = pass->result;
@@ -20,25 +20,25 @@ static void describe_revision(PreviewPass *pass, const Revision *revision)
         json_append(json_ensure_array(result, "warnings"), json_string(redacted));
     }
     if (entry->stage == STAGE_PRE_HOOKS)
-        preview_describe_hooks(pass, revision->record, operation_name(entry->operation));
+        plan_describe_hooks(pass, revision->record, operation_name(entry->operation));
     pass->changes = !entry_is_deployed(entry);
 }
 
-static void describe_route(PreviewPass *pass)
+static void describe_route(PlanPass *pass)
 {
     VECTOR_EACH (version, &pass->r->status.route.next)
         json_append(json_ensure_array(pass->result, "route"), json_string(*version));
 }
 
 /* The history stays as it is until the last step, since the records on the way are not stored. */
-static void leave_deployed(PreviewPass *pass, const Revision *revision, const CrdPlan *plan)
+static void leave_deployed(PlanPass *pass, const Revision *revision, const CrdPlan *plan)
 {
     Reconcile *r = pass->r;
     Status *status = &r->status;
     crds_report_done(r, revision, plan);
-    preview_announce_crds(pass->preview, plan);
+    plan_announce_crds(pass->planner, plan);
     if (r->spec->create_namespace)
-        preview_announce_namespace(r->shared->kube, r->release.namespace);
+        plan_announce_namespace(r->cluster->kube, r->release.namespace);
     chart_id_replace(&status->chart, entry_deployed_chart(&revision->entry));
     shape_clear(&migration_shape, &status->crds.migration);
     size_t steps = status->route.next.count;
@@ -55,10 +55,10 @@ static void leave_deployed(PreviewPass *pass, const Revision *revision, const Cr
     history_settle(&status->history);
 }
 
-static bool look_ahead(PreviewPass *pass, Revision *revision, CrdPlan *plan, Error *err)
+static bool look_ahead(PlanPass *pass, Revision *revision, CrdPlan *plan, Error *err)
 {
     Reconcile *r = pass->r;
-    const PreviewRequest *request = pass->preview->request;
+    const PlanRequest *request = pass->planner->request;
     SCOPED(Inputs) inputs = {.given = request->given,
                              .given_archive = request->archive,
                              .given_chart = request->chart_configmap};
@@ -69,13 +69,13 @@ static bool look_ahead(PreviewPass *pass, Revision *revision, CrdPlan *plan, Err
     if (!prepared)
         return false;
     bool passes = prepare_plan(r, revision, plan, err);
-    json_set(pass->result, "crds", preview_describe_crds(plan, &pass->changes));
-    return passes && preview_describe_objects(pass, revision, err);
+    json_set(pass->result, "crds", plan_describe_crds(plan, &pass->changes));
+    return passes && plan_describe_objects(pass, revision, err);
 }
 
 /* The operator looks at dependsOn first. Here it comes last, so that the changes are shown even
  * while they would have to wait. */
-bool preview_converge(PreviewPass *pass, Error *err)
+bool plan_converge(PlanPass *pass, Error *err)
 {
     Reconcile *r = pass->r;
     SCOPED(Revision) revision = {0};

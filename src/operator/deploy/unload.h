@@ -7,12 +7,13 @@
 typedef struct {
     Json *hooks; /* whose entries hold results that are not saved yet */
     char *resource_version;
-} Bookmark;
+} UnloadedRecord;
 
 /* Frees the revision's record and manifest. */
-Bookmark bookmark_set(Revision *revision);
+UnloadedRecord revision_unload(Revision *revision);
 /* `waited` is how the wait went. The record stays NULL if it cannot be read, and the next pass then
  * goes on after a stage that is done. */
-bool bookmark_return(Reconcile *r, Revision *revision, Bookmark *bookmark, bool waited, Error *err);
-void bookmark_clear(Bookmark *bookmark);
-DEFINE_SCOPED(Bookmark, bookmark_clear)
+bool revision_reload(Reconcile *r, Revision *revision, UnloadedRecord *unloaded, bool waited,
+                     Error *err);
+void unloaded_record_clear(UnloadedRecord *unloaded);
+DEFINE_SCOPED(UnloadedRecord, unloaded_record_clear)

@@ -1,7 +1,7 @@
 /* A CRD plan as the result shows it, and as the next release will find it. */
 #include "crds/report.h"
-#include "keelson/kube/rehearsal.h"
-#include "preview.h"
+#include "keelson/kube/overlay.h"
+#include "plan.h"
 
 static Json *describe_step(const CrdStep *step)
 {
@@ -20,7 +20,7 @@ static Json *describe_step(const CrdStep *step)
     return item;
 }
 
-Json *preview_describe_crds(const CrdPlan *plan, bool *changes)
+Json *plan_describe_crds(const CrdPlan *plan, bool *changes)
 {
     Json *crds = json_build("{'plan': %s, 'items': []}", crd_plan_digest(plan).text);
     json_set(crds, "findings", findings_to_json(&plan->findings, SIZE_MAX));
@@ -31,9 +31,9 @@ Json *preview_describe_crds(const CrdPlan *plan, bool *changes)
     return crds;
 }
 
-void preview_announce_crd(Preview *preview, const Json *live, const Json *crd, bool redefines)
+void plan_announce_crd(Planner *planner, const Json *live, const Json *crd, bool redefines)
 {
-    Kube *kube = preview->shared.kube;
+    Kube *kube = planner->cluster->kube;
     const Json *known = crd ? crd : live;
     AUTO(char) path = crd_path(crd_name(known));
     AUTO(Json) stored = json_copy(crd);
@@ -42,18 +42,18 @@ void preview_announce_crd(Preview *preview, const Json *live, const Json *crd, b
                  json_build("{'conditions': [{'type': 'Established', 'status': 'True'}],"
                             " 'storedVersions': [%s]}",
                             crd_storage_version(crd)));
-        crd_index_put(&preview->shared.crds, stored);
+        crd_index_put(&planner->cluster->crds, stored);
     } else {
-        crd_index_remove(&preview->shared.crds, crd_name(live));
+        crd_index_remove(&planner->cluster->crds, crd_name(live));
     }
-    rehearsal_announce(kube, path, stored);
+    overlay_announce(kube, path, stored);
     if (redefines)
-        rehearsal_announce_apis(kube, known, !crd, live ? crd_readable_version(live) : NULL);
+        overlay_announce_apis(kube, known, !crd, live ? crd_readable_version(live) : NULL);
 }
 
-void preview_announce_crds(Preview *preview, const CrdPlan *plan)
+void plan_announce_crds(Planner *planner, const CrdPlan *plan)
 {
     VECTOR_EACH (step, &plan->steps)
         if (step->composed)
-            preview_announce_crd(preview, step->live, step->composed, step->change || !step->live);
+            plan_announce_crd(planner, step->live, step->composed, step->change || !step->live);
 }

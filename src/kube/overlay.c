@@ -1,6 +1,6 @@
-#include "keelson/kube/rehearsal.h"
+#include "keelson/kube/overlay.h"
 
-#include "rehearsal_state.h"
+#include "overlay_state.h"
 
 static const struct {
     const char *before;
@@ -19,20 +19,20 @@ static const struct {
                             " that could not be tried, so yours were used in their place"},
 };
 
-bool rehearsal_begin(Kube *kube, Error *err)
+bool overlay_begin(Kube *kube, Error *err)
 {
     if (!discovery_refresh(kube, err))
         return false;
-    kube->connection->rehearsal = NEW(Rehearsal);
+    kube->connection->overlay = NEW(Overlay);
     return true;
 }
 
-void rehearsal_free(Rehearsal *rehearsal)
+void overlay_free(Overlay *overlay)
 {
-    if (!rehearsal)
+    if (!overlay)
         return;
-    Announced *announced = rehearsal->objects;
-    HASH_CLEAR(hh, rehearsal->objects);
+    Announced *announced = overlay->objects;
+    HASH_CLEAR(hh, overlay->objects);
     while (announced) {
         Announced *next = announced->hh.next;
         free(announced->path);
@@ -40,35 +40,35 @@ void rehearsal_free(Rehearsal *rehearsal)
         free(announced);
         announced = next;
     }
-    VECTOR_EACH (api, &rehearsal->apis) {
+    VECTOR_EACH (api, &overlay->apis) {
         free(api->name);
         free(api->live_version);
     }
-    free(rehearsal->apis.items);
-    text_set_clear(&rehearsal->bound_users);
-    text_set_clear(&rehearsal->open_accounts);
-    text_set_clear(&rehearsal->closed_accounts);
+    free(overlay->apis.items);
+    text_set_clear(&overlay->bound_users);
+    text_set_clear(&overlay->open_accounts);
+    text_set_clear(&overlay->closed_accounts);
     for (Gap gap = 0; gap < GAP_COUNT; gap++)
-        text_list_clear(&rehearsal->gaps[gap]);
-    free(rehearsal);
+        text_list_clear(&overlay->gaps[gap]);
+    free(overlay);
 }
 
-Announced *rehearsal_find(const Rehearsal *rehearsal, const char *path)
+Announced *overlay_find(const Overlay *overlay, const char *path)
 {
     Announced *announced = NULL;
-    HASH_FIND_STR(rehearsal->objects, path, announced);
+    HASH_FIND_STR(overlay->objects, path, announced);
     return announced;
 }
 
-AnnouncedApi *rehearsal_find_api(const Rehearsal *rehearsal, const char *crd)
+AnnouncedApi *overlay_find_api(const Overlay *overlay, const char *crd)
 {
-    VECTOR_EACH (api, &rehearsal->apis)
+    VECTOR_EACH (api, &overlay->apis)
         if (text_equal(api->name, crd))
             return api;
     return NULL;
 }
 
-static void note_subjects(Rehearsal *rehearsal, const Json *binding)
+static void note_subjects(Overlay *overlay, const Json *binding)
 {
     JSON_EACH (subject, json_at(binding, "subjects")) {
         const char *namespace = json_text(subject, "namespace");
@@ -77,32 +77,32 @@ static void note_subjects(Rehearsal *rehearsal, const Json *binding)
                         *namespace ? namespace : json_text(binding, "metadata", "namespace"),
                         json_text(subject, "name"));
         if (json_text_is(subject, "ServiceAccount", "kind"))
-            text_set_add(&rehearsal->bound_users, user);
+            text_set_add(&overlay->bound_users, user);
     }
 }
 
-void rehearsal_announce(Kube *kube, const char *path, const Json *object)
+void overlay_announce(Kube *kube, const char *path, const Json *object)
 {
-    Rehearsal *rehearsal = kube->connection->rehearsal;
-    Announced *announced = rehearsal_find(rehearsal, path);
+    Overlay *overlay = kube->connection->overlay;
+    Announced *announced = overlay_find(overlay, path);
     if (!announced) {
         announced = NEW(Announced);
         announced->path = text_copy(path);
-        HASH_ADD_KEYPTR(hh, rehearsal->objects, announced->path, strlen(path), announced);
+        HASH_ADD_KEYPTR(hh, overlay->objects, announced->path, strlen(path), announced);
     }
     json_free(announced->object);
     announced->object = json_copy(object);
     if (text_ends_with(json_text(object, "kind"), "RoleBinding"))
-        note_subjects(rehearsal, object);
+        note_subjects(overlay, object);
 }
 
-void rehearsal_announce_apis(Kube *kube, const Json *crd, bool deleted, const char *live_version)
+void overlay_announce_apis(Kube *kube, const Json *crd, bool deleted, const char *live_version)
 {
-    Rehearsal *rehearsal = kube->connection->rehearsal;
+    Overlay *overlay = kube->connection->overlay;
     const char *name = json_text(crd, "metadata", "name");
-    if (!rehearsal_find_api(rehearsal, name))
-        VECTOR_PUSH(&rehearsal->apis, (AnnouncedApi){.name = text_copy(name),
-                                                     .live_version = text_copy(live_version)});
+    if (!overlay_find_api(overlay, name))
+        VECTOR_PUSH(&overlay->apis, (AnnouncedApi){.name = text_copy(name),
+                                                   .live_version = text_copy(live_version)});
 
     DiscoveryRoot *groups = &kube->connection->roots[1];
     for (size_t i = groups->resources.count; i-- > 0;) {
@@ -126,12 +126,12 @@ void rehearsal_announce_apis(Kube *kube, const Json *crd, bool deleted, const ch
     }
 }
 
-void rehearsal_take_gaps(Kube *kube, TextList *notes)
+void overlay_take_gaps(Kube *kube, TextList *notes)
 {
-    Rehearsal *rehearsal = kube->connection->rehearsal;
-    rehearsal->caller_was_refused = false;
+    Overlay *overlay = kube->connection->overlay;
+    overlay->caller_was_refused = false;
     for (Gap gap = 0; gap < GAP_COUNT; gap++) {
-        SCOPED(TextList) things = TAKE(rehearsal->gaps[gap]);
+        SCOPED(TextList) things = TAKE(overlay->gaps[gap]);
         text_list_sort(&things);
         AUTO(char) list = text_list_join(&things, ", ");
         if (things.count)
@@ -140,7 +140,7 @@ void rehearsal_take_gaps(Kube *kube, TextList *notes)
     }
 }
 
-bool rehearsal_caller_was_refused(const Kube *kube)
+bool overlay_caller_was_refused(const Kube *kube)
 {
-    return kube->connection->rehearsal->caller_was_refused;
+    return kube->connection->overlay->caller_was_refused;
 }

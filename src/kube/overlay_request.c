@@ -1,62 +1,24 @@
-/* How a request is answered during a rehearsal. */
+/* How a request is answered during an overlay. */
 #include <string.h>
 
+#include "address.h"
 #include "keelson/kube/failure.h"
-#include "rehearsal_state.h"
+#include "overlay_state.h"
 
 #define ACCESS_REVIEWS "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
 
 /* What a URL path names. The texts are borrowed from `segments`, and are "" where it has none. */
-typedef struct {
-    char *path; /* without the query */
-    TextList segments;
-    const char *group;
-    const char *namespace;
-    const char *plural;
-    const char *name;
-    char *resource; /* "PLURAL" or "PLURAL.GROUP" */
-} Address;
 
-static void address_clear(Address *address)
+static void note_gap(Overlay *overlay, Gap gap, const char *thing)
 {
-    free(address->path);
-    free(address->resource);
-    text_list_clear(&address->segments);
-}
-DEFINE_SCOPED(Address, address_clear)
-
-static const char *segment(const Address *address, size_t index)
-{
-    return index < address->segments.count ? address->segments.items[index] : "";
-}
-
-static Address address_read(const char *url)
-{
-    Address address = {.path = text_format("%.*s", (int)strcspn(url, "?"), url)};
-    text_list_split(&address.segments, address.path, '/');
-    bool has_group = text_equal(segment(&address, 0), "apis");
-    size_t at = has_group ? 3 : 2;
-    bool is_namespaced =
-        text_equal(segment(&address, at), "namespaces") && *segment(&address, at + 2);
-    address.group = has_group ? segment(&address, 1) : "";
-    address.namespace = is_namespaced ? segment(&address, at + 1) : "";
-    at += is_namespaced ? 2 : 0;
-    address.plural = segment(&address, at);
-    address.name = segment(&address, at + 1);
-    address.resource = text_format("%s%s%s", address.plural, has_group ? "." : "", address.group);
-    return address;
-}
-
-static void note_gap(Rehearsal *rehearsal, Gap gap, const char *thing)
-{
-    text_list_add_once(&rehearsal->gaps[gap], thing);
+    text_list_add_once(&overlay->gaps[gap], thing);
 }
 
 static bool may_impersonate(Kube *caller, const char *user)
 {
-    Rehearsal *rehearsal = caller->connection->rehearsal;
-    if (!text_set_has(&rehearsal->open_accounts, user) &&
-        !text_set_has(&rehearsal->closed_accounts, user)) {
+    Overlay *overlay = caller->connection->overlay;
+    if (!text_set_has(&overlay->open_accounts, user) &&
+        !text_set_has(&overlay->closed_accounts, user)) {
         SCOPED(TextList) parts = {0};
         text_list_split(&parts, user, ':');
         bool allowed = false;
@@ -68,9 +30,9 @@ static bool may_impersonate(Kube *caller, const char *user)
                                    .namespace = parts.items[2],
                                    .name = parts.items[3]},
                      &allowed, NULL);
-        text_set_add(allowed ? &rehearsal->open_accounts : &rehearsal->closed_accounts, user);
+        text_set_add(allowed ? &overlay->open_accounts : &overlay->closed_accounts, user);
     }
-    return text_set_has(&rehearsal->open_accounts, user);
+    return text_set_has(&overlay->open_accounts, user);
 }
 
 static bool lacks_right(const Error *failure)
@@ -81,19 +43,19 @@ static bool lacks_right(const Error *failure)
 /* As the account where that can show something, and else as the caller. */
 static Json *send_as_best(Kube *kube, const KubeRequest *request, bool *as_caller, Error *failure)
 {
-    Rehearsal *rehearsal = kube->connection->rehearsal;
+    Overlay *overlay = kube->connection->overlay;
     AUTO(Kube) caller = kube_as(kube, NULL, NULL);
     *as_caller = !kube->user;
     if (kube->user && !may_impersonate(caller, kube->user)) {
-        note_gap(rehearsal, GAP_NO_IMPERSONATION, kube->user);
+        note_gap(overlay, GAP_NO_IMPERSONATION, kube->user);
         /* The answer that refuses nothing, and that heeds every other release. */
         if (text_starts_with(request->path, ACCESS_REVIEWS))
             return json_build("{'status': {'allowed': true}}");
     } else {
         Json *answer = request_send(kube, request, failure);
-        if (answer || !lacks_right(failure) || !text_set_has(&rehearsal->bound_users, kube->user))
+        if (answer || !lacks_right(failure) || !text_set_has(&overlay->bound_users, kube->user))
             return answer;
-        note_gap(rehearsal, GAP_RIGHTS_TO_COME, kube->user);
+        note_gap(overlay, GAP_RIGHTS_TO_COME, kube->user);
         error_clear(failure);
     }
     *as_caller = true;
@@ -115,26 +77,26 @@ static Json *read_live(Kube *kube, const KubeRequest *request, Error *failure)
 {
     bool as_caller = false;
     Json *answer = send_as_best(kube, request, &as_caller, failure);
-    kube->connection->rehearsal->caller_was_refused |= !answer && as_caller && lacks_right(failure);
+    kube->connection->overlay->caller_was_refused |= !answer && as_caller && lacks_right(failure);
     return answer;
 }
 
-static Json *answer_read(Kube *kube, const KubeRequest *request, const Address *address,
+static Json *answer_read(Kube *kube, const KubeRequest *request, const KubeAddress *address,
                          Error *failure)
 {
-    Rehearsal *rehearsal = kube->connection->rehearsal;
-    const Announced *announced = rehearsal_find(rehearsal, address->path);
+    Overlay *overlay = kube->connection->overlay;
+    const Announced *announced = overlay_find(overlay, address->path);
     if (announced)
         return show(announced, request, failure);
     Json *answer = read_live(kube, request, failure);
-    const AnnouncedApi *api = rehearsal_find_api(rehearsal, address->resource);
+    const AnnouncedApi *api = overlay_find_api(overlay, address->resource);
     if (answer || !api || failure->kind != ERROR_NOT_FOUND)
         return answer;
 
     /* The version may be one that is still to come. */
     if (!*address->name) {
         if (api->live_version)
-            note_gap(rehearsal, GAP_NOT_SERVED_YET, address->resource);
+            note_gap(overlay, GAP_NOT_SERVED_YET, address->resource);
         error_clear(failure);
         return json_build("{'items': []}");
     }
@@ -150,17 +112,17 @@ static Json *answer_read(Kube *kube, const KubeRequest *request, const Address *
     return read_live(kube, &at_live_version, failure);
 }
 
-static bool names_announced(const Rehearsal *rehearsal, const Address *address,
+static bool names_announced(const Overlay *overlay, const KubeAddress *address,
                             const Error *failure)
 {
     if (failure->cause == CAUSE_NO_NAMESPACE) {
         AUTO(char) path = kube_path("v1", "namespaces", NULL, address->namespace);
-        const Announced *namespace = rehearsal_find(rehearsal, path);
+        const Announced *namespace = overlay_find(overlay, path);
         return namespace && namespace->object;
     }
     if (failure->cause != CAUSE_DENIED && failure->kind != ERROR_NOT_FOUND)
         return false;
-    for (const Announced *other = rehearsal->objects; other; other = other->hh.next) {
+    for (const Announced *other = overlay->objects; other; other = other->hh.next) {
         const char *name = strrchr(other->path, '/') + 1;
         if (!text_equal(name, address->name) && !text_equal(name, address->namespace) &&
             strstr(failure->message, name))
@@ -169,33 +131,32 @@ static bool names_announced(const Rehearsal *rehearsal, const Address *address,
     return false;
 }
 
-static Json *leave_untried(Rehearsal *rehearsal, Gap gap, const Address *address, Error *failure)
+static Json *leave_untried(Overlay *overlay, Gap gap, const KubeAddress *address, Error *failure)
 {
-    note_gap(rehearsal, gap, address->resource);
+    note_gap(overlay, gap, address->resource);
     error_set_kind(failure, ERROR_FORBIDDEN, "no dry run can be tried for %s", address->resource);
     failure->cause = CAUSE_NO_DRY_RUN;
     return NULL;
 }
 
-static Json *answer_dry_run(Kube *kube, const KubeRequest *request, const Address *address,
+static Json *answer_dry_run(Kube *kube, const KubeRequest *request, const KubeAddress *address,
                             Error *failure)
 {
-    Rehearsal *rehearsal = kube->connection->rehearsal;
-    if (rehearsal_find(rehearsal, address->path) ||
-        rehearsal_find_api(rehearsal, address->resource))
-        return leave_untried(rehearsal, GAP_DEPENDS_ON_CHANGE, address, failure);
+    Overlay *overlay = kube->connection->overlay;
+    if (overlay_find(overlay, address->path) || overlay_find_api(overlay, address->resource))
+        return leave_untried(overlay, GAP_DEPENDS_ON_CHANGE, address, failure);
     bool as_caller = false;
     Json *answer = send_as_best(kube, request, &as_caller, failure);
     if (!answer && as_caller && lacks_right(failure))
-        return leave_untried(rehearsal, GAP_NO_RIGHT, address, failure);
-    if (!answer && names_announced(rehearsal, address, failure))
-        return leave_untried(rehearsal, GAP_DEPENDS_ON_CHANGE, address, failure);
+        return leave_untried(overlay, GAP_NO_RIGHT, address, failure);
+    if (!answer && names_announced(overlay, address, failure))
+        return leave_untried(overlay, GAP_DEPENDS_ON_CHANGE, address, failure);
     return answer;
 }
 
-Json *rehearsal_answer(Kube *kube, const KubeRequest *request, Error *err)
+Json *overlay_answer(Kube *kube, const KubeRequest *request, Error *err)
 {
-    SCOPED(Address) address = address_read(request->path);
+    SCOPED(KubeAddress) address = kube_address_read(request->path);
     SCOPED(Error) failure = {0};
     bool as_caller = false;
     Json *answer = NULL;

@@ -1,4 +1,4 @@
-/* What rehearsal.c keeps, and rehearsal_request.c answers by. */
+/* What overlay.c keeps, and overlay_request.c answers by. */
 #pragma once
 
 #include <uthash.h>
@@ -27,7 +27,7 @@ typedef enum {
     GAP_COUNT,
 } Gap;
 
-struct Rehearsal {
+struct Overlay {
     Announced *objects;
     VECTOR(AnnouncedApi) apis;
     TextSet bound_users;   /* whom an announced binding names */
@@ -38,5 +38,5 @@ struct Rehearsal {
 };
 
 /* Each answers NULL if there is none. */
-Announced *rehearsal_find(const Rehearsal *rehearsal, const char *path);
-AnnouncedApi *rehearsal_find_api(const Rehearsal *rehearsal, const char *crd);
+Announced *overlay_find(const Overlay *overlay, const char *path);
+AnnouncedApi *overlay_find_api(const Overlay *overlay, const char *crd);

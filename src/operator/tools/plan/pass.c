@@ -1,10 +1,10 @@
 /* One pass, from the resource to its verdict. */
-#include "keelson/kube/rehearsal.h"
+#include "keelson/kube/overlay.h"
 #include "pass/redact.h"
 #include "pass/report.h"
-#include "preview.h"
+#include "plan.h"
 
-static void preview_pass_clear(PreviewPass *pass)
+static void plan_pass_clear(PlanPass *pass)
 {
     VECTOR_EACH (write, &pass->writes) {
         free(write->path);
@@ -15,7 +15,7 @@ static void preview_pass_clear(PreviewPass *pass)
     json_free(pass->result);
     reconcile_free(pass->r);
 }
-DEFINE_SCOPED(PreviewPass, preview_pass_clear)
+DEFINE_SCOPED(PlanPass, plan_pass_clear)
 
 static Json *empty_result(const char *key)
 {
@@ -23,7 +23,7 @@ static Json *empty_result(const char *key)
         "{'release': %s, 'result': '', 'objects': [], 'hooks': [], 'unusedValues': []}", key);
 }
 
-Json *preview_error(const char *key, const char *message)
+Json *plan_error(const char *key, const char *message)
 {
     Json *result = empty_result(key);
     json_set_text(result, "result", "error");
@@ -31,11 +31,11 @@ Json *preview_error(const char *key, const char *message)
     return result;
 }
 
-void preview_see_release(Preview *preview, const Json *resource)
+void plan_see_release(Planner *planner, const Json *resource)
 {
     Peer *peer = peer_read(resource);
-    peer_free(release_cache_take(&preview->shared.releases, peer->spec->key));
-    release_cache_add(&preview->shared.releases, peer);
+    peer_free(release_cache_take(&planner->shared.releases, peer->spec->key));
+    release_cache_add(&planner->shared.releases, peer);
 }
 
 /* A chart that cannot be had or rendered is an error, and so is a right that the caller lacks. */
@@ -43,7 +43,7 @@ static bool is_refusal(const Reconcile *r, const Error *failure)
 {
     switch (r->outcome.reason) {
     case REASON_FORBIDDEN:
-        return !rehearsal_caller_was_refused(r->kube);
+        return !overlay_caller_was_refused(r->kube);
     case REASON_VALUES_INVALID:
         return failure->kind == ERROR_CONFLICT; /* see unused_check() */
     case REASON_CRD_CONFLICT:
@@ -59,7 +59,7 @@ static bool is_refusal(const Reconcile *r, const Error *failure)
     }
 }
 
-static void give_verdict(PreviewPass *pass, const Error *failure)
+static void give_verdict(PlanPass *pass, const Error *failure)
 {
     Reconcile *r = pass->r;
     Json *result = pass->result;
@@ -77,30 +77,30 @@ static void give_verdict(PreviewPass *pass, const Error *failure)
 }
 
 /* A release on its way announces no objects, so that its last step is compared with the cluster. */
-static void leave_to_others(PreviewPass *pass, bool passes, Json *resource)
+static void leave_to_others(PlanPass *pass, bool passes, Json *resource)
 {
     Reconcile *r = pass->r;
     bool deleted = passes && json_at(resource, "metadata", "deletionTimestamp");
     VECTOR_EACH (write, &pass->writes)
         if (deleted || (passes && !route_goes_on(&r->status)))
-            rehearsal_announce(r->shared->kube, write->path, write->object);
+            overlay_announce(r->cluster->kube, write->path, write->object);
     if (deleted) {
         peer_free(release_cache_take(&r->shared->releases, r->spec->key));
         return;
     }
     json_set(resource, "status", status_to_json(&r->status));
-    preview_see_release(pass->preview, resource);
+    plan_see_release(pass->planner, resource);
 }
 
-Json *preview_pass(Preview *preview, Json *resource, bool *goes_on)
+Json *plan_pass(Planner *planner, Json *resource, bool *goes_on)
 {
-    SCOPED(PreviewPass) pass = {.preview = preview};
-    preview_adopt_tenancy(preview, resource, &pass.notes);
-    Reconcile *r = reconcile_new(&preview->shared, NULL, json_copy(resource));
+    SCOPED(PlanPass) pass = {.planner = planner};
+    plan_adopt_tenancy(planner, resource, &pass.notes);
+    Reconcile *r = reconcile_new(&planner->shared, NULL, json_copy(resource));
     pass.r = r;
     pass.result = empty_result(r->spec->key);
     if (!r->status.history.count)
-        signing_keys_read_existing(&preview->shared.signing_keys, preview->shared.kube);
+        signing_keys_read_existing(&planner->shared.signing_keys, planner->shared.home.kube);
     bool deletes = json_at(resource, "metadata", "deletionTimestamp") != NULL;
     pass.stands_still = r->spec->suspend && !deletes;
     if (pass.stands_still)
@@ -108,14 +108,14 @@ Json *preview_pass(Preview *preview, Json *resource, bool *goes_on)
                       "The release is suspended, so nothing happens until it is resumed");
 
     SCOPED(Error) failure = {0};
-    bool passes = (deletes ? preview_deletion : preview_converge)(&pass, &failure);
+    bool passes = (deletes ? plan_deletion : plan_converge)(&pass, &failure);
     report_outcome(r, passes ? NULL : &failure, NULL);
     give_verdict(&pass, passes ? NULL : &failure);
     if (!pass.stands_still)
         leave_to_others(&pass, passes, resource);
     *goes_on = pass.goes_on;
 
-    rehearsal_take_gaps(r->kube, &pass.notes);
+    overlay_take_gaps(r->kube, &pass.notes);
     VECTOR_EACH (note, &pass.notes)
         json_append(json_ensure_array(pass.result, "notes"), json_string(*note));
     return TAKE(pass.result);

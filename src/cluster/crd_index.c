@@ -1,4 +1,4 @@
-#include "state/crd_index.h"
+#include "keelson/cluster/crd_index.h"
 
 #include "keelson/crd/definition.h"
 #include "keelson/crd/ownership_labels.h"

@@ -1,12 +1,9 @@
 /* From the files to what the cluster would hold once they are applied. */
 #include "keelson/kube/failure.h"
-#include "keelson/kube/rehearsal.h"
+#include "keelson/kube/overlay.h"
+#include "keelson/loop/retry.h"
 #include "keelson/release/manifest.h"
-#include "preview.h"
-
-enum {
-    ATTEMPTS = 10 /* the operator may write the status between a read and the dry run */
-};
+#include "plan.h"
 
 /* Whoever may not read namespaces finds out by the dry runs. */
 static bool is_missing(Kube *kube, const char *namespace)
@@ -52,11 +49,11 @@ static void count_generation(Json *resource, const Json *live)
 static Json *try_creating(Kube *kube, const Json *resource, Error *failure)
 {
     const char *namespace = json_text(resource, "metadata", "namespace");
-    const char *place = is_missing(kube, namespace) ? "default" : namespace;
-    AUTO(char) collection = kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, place, NULL);
-    AUTO(Json) placed = json_copy(resource);
-    json_set_text(json_at(placed, "metadata"), "namespace", place);
-    Json *stored = kube_create(kube, collection, placed, KUBE_DRY_RUN | KUBE_STRICT, failure);
+    const char *tried_in = is_missing(kube, namespace) ? "default" : namespace;
+    AUTO(char) collection = kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, tried_in, NULL);
+    AUTO(Json) trial = json_copy(resource);
+    json_set_text(json_at(trial, "metadata"), "namespace", tried_in);
+    Json *stored = kube_create(kube, collection, trial, KUBE_DRY_RUN | KUBE_STRICT, failure);
     if (stored)
         json_set_text(json_at(stored, "metadata"), "namespace", namespace);
     return stored;
@@ -69,12 +66,12 @@ static bool is_rejection(const Error *failure)
            failure->kind != ERROR_CONFLICT;
 }
 
-Json *preview_admit(Kube *kube, const Json *given, Error *err)
+Json *plan_admit(Kube *kube, const Json *given, Error *err)
 {
     AUTO(char) path =
         kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, json_text(given, "metadata", "namespace"),
                   json_text(given, "metadata", "name"));
-    for (int attempt = 1;; attempt++) {
+    for (Retry retry = {0};;) {
         AUTO(Json) live = NULL;
         if (!kube_find(kube, path, 0, &live, err))
             return NULL;
@@ -83,8 +80,9 @@ Json *preview_admit(Kube *kube, const Json *given, Error *err)
         AUTO(Json) stored =
             live ? kube_replace(kube, path, resource, KUBE_DRY_RUN | KUBE_STRICT, &failure)
                  : try_creating(kube, resource, &failure);
+        /* The operator may write the status between the read and the dry run. */
         bool is_outdated = live && failure.kind == ERROR_CONFLICT;
-        if (is_outdated && attempt < ATTEMPTS)
+        if (is_outdated && retry_allows(&retry) && task_sleep(retry_delay(&retry), NULL))
             continue;
         if (!stored && (is_outdated || is_rejection(&failure))) {
             error_move(err, &failure);
@@ -98,7 +96,7 @@ Json *preview_admit(Kube *kube, const Json *given, Error *err)
     }
 }
 
-Json *preview_admit_deletion(Kube *kube, const char *namespace, const char *name, Error *err)
+Json *plan_admit_deletion(Kube *kube, const char *namespace, const char *name, Error *err)
 {
     AUTO(char) path = kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, namespace, name);
     Json *live = kube_get(kube, path, 0, err);
@@ -107,39 +105,39 @@ Json *preview_admit_deletion(Kube *kube, const char *namespace, const char *name
     return live;
 }
 
-void preview_announce_namespace(Kube *kube, const char *name)
+void plan_announce_namespace(Kube *kube, const char *name)
 {
     AUTO(char) path = kube_path("v1", "namespaces", NULL, name);
     AUTO(Json) namespace = json_build("{'kind': 'Namespace', 'metadata': {'name': %s}}", name);
     if (is_missing(kube, name))
-        rehearsal_announce(kube, path, namespace);
+        overlay_announce(kube, path, namespace);
 }
 
-static void announce_crd(Preview *preview, const Json *crd)
+static void announce_crd(Planner *planner, const Json *crd)
 {
-    if (!crd_index_has(&preview->shared.crds, crd_name(crd)))
-        preview_announce_crd(preview, NULL, crd, true);
+    if (!crd_index_has(&planner->cluster->crds, crd_name(crd)))
+        plan_announce_crd(planner, NULL, crd, true);
 }
 
-void preview_announce_given(Preview *preview)
+void plan_announce_given(Planner *planner)
 {
-    Kube *kube = preview->shared.kube;
-    Release place = {.kube = kube, .namespace = preview->request->namespace};
-    JSON_EACH (given, preview->request->given) {
+    Kube *kube = planner->shared.home.kube;
+    Release target = {.kube = kube, .namespace = planner->request->namespace};
+    JSON_EACH (given, planner->request->given) {
         const char *kind = json_text(given, "kind");
         if (object_is(given, "", "Namespace")) {
-            preview_announce_namespace(kube, json_text(given, "metadata", "name"));
+            plan_announce_namespace(kube, json_text(given, "metadata", "name"));
         } else if (object_is(given, RELEASE_GROUP, RELEASE_KIND)) {
-            preview_announce_namespace(kube, json_text(given, "metadata", "namespace"));
+            plan_announce_namespace(kube, json_text(given, "metadata", "namespace"));
         } else if (crd_is_one(given)) {
-            announce_crd(preview, given);
+            announce_crd(planner, given);
         } else if (text_ends_with(kind, "RoleBinding")) {
             SCOPED(Object) object = {.body = json_copy(given)};
             AUTO(Json) live = NULL;
-            if (object_locate(&object, &place, true, NULL) &&
+            if (object_locate(&object, &target, true, NULL) &&
                 kube_find(kube, object.path, 0, &live, NULL) &&
                 (!live || !json_equal(json_at(live, "subjects"), json_at(given, "subjects"))))
-                rehearsal_announce(kube, object.path, object.body);
+                overlay_announce(kube, object.path, object.body);
         }
     }
 }

@@ -4,7 +4,7 @@
 #include "keelson/json/selector.h"
 #include "keelson/kube/lease.h"
 #include "keelson/kube/list.h"
-#include "preview.h"
+#include "plan.h"
 
 void tenancy_clear(Tenancy *tenancy)
 {
@@ -13,11 +13,11 @@ void tenancy_clear(Tenancy *tenancy)
     text_list_clear(&tenancy->allowed);
 }
 
-void preview_read_leases(Preview *preview)
+void plan_read_leases(Planner *planner)
 {
     AUTO(char) path =
-        kube_path("coordination.k8s.io/v1", "leases", preview->request->operator_namespace, NULL);
-    preview->leases = kube_list_all(preview->shared.kube, path, 0, &preview->no_leases);
+        kube_path("coordination.k8s.io/v1", "leases", planner->request->operator_namespace, NULL);
+    planner->leases = kube_list_all(planner->shared.home.kube, path, 0, &planner->no_leases);
 }
 
 static Json *settings_for(const Json *lease, const Json *resource)
@@ -47,11 +47,11 @@ static Json *find_settings(const Json *leases, const Json *resource)
     return found;
 }
 
-void preview_adopt_tenancy(Preview *preview, const Json *resource, TextList *notes)
+void plan_adopt_tenancy(Planner *planner, const Json *resource, TextList *notes)
 {
-    Operator *shared = &preview->shared;
-    Tenancy *tenancy = &preview->tenancy;
-    AUTO(Json) settings = find_settings(preview->leases, resource);
+    Operator *shared = &planner->shared;
+    Tenancy *tenancy = &planner->tenancy;
+    AUTO(Json) settings = find_settings(planner->leases, resource);
     tenancy_clear(tenancy);
     shared->trusted = &tenancy->trusted;
     shared->shared_namespaces = &tenancy->shared;
@@ -67,10 +67,10 @@ void preview_adopt_tenancy(Preview *preview, const Json *resource, TextList *not
     text_list_add(&tenancy->shared, "*");
     text_list_add(&tenancy->allowed, "*");
     AUTO(char) cause =
-        preview->no_leases.message
-            ? text_copy(preview->no_leases.message)
+        planner->no_leases.message
+            ? text_copy(planner->no_leases.message)
             : text_format("no operator that selects this release holds a Lease in %s",
-                          preview->request->operator_namespace);
+                          planner->request->operator_namespace);
     VECTOR_PUSH(notes, text_format("Keelson cannot find out the operator's trusted namespaces and "
                                    "allowed repositories (%s), so it takes this namespace as "
                                    "trusted and every repository as allowed",

@@ -1,6 +1,6 @@
 /* The results of a route's steps as one: all the hooks and CRD changes on the way, and the objects
  * as the last step leaves them. */
-#include "preview.h"
+#include "plan.h"
 
 static void put_before(Json *result, const char *key, const Json *earlier, bool once)
 {
@@ -26,7 +26,7 @@ static void join_crd(Json *items, const Json *earlier)
         json_set(item, "migratesTo", json_copy(json_at(earlier, "migratesTo")));
 }
 
-Json *preview_join_steps(Json *earlier, Json *next)
+Json *plan_join_steps(Json *earlier, Json *next)
 {
     AUTO(Json) before = earlier;
     if (!before)
