@@ -47,6 +47,22 @@ bool error_wrap(Error *err, const char *format, ...)
     return false;
 }
 
+bool error_append(Error *err, const char *format, ...)
+{
+    if (!err)
+        return false;
+    SCOPED(Buffer) message = {0};
+    if (err->message)
+        buffer_append_text(&message, err->message);
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    free(err->message);
+    err->message = buffer_take(&message);
+    return false;
+}
+
 bool error_move(Error *err, Error *from)
 {
     if (err) {
@@ -60,4 +76,9 @@ void error_clear(Error *err)
 {
     free(err->message);
     *err = (Error){0};
+}
+
+bool error_may_pass(const Error *err)
+{
+    return err->kind == ERROR_UNAVAILABLE || err->kind == ERROR_CANCELLED;
 }

@@ -14,25 +14,30 @@ static void note_gap(Overlay *overlay, Gap gap, const char *thing)
     text_list_add_once(&overlay->gaps[gap], thing);
 }
 
-static bool may_impersonate(Kube *caller, const char *user)
+/* Puts the account among the open or the closed ones. */
+static bool review_impersonation(Kube *caller, const char *user, Error *err)
 {
     Overlay *overlay = caller->connection->overlay;
-    if (!text_set_has(&overlay->open_accounts, user) &&
-        !text_set_has(&overlay->closed_accounts, user)) {
-        SCOPED(TextList) parts = {0};
-        text_list_split(&parts, user, ':');
-        bool allowed = false;
-        if (parts.count == 4)
-            kube_may(caller,
-                     &(KubeAccess){.verb = "impersonate",
-                                   .group = "",
-                                   .plural = "serviceaccounts",
-                                   .namespace = parts.items[2],
-                                   .name = parts.items[3]},
-                     &allowed, NULL);
-        text_set_add(allowed ? &overlay->open_accounts : &overlay->closed_accounts, user);
-    }
-    return text_set_has(&overlay->open_accounts, user);
+    if (text_set_has(&overlay->open_accounts, user) ||
+        text_set_has(&overlay->closed_accounts, user))
+        return true;
+    SCOPED(TextList) parts = {0};
+    SCOPED(Error) failure = {0};
+    text_list_split(&parts, user, ':');
+    bool allowed = false;
+    if (parts.count == 4)
+        kube_may(caller,
+                 &(KubeAccess){.verb = "impersonate",
+                               .group = "",
+                               .plural = "serviceaccounts",
+                               .namespace = parts.items[2],
+                               .name = parts.items[3]},
+                 &allowed, &failure);
+    if (error_may_pass(&failure))
+        return error_move(err, &failure) ||
+               error_wrap(err, "asking whether you may act as %s", user);
+    text_set_add(allowed ? &overlay->open_accounts : &overlay->closed_accounts, user);
+    return true;
 }
 
 static bool lacks_right(const Error *failure)
@@ -46,7 +51,9 @@ static Json *send_as_best(Kube *kube, const KubeRequest *request, bool *as_calle
     Overlay *overlay = kube->connection->overlay;
     AUTO(Kube) caller = kube_as(kube, NULL, NULL);
     *as_caller = !kube->user;
-    if (kube->user && !may_impersonate(caller, kube->user)) {
+    if (kube->user && !review_impersonation(caller, kube->user, failure))
+        return NULL;
+    if (kube->user && !text_set_has(&overlay->open_accounts, kube->user)) {
         note_gap(overlay, GAP_NO_IMPERSONATION, kube->user);
         /* The answer that refuses nothing, and that heeds every other release. */
         if (text_starts_with(request->path, ACCESS_REVIEWS))

@@ -62,7 +62,10 @@ bool flux_check_ready(const Json *source, Error *err)
     bool is_ready = json_text_is(ready, "True", "status") || (is_external && !ready);
     if (is_seen && is_ready && json_at(source, "status", "artifact"))
         return true;
-    return error_set_kind(err, ERROR_CONFLICT, "Flux has not made its artifact yet");
+    error_set_kind(err, ERROR_UNAVAILABLE, "Flux has not made its artifact yet");
+    if (err)
+        err->cause = CAUSE_SOURCE_PENDING;
+    return false;
 }
 
 char *flux_origin(const Json *source)

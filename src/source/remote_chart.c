@@ -25,8 +25,6 @@ void remote_chart_free(RemoteChart *chart)
 
 bool remote_chart_blame(const RemoteChart *chart, Error *err)
 {
-    if (err->kind == ERROR_FAILED)
-        err->kind = ERROR_NOT_FOUND;
     if (err->kind == ERROR_LIMIT)
         err->kind = ERROR_INVALID;
     return error_wrap(err, "%s", chart->title);

@@ -115,8 +115,6 @@ RemoteChart *repository_open(const RepositoryRequest *request, const SourceScope
     if (read_keys(chart, scope, err) &&
         remote_open(&chart->remote, &chart->request, scope, chart->keys, err))
         return TAKE(chart);
-    if (err->kind == ERROR_FAILED)
-        err->kind = ERROR_NOT_FOUND;
     return NULL;
 }
 

@@ -64,17 +64,15 @@ def test_a_first_install_with_crds_is_checked_and_the_annotation_skips_that(spac
     eventually(space.crd)
 
 
-@pytest.mark.parametrize(
-    ("events", "is_checked"), [("test", False), ("test-success", False), ("test,pre-install", True)]
-)
-def test_a_first_install_is_checked_for_any_hook_but_a_test(space, events, is_checked):
+@pytest.mark.parametrize("events", ["test", "test,pre-install"])
+def test_a_first_install_is_checked_whatever_its_hooks(space, events):
     hook = configmap("hook", {"helm.sh/hook": events})
     files = {"templates/hook.yaml": hook, "templates/d.yaml": DEPLOYMENT}
     release = space.install(chart(files=files), values={"replicas": -1}, test=True)
 
     release.reaches("InstallFailed", "spec.replicas")
 
-    assert bool(space.cluster.find(release.record_path(1))) != is_checked
+    assert not space.cluster.find(release.record_path(1))
     assert not space.find("configmaps", "hook")
     release.edit(values={"replicas": 1}).ready()
 

@@ -1,4 +1,4 @@
-"""What the last released commit stored is carried on by this build."""
+"""What earlier commits stored is carried on by this build."""
 
 import os
 import shutil
@@ -12,25 +12,26 @@ from harness.control_plane import ROOT
 from test_recovery import RANDOM
 from users import FIELDS
 
-RELEASED = "8c414fd"
+RELEASED = ["8c414fd", "e53fd30"]
 
 
-@pytest.fixture(scope="module")
-def released_keelson(keelson):
+@pytest.fixture(scope="module", params=RELEASED)
+def released_keelson(keelson, request):
     """Built once, without optimisation, beside the build under test."""
+    commit = request.param
     git = ["git", "-C", ROOT]
     has_history = (
         shutil.which("git")
         and not subprocess.run(
-            [*git, "cat-file", "-e", f"{RELEASED}^{{commit}}"], capture_output=True
+            [*git, "cat-file", "-e", f"{commit}^{{commit}}"], capture_output=True
         ).returncode
     )
     if not has_history:
-        pytest.skip(f"needs commit {RELEASED} in the git history")
-    folder = keelson.parent / f"released-{RELEASED}"
+        pytest.skip(f"needs commit {commit} in the git history")
+    folder = keelson.parent / f"released-{commit}"
     if not (folder / "CMakeLists.txt").exists():
         folder.mkdir(exist_ok=True)
-        tree = subprocess.run([*git, "archive", RELEASED], check=True, capture_output=True).stdout
+        tree = subprocess.run([*git, "archive", commit], check=True, capture_output=True).stdout
         subprocess.run(["tar", "-x", "-C", folder], input=tree, check=True)
     configure = [
         "-S",
@@ -66,6 +67,10 @@ def test_releases_of_the_released_build_go_on_without_a_revision(space, daemon, 
     midway.put_chart(chart("1.1.0", {"templates/h.yaml": hook_job("migrate", "pre-upgrade")}))
     job = eventually(lambda: space.find("jobs", "migrate"))
     daemon.kill()
+
+    manifest = rolled_back.manifest(onFailure="Rollback", wait=True, timeout="1s")
+    plan = space.keelson("plan", "-f", space.save(manifest), check=False)
+    assert "was rolled back" in plan.stdout, plan.stdout + plan.stderr
 
     daemon.program = built
     daemon.start()

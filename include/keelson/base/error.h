@@ -15,6 +15,8 @@ typedef enum {
     ERROR_FORBIDDEN,
     ERROR_CONFLICT,    /* somebody else changed or holds it */
     ERROR_UNAVAILABLE, /* the other side did not answer, or not yet */
+    /* This pass has to end now, through no fault of the release; likewise a command's work. It is
+     * handed up to the top, and never counted, tried again on the spot, or taken for an answer. */
     ERROR_CANCELLED,
 } ErrorKind;
 
@@ -22,7 +24,8 @@ typedef enum {
 typedef struct {
     ErrorKind kind;
     char *message;
-    int cause; /* finer than the kind, by an enum of the layer that failed; 0 if it has none */
+    int cause;  /* finer than the kind, by an enum of the layer that failed; 0 if it has none */
+    int reason; /* what the top reports it as, by an enum of its own; 0 until a step gives it one */
 } Error;
 
 /* These return false, so that `return error_set(...)` fails a bool function. `err` may be NULL, and
@@ -30,10 +33,14 @@ typedef struct {
 bool error_set(Error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
 bool error_set_kind(Error *err, ErrorKind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-/* Puts "CONTEXT: " before the message and keeps the kind and the cause. */
+/* Puts "CONTEXT: " before the message and keeps the kind, the cause and the reason. */
 bool error_wrap(Error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Likewise, but adds to the end of the message. */
+bool error_append(Error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Hands the error in `from` to `err`. */
 bool error_move(Error *err, Error *from);
 
+/* Whether it says nothing about what was asked, so that only asking again can give an answer. */
+bool error_may_pass(const Error *err);
 void error_clear(Error *err);
 DEFINE_SCOPED(Error, error_clear)

@@ -21,6 +21,11 @@ typedef enum {
     CAUSE_IMMUTABLE,    /* no answer says so: the change is refused, and a create would not be */
 } KubeCause;
 
+/* The layers above number their causes from here. */
+enum {
+    KUBE_CAUSE_END = CAUSE_IMMUTABLE + 1
+};
+
 typedef struct {
     ErrorKind kind;
     KubeCause cause;

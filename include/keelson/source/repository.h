@@ -6,12 +6,19 @@
  *   ERROR_FORBIDDEN    a URL is not allowed, or a Secret or a Flux source may not be read
  *   ERROR_INVALID      the request is wrong, or a digest or a signature does not match
  *   ERROR_UNAVAILABLE  the source cannot be asked: it is down, or turns the login away
- *   ERROR_CONFLICT     Flux has not finished looking
- *   ERROR_NOT_FOUND    anything else, such as a source that lacks the chart */
+ *                      or, with CAUSE_SOURCE_PENDING, Flux has not finished looking
+ *   ERROR_NOT_FOUND    the source lacks the chart
+ *   ERROR_FAILED       anything else */
 #pragma once
 
+#include "keelson/kube/failure.h"
 #include "keelson/loop/task.h"
 #include "keelson/source/scope.h"
+
+enum {
+    CAUSE_SOURCE_PENDING = KUBE_CAUSE_END,
+    SOURCE_CAUSE_END,
+};
 
 enum {
     REPOSITORY_STARTS = 8

@@ -49,3 +49,20 @@ bool reason_is_refusal(Reason reason)
 {
     return reasons[reason].traits & REFUSAL;
 }
+
+bool reason_give(Reason reason, Error *err)
+{
+    if (err->kind == ERROR_FORBIDDEN)
+        err->reason = REASON_FORBIDDEN;
+    else if (err->kind == ERROR_CANCELLED || err->kind == ERROR_UNAVAILABLE)
+        err->reason = REASON_PROGRESSING;
+    else
+        err->reason = (int)reason;
+    return false;
+}
+
+Reason reason_of(const Error *err)
+{
+    bool lacks_rights = err->reason == REASON_PROGRESSING && err->kind == ERROR_FORBIDDEN;
+    return lacks_rights ? REASON_FORBIDDEN : (Reason)err->reason;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "keelson/base/clock.h"
+#include "keelson/base/error.h"
 
 typedef enum {
     REASON_PROGRESSING, /* also any failure that should pass by itself */
@@ -31,3 +32,9 @@ bool reason_stalls(Reason reason);
 bool reason_is_refusal(Reason reason);
 /* The longest back-off after a failure for this reason. */
 Milliseconds reason_max_backoff(Reason reason);
+
+/* Gives the error a reason, and returns false. Missing rights and passing trouble keep their own.
+ */
+bool reason_give(Reason reason, Error *err);
+/* What an error is reported as, whether or not a step has given it a reason. */
+Reason reason_of(const Error *err);

@@ -132,10 +132,10 @@ static bool report_harmed(const Checker *checker, const Json *numbers, Error *er
 }
 
 /* A rule's messageExpression can quote an object, and so a value that came from a Secret. */
-static void redact_messages(const Reconcile *r, Json *packed)
+static void redact_messages(const Reporter *reporter, Json *packed)
 {
     JSON_EACH (finding, packed) {
-        AUTO(char) redacted = redact(&r->secrets, json_text(finding, "message"));
+        AUTO(char) redacted = redact(&reporter->secrets, json_text(finding, "message"));
         if (*redacted)
             json_set_text(finding, "message", redacted);
     }
@@ -150,7 +150,7 @@ static bool collect(Checker *checker, Error *err)
     AUTO(Json) answer = await_answer(checker, err);
     if (!answer || !report_harmed(checker, json_at(answer, "harmed"), err))
         return false;
-    redact_messages(request->r, json_at(answer, "findings"));
+    redact_messages(&request->r->reporter, json_at(answer, "findings"));
     findings_unpack(request->findings, crd, json_at(answer, "findings"));
     if (request->unchecked)
         findings_unpack(request->unchecked, crd, json_at(answer, "unchecked"));
@@ -210,7 +210,7 @@ bool checker_list(const CheckRequest *request, const char *version, char **liste
         return error_set(err, "no version of it is served");
     AUTO(char) path = crd_objects_path(request->change->live, version);
     AUTO(Checker) checker = checker_new(request, version);
-    SCOPED(KubeList) list = {.kube = request->r->kube, .path = path};
+    SCOPED(KubeList) list = {.kube = request->r->target.kube, .path = path};
     for (Json *object; (object = kube_list_next(&list));)
         if (!checker_add(checker, object, err))
             return false;

@@ -38,7 +38,7 @@ bool guard_begin(Guard *guard, Reconcile *r, const Revision *revision, const Crd
     snapshot_series_begin(&r->snapshots, id.text, id.text);
     VECTOR_EACH (step, &plan->steps)
         if (step->change)
-            return crds_server_lag(r, &guard->lag, err);
+            return crds_server_lag(&r->home, r->cluster, &guard->lag, err);
     return true;
 }
 
@@ -58,7 +58,7 @@ static bool save(const Json *object, void *argument, Error *err)
     SnapshotHeader header = {
         .cause = SNAPSHOT_OF_CRD, .crd = look->request.change->live, .replaces = look->replaces};
     if (!look->snapshot)
-        look->snapshot = snapshot_begin(&look->guard->r->release, &header, err);
+        look->snapshot = snapshot_begin(&look->guard->r->target, &header, err);
     look->failed_to_save = !look->snapshot || !snapshot_add(look->snapshot, object, err);
     return !look->failed_to_save;
 }
@@ -81,9 +81,9 @@ static bool look_finish(Look *look, Error *err)
 
 static void warn_of_blind_moment(const Look *look, const Error *failure)
 {
-    reconcile_event(look->guard->r, EVENT_WARNING, "CRDChangeUnchecked",
-                    "CRD %s: objects written just before the change were not watched: %s",
-                    crd_name(look->request.change->live), failure->message);
+    report_event(&look->guard->r->reporter, EVENT_WARNING, "CRDChangeUnchecked",
+                 "CRD %s: objects written just before the change were not watched: %s",
+                 crd_name(look->request.change->live), failure->message);
 }
 
 /* A release has never needed the right to watch. */
@@ -92,7 +92,7 @@ static bool open_watch(Look *look, const char *version, const char *listed_at, W
 {
     SCOPED(Error) failure = {0};
     AUTO(char) path = crd_objects_path(look->request.change->live, version);
-    Tripwire *tripwire = tripwire_set_since(look->guard->r->kube, path, listed_at,
+    Tripwire *tripwire = tripwire_set_since(look->guard->r->target.kube, path, listed_at,
                                             WATCH_TIME + look->guard->lag, &failure);
     if (tripwire)
         VECTOR_PUSH(watches, (Watch){.version = version, .tripwire = tripwire});
@@ -119,7 +119,7 @@ static bool list_versions(Look *look, Watches *watches, Error *err)
             if (watches && !open_watch(look, version, listed_at, watches, err))
                 return false;
         } else if (look->failed_to_save ||
-                   !crds_may_skip_version(look->guard->r, change, version, &failure)) {
+                   !crds_may_skip_version(&look->guard->r->target, change, version, &failure)) {
             return error_move(err, &failure);
         }
     }
@@ -207,8 +207,8 @@ static bool save_last_writes(Guard *guard, const CrdChange *change, const Watche
     AUTO(char) first =
         look.snapshot && look.findings.count ? finding_message(look.findings.items) : NULL;
     if (first)
-        reconcile_event(
-            guard->r, EVENT_WARNING, "CRDChangeRaced",
+        report_event(
+            &guard->r->reporter, EVENT_WARNING, "CRDChangeRaced",
             "CRD %s changed just after objects were written, which are saved in snapshot %s: %s",
             crd_name(change->live), guard->r->snapshots.id.text, first);
     return true;
@@ -222,16 +222,19 @@ bool guard_check(Guard *guard, const CrdChange *change, Watches *watches, Error 
 Json *guard_replace(Guard *guard, const CrdChange *change, const Watches *watches, const Json *crd,
                     KubeFlags flags, Error *err)
 {
-    Kube *kube = guard->r->kube;
+    Kube *kube = guard->r->target.kube;
     AUTO(char) path = crd_path(crd_name(crd));
     AUTO(Json) written = kube_replace(kube, path, crd, flags, err);
-    /* It may have been written although the answer was lost. */
+    /* It may have been written although the answer was lost, and is taken to be unless a read says
+     * otherwise. */
+    SCOPED(Error) failure = {0};
     AUTO(Json) found =
-        written || !watches->count ? NULL : kube_get(kube, path, KUBE_METADATA, NULL);
+        written || !watches->count ? NULL : kube_get(kube, path, KUBE_METADATA, &failure);
     const Json *generation = json_at(written ? written : found, "metadata", "generation");
     bool has_changed =
         generation && !json_equal(generation, json_at(change->live, "metadata", "generation"));
-    if (has_changed && !save_last_writes(guard, change, watches, written ? err : NULL))
+    if ((has_changed || failure.kind == ERROR_UNAVAILABLE) &&
+        !save_last_writes(guard, change, watches, written ? err : NULL))
         return NULL;
     return TAKE(written);
 }

@@ -2,6 +2,7 @@
 
 #include "crds/checker.h"
 #include "crds/retire.h"
+#include "keelson/kube/failure.h"
 #include "keelson/kube/list.h"
 #include "keelson/release/ownership.h"
 
@@ -13,14 +14,14 @@ static bool is_optional(const CrdChange *change, const char *version)
     return true;
 }
 
-static bool can_read_storage(Reconcile *r, const CrdChange *change)
+static bool read_storage(const Release *target, const CrdChange *change, Error *err)
 {
     const char *storage = crd_storage_version(change->live);
     AUTO(char) path = crd_objects_path(change->live, storage);
-    SCOPED(KubeList) list = {.kube = r->kube, .path = path, .flags = KUBE_METADATA};
+    SCOPED(KubeList) list = {.kube = target->kube, .path = path, .flags = KUBE_METADATA};
     while (kube_list_next(&list))
         continue;
-    return kube_list_finish(&list, NULL);
+    return kube_list_finish(&list, err);
 }
 
 static void note_unverifiable(Findings *findings, const char *crd, const char *version,
@@ -33,17 +34,23 @@ static void note_unverifiable(Findings *findings, const char *crd, const char *v
                     failure->message);
 }
 
+/* A dead webhook is a fact about the CRD. Any other outage says nothing about its objects. */
 static bool ends_the_pass(const Error *failure)
 {
-    return failure->kind == ERROR_FORBIDDEN || failure->kind == ERROR_CANCELLED;
+    return failure->kind == ERROR_FORBIDDEN ||
+           (error_may_pass(failure) && failure->cause != CAUSE_WEBHOOK_DOWN);
 }
 
-bool crds_may_skip_version(Reconcile *r, const CrdChange *change, const char *version,
-                           const Error *failure)
+bool crds_may_skip_version(const Release *target, const CrdChange *change, const char *version,
+                           Error *failure)
 {
-    return !ends_the_pass(failure) && failure->kind != ERROR_LIMIT &&
-           crd_has_webhook(change->live) && is_optional(change, version) &&
-           can_read_storage(r, change);
+    if (ends_the_pass(failure) || failure->kind == ERROR_LIMIT || !crd_has_webhook(change->live) ||
+        !is_optional(change, version))
+        return false;
+    SCOPED(Error) of_storage = {0};
+    if (read_storage(target, change, &of_storage))
+        return true;
+    return ends_the_pass(&of_storage) && error_move(failure, &of_storage);
 }
 
 static bool inspect_version(const CheckRequest *request, const char *version, Error *err)
@@ -52,11 +59,11 @@ static bool inspect_version(const CheckRequest *request, const char *version, Er
     SCOPED(Error) failure = {0};
     if (checker_list(request, version, NULL, &failure))
         return true;
-    if (ends_the_pass(&failure))
+    if (crds_may_skip_version(&request->r->target, request->change, version, &failure))
+        report_event(&request->r->reporter, EVENT_WARNING, "CRDChangeUnchecked",
+                     "CRD %s was checked at its storage version only: %s", crd, failure.message);
+    else if (ends_the_pass(&failure))
         return error_move(err, &failure);
-    if (crds_may_skip_version(request->r, request->change, version, &failure))
-        reconcile_event(request->r, EVENT_WARNING, "CRDChangeUnchecked",
-                        "CRD %s was checked at its storage version only: %s", crd, failure.message);
     else
         note_unverifiable(request->findings, crd, version, &failure);
     return true;
@@ -68,7 +75,7 @@ static bool inspect_change(Reconcile *r, Revision *revision, CrdChange *change, 
     SCOPED(TextList) versions = {0};
     VECTOR_EACH (inspection, &change->inspections)
         text_list_add_once(&versions, inspection->read_at);
-    if (versions.count && !revision_parse(r, revision, err))
+    if (versions.count && !revision_parse(&r->target, revision, err))
         return false;
     SCOPED(Findings) unchecked = {0};
     CheckRequest request = {.r = r,
@@ -96,9 +103,9 @@ static bool inspect_dropped(Reconcile *r, const CrdStep *step, Findings *finding
 
     const char *version = crd_readable_version(step->live);
     AUTO(char) path = crd_objects_path(step->live, version);
-    SCOPED(KubeList) list = {.kube = r->kube, .path = path, .flags = KUBE_METADATA};
+    SCOPED(KubeList) list = {.kube = r->target.kube, .path = path, .flags = KUBE_METADATA};
     for (Json *object; (object = kube_list_next(&list));) {
-        if (release_owns(&r->release, object) &&
+        if (release_owns(&r->target, object) &&
             !json_at(object, "metadata", "annotations", ANNOTATION_RETAINED))
             continue;
         Finding *finding = findings_get(findings, step->name, version, "", CHECK_DROPPED);

@@ -8,6 +8,7 @@
 bool crds_inspect(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err);
 
 /* Whether the change can do without a version whose objects could not be listed: one that only a
- * dead webhook could show holds nothing to lose, if the objects can be read as they are stored. */
-bool crds_may_skip_version(Reconcile *r, const CrdChange *change, const char *version,
-                           const Error *failure);
+ * dead webhook could show holds nothing to lose, if the objects can be read as they are stored.
+ * If that look gets no answer, its error replaces `failure`. */
+bool crds_may_skip_version(const Release *target, const CrdChange *change, const char *version,
+                           Error *failure);

@@ -46,28 +46,29 @@ static Json *make_patch(const Json *crd)
         json_text(crd, "metadata", "resourceVersion"), HELM_RESOURCE_POLICY, entries);
 }
 
-static bool leave(Reconcile *r, const char *name, Error *err)
+static bool leave(const Release *target, const char *name, Error *err)
 {
     AUTO(char) path = crd_path(name);
     AUTO(Json) crd = NULL;
-    if (!kube_find(r->kube, path, KUBE_METADATA, &crd, err))
+    if (!kube_find(target->kube, path, KUBE_METADATA, &crd, err))
         return false;
-    if (!release_owns(&r->release, crd))
+    if (!release_owns(target, crd))
         return true;
     AUTO(Json) patch = make_patch(crd);
-    return kube_succeeded(kube_merge_patch(r->kube, path, patch, KUBE_METADATA, err));
+    return kube_succeeded(kube_merge_patch(target->kube, path, patch, KUBE_METADATA, err));
 }
 
-bool crds_leave_to_helm(Reconcile *r, Error *err)
+bool crds_leave_to_helm(const Cluster *cluster, const Release *target, Reporter *reporter,
+                        Error *err)
 {
-    AUTO(char) release = text_format("%s/%s", r->release.namespace, r->release.name);
+    AUTO(char) release = text_format("%s/%s", target->namespace, target->name);
     SCOPED(TextList) names = {0};
-    reconcile_list_own_crds(r, &names);
-    VECTOR_EACH (crd, &r->cluster->crds)
+    reconcile_list_own_crds(cluster, reporter, &names);
+    VECTOR_EACH (crd, &cluster->crds)
         if (text_equal(crd->helm_release, release))
             text_list_add_once(&names, crd->name);
     VECTOR_EACH (name, &names)
-        if (!leave(r, *name, err))
+        if (!leave(target, *name, err))
             return error_wrap(err, "leaving CRD %s to Helm, whose rollback could delete it", *name);
     return true;
 }

@@ -22,7 +22,13 @@ Json *crds_put_and_await_storage(Guard *guard, const CrdChange *change, const Js
     const char *readable = crd_readable_version(live);
     AUTO(char) objects = readable ? crd_objects_path(live, readable) : NULL;
     Milliseconds timeout = SECONDS(30) + guard->lag;
-    AUTO(Tripwire) tripwire = objects ? tripwire_set(guard->r->kube, objects, timeout, NULL) : NULL;
+    SCOPED(Error) failure = {0};
+    AUTO(Tripwire) tripwire =
+        objects ? tripwire_set(guard->r->target.kube, objects, timeout, &failure) : NULL;
+    if (error_may_pass(&failure) && !crd_has_webhook(live)) {
+        error_move(err, &failure);
+        return NULL;
+    }
     AUTO(Json) written = guard_replace(guard, change, &watches, crd, 0, err);
     if (!written)
         return NULL;
@@ -50,13 +56,17 @@ static Json *move_storage(Guard *guard, const CrdChange *change, Error *err)
                    ? json_copy(change->live)
                    : crds_put_and_await_storage(guard, change, bridge, err);
     AUTO(Json) bridged = crds_put_and_await_storage(guard, change, bridge, err);
-    if (!bridged || !crds_await_other_servers(guard->r, guard->lag, crd_name(bridged), err))
+    if (!bridged || !crds_await_other_servers(&guard->r->reporter, &guard->r->worker, guard->lag,
+                                              crd_name(bridged), err))
         return NULL;
     AUTO(CrdChange) rest = crd_change_make(bridged, change->wanted);
     if (!guard_check_rewrite(guard, rest, err))
         return NULL;
-    SCOPED(Migration) migration = {
-        .r = guard->r, .crd = change->wanted, .version = change->moves_to, .rewrites_all = true};
+    SCOPED(Migration) migration = {.kube = guard->r->target.kube,
+                                   .reporter = &guard->r->reporter,
+                                   .crd = change->wanted,
+                                   .version = change->moves_to,
+                                   .rewrites_all = true};
     return migration_run(&migration, bridged, err);
 }
 
@@ -72,10 +82,13 @@ static Json *close_old_versions(Guard *guard, const CrdChange *change, const Jso
     AUTO(Json) closed = is_live(wanted, moved)
                             ? json_copy(moved)
                             : crds_put_and_await_storage(guard, closing, wanted, err);
-    if (!closed || !crds_await_other_servers(guard->r, guard->lag, crd_name(closed), err))
+    if (!closed || !crds_await_other_servers(&guard->r->reporter, &guard->r->worker, guard->lag,
+                                             crd_name(closed), err))
         return NULL;
-    SCOPED(Migration) migration = {
-        .r = guard->r, .crd = change->wanted, .version = change->moves_to};
+    SCOPED(Migration) migration = {.kube = guard->r->target.kube,
+                                   .reporter = &guard->r->reporter,
+                                   .crd = change->wanted,
+                                   .version = change->moves_to};
     return migration_run(&migration, closed, err);
 }
 
@@ -97,7 +110,7 @@ static Json *put_wanted(Guard *guard, const CrdChange *change, const Json *migra
 Json *crds_retire_versions(Guard *guard, const CrdChange *change, Error *err)
 {
     AUTO(Json) moved = move_storage(guard, change, err);
-    if (!moved || !owner_references_move(&guard->r->release, change->wanted, change->moves_to, err))
+    if (!moved || !owner_references_move(&guard->r->target, change->wanted, change->moves_to, err))
         return NULL;
     AUTO(Json) closed = close_old_versions(guard, change, moved, err);
     return closed ? put_wanted(guard, change, closed, err) : NULL;
@@ -106,21 +119,25 @@ Json *crds_retire_versions(Guard *guard, const CrdChange *change, Error *err)
 static bool await_handover(Reconcile *r, const char *crd, Error *err)
 {
     Milliseconds lag = 0;
-    return crds_server_lag(r, &lag, err) && task_sleep(HANDOVER_TIME, err) &&
-           crds_await_other_servers(r, lag, crd, err);
+    return crds_server_lag(&r->home, r->cluster, &lag, err) && task_sleep(HANDOVER_TIME, err) &&
+           crds_await_other_servers(&r->reporter, &r->worker, lag, crd, err);
 }
 
 static bool migrate_if_converted(Reconcile *r, const char *name, Error *err)
 {
     AUTO(char) path = crd_path(name);
     AUTO(Json) live = NULL;
-    if (!kube_find(r->kube, path, 0, &live, err))
+    if (!kube_find(r->target.kube, path, 0, &live, err))
         return false;
     if (!crd_is_owned_by(live, r->spec->namespace, r->spec->name) || !crd_awaits_conversion(live))
         return true;
 
     SCOPED(Error) failure = {0};
-    SCOPED(Migration) migration = {r, live, crd_storage_version(live), .rewrites_all = true};
+    SCOPED(Migration) migration = {.kube = r->target.kube,
+                                   .reporter = &r->reporter,
+                                   .crd = live,
+                                   .version = crd_storage_version(live),
+                                   .rewrites_all = true};
     if (await_handover(r, name, &failure) &&
         kube_succeeded(migration_run(&migration, live, &failure)))
         return true;
@@ -128,20 +145,20 @@ static bool migrate_if_converted(Reconcile *r, const char *name, Error *err)
         return error_move(err, &failure);
     AUTO(char) message = text_printable(failure.message, 1000);
     migration_note_progress(&migration, message);
-    reconcile_come_back(r, RETRY_DELAY);
+    report_come_back(&r->reporter, RETRY_DELAY);
     return true;
 }
 
 bool crds_migrate_converted(Reconcile *r, const TextList *names, Error *err)
 {
     if (!names->count) {
-        shape_clear(&migration_shape, &r->status.crds.migration);
+        shape_clear(&migration_shape, &r->reporter.status.crds.migration);
         return true;
     }
     /* The release is Ready whatever comes of this, and may as well say so now. */
-    if (!report_outcome(r, NULL, err) || !reconcile_lock(r, names, err))
+    if (!report_outcome(&r->reporter, NULL, err) || !reconcile_lock(r, names, err))
         return false;
-    shape_clear(&migration_shape, &r->status.crds.migration);
+    shape_clear(&migration_shape, &r->reporter.status.crds.migration);
     VECTOR_EACH (name, names)
         if (!migrate_if_converted(r, *name, err))
             return false;

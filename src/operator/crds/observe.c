@@ -57,7 +57,8 @@ static bool compare_definitions(const Survey *survey, const CrdEntry *entry, Sig
     AUTO(Json) trial =
         crd_compose(&survey->claimant, entry, live, &sighting->facts, CRD_CLAIM_DEFINITION);
     json_set(trial, "metadata", json_copy(json_at(live, "metadata")));
-    AUTO(Json) defaulted = kube_replace(survey->r->kube, path, trial, KUBE_DRY_RUN, &failure);
+    AUTO(Json) defaulted =
+        kube_replace(survey->r->target.kube, path, trial, KUBE_DRY_RUN, &failure);
     sighting->facts.same_definition =
         defaulted && text_equal(live_digest.text, crd_definition_digest(defaulted).text);
     return defaulted || failure.kind == ERROR_INVALID || failure.kind == ERROR_FORBIDDEN ||
@@ -73,26 +74,27 @@ static bool look_at(size_t index, void *argument, Error *err)
     AUTO(char) path = crd_path(crd_name(entry->crd));
     VECTOR_EACH (provider, &r->spec->crds.from)
         sighting->facts.provided |=
-            peer_ships(release_cache_find(&r->shared->releases, provider->key),
+            peer_ships(release_cache_find(&r->home.shared->releases, provider->key),
                        crd_name(entry->crd)) != NULL;
 
     if (r->spec->crds.policy == CRD_POLICY_SKIP)
         return true;
     if (sighting->facts.provided)
-        return rights_read_provided_crd(r, crd_name(entry->crd), &sighting->live, err);
-    if (kube_find(r->kube, path, 0, &sighting->live, err) &&
+        return rights_read_provided_crd(r->cluster, &r->target, crd_name(entry->crd),
+                                        &sighting->live, err);
+    if (kube_find(r->target.kube, path, 0, &sighting->live, err) &&
         (!sighting->live || compare_definitions(survey, entry, sighting, err)))
         return true;
     return error_wrap(err, "reading CRD %s", crd_name(entry->crd));
 }
 
 /* Sets `*key` to the first of the releases that has a say in the CRD. */
-static bool first_that_can_block(Reconcile *r, TextList *keys, const char *crd, char **key,
-                                 Error *err)
+static bool first_that_can_block(const Home *home, const Cluster *cluster, TextList *keys,
+                                 const char *crd, char **key, Error *err)
 {
     VECTOR_EACH (candidate, keys) {
         bool allowed = false;
-        if (!can_block_crd_change(r, *candidate, crd, &allowed, err))
+        if (!can_block_crd_change(home, cluster, *candidate, crd, &allowed, err))
             return false;
         if (allowed) {
             *key = TAKE(*candidate);
@@ -106,14 +108,14 @@ static bool find_newer_user(const Survey *survey, const char *crd, CrdFacts *fac
 {
     SCOPED(TextList) keys = {0};
     AUTO(char) user = NULL;
-    RELEASE_CACHE_EACH (peer, &survey->r->shared->releases) {
+    RELEASE_CACHE_EACH (peer, &survey->r->home.shared->releases) {
         const PeerCrd *shipped = peer_ships(peer, crd);
         if (shipped && !shipped->skipped && !text_equal(peer->spec->key, survey->r->spec->key) &&
             text_equal(peer->origin, survey->claimant.origin) &&
             crd_compare_versions(peer->latest_version, survey->claimant.version) > 0)
             text_list_add(&keys, peer->spec->key);
     }
-    bool asked = first_that_can_block(survey->r, &keys, crd, &user, err);
+    bool asked = first_that_can_block(&survey->r->home, survey->r->cluster, &keys, crd, &user, err);
     facts->has_newer_user = user != NULL;
     return asked;
 }
@@ -133,16 +135,17 @@ static void gather_facts(const Survey *survey, const CrdEntry *entry, Sighting *
     const char *name = crd_name(entry->crd);
     CrdOwnership ownership = crd_ownership(sighting->live);
     AUTO(char) owner_key = text_format("%s/%s", ownership.owner_namespace, ownership.owner_name);
-    const Peer *owner = release_cache_find(&r->shared->releases, owner_key);
-    const CrdItem *item = crd_items_find(&r->status.crds.items, name);
+    const Peer *owner = release_cache_find(&r->home.shared->releases, owner_key);
+    const CrdItem *item = crd_items_find(&r->reporter.status.crds.items, name);
 
     CrdFacts *facts = &sighting->facts;
     facts->owner_exists = owner != NULL;
     facts->owner_yields = owner && yields(owner, r->spec->key, name);
     facts->owned_before = item && text_equal(item->owner, r->spec->key) &&
                           json_text_is(sighting->live, item->uid, "metadata", "uid");
-    facts->settled = item && !survey->claimant.new_render &&
-                     status_holds(&r->status, CONDITION_CRDS_READY, reconcile_generation(r));
+    facts->settled =
+        item && !survey->claimant.new_render &&
+        status_holds(&r->reporter.status, CONDITION_CRDS_READY, home_generation(&r->home));
     facts->moved_upstream = crd_was_moved_upstream(sighting->live, entry->crd);
     facts->helm_version =
         takeover_version_of(&survey->predecessor, &survey->claimant, entry, sighting->live);
@@ -152,12 +155,13 @@ static bool add_dropped(const Survey *survey, CrdPlan *plan, Error *err)
 {
     Reconcile *r = survey->r;
     SCOPED(TextList) known = {0};
-    reconcile_list_own_crds(r, &known);
+    reconcile_list_own_crds(r->cluster, &r->reporter, &known);
     text_list_sort(&known);
     VECTOR_EACH (name, &known) {
         AUTO(char) path = crd_path(*name);
         AUTO(Json) live = NULL;
-        if (!crd_bundle_find(survey->bundle, *name) && !kube_find(r->kube, path, 0, &live, err))
+        if (!crd_bundle_find(survey->bundle, *name) &&
+            !kube_find(r->target.kube, path, 0, &live, err))
             return error_wrap(err, "reading CRD %s", *name);
         if (crd_is_owned_by(live, r->spec->namespace, r->spec->name))
             crd_plan_add_dropped(plan, &survey->claimant, TAKE(live));
@@ -183,7 +187,7 @@ bool crds_observe(Reconcile *r, const Revision *revision, CrdPlan *plan, Error *
         .downgrade = spec->crds.downgrade,
         .new_render = revision_is_new(revision),
     };
-    if (bundle->count && !takeover_observe(r, &survey.predecessor, err))
+    if (bundle->count && !takeover_observe(&r->target, &r->ledger, &survey.predecessor, err))
         return error_wrap(err, "reading the Helm release to take over");
     if (!task_each(bundle->count, WIDTH, look_at, &survey, err))
         return false;
@@ -201,13 +205,14 @@ bool crds_observe(Reconcile *r, const Revision *revision, CrdPlan *plan, Error *
     return spec->crds.policy == CRD_POLICY_SKIP || add_dropped(&survey, plan, err);
 }
 
-bool crds_find_other_user(Reconcile *r, const char *crd, char **user, Error *err)
+bool crds_find_other_user(const Home *home, const Cluster *cluster, const char *crd, char **user,
+                          Error *err)
 {
     SCOPED(TextList) keys = {0};
-    RELEASE_CACHE_EACH (peer, &r->shared->releases)
-        if (!text_equal(peer->spec->key, r->spec->key) &&
-            (release_cache_uses(&r->shared->releases, peer, crd) ||
-             references_find(&peer->spec->crds.from, r->spec->key)))
+    RELEASE_CACHE_EACH (peer, &home->shared->releases)
+        if (!text_equal(peer->spec->key, home->spec->key) &&
+            (release_cache_uses(&home->shared->releases, peer, crd) ||
+             references_find(&peer->spec->crds.from, home->spec->key)))
             text_list_add(&keys, peer->spec->key);
-    return first_that_can_block(r, &keys, crd, user, err);
+    return first_that_can_block(home, cluster, &keys, crd, user, err);
 }

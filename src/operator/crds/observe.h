@@ -7,4 +7,5 @@
 bool crds_observe(Reconcile *r, const Revision *revision, CrdPlan *plan, Error *err);
 
 /* Sets `*user` to another release that uses the CRD and has a say in it, or to NULL. */
-bool crds_find_other_user(Reconcile *r, const char *crd, char **user, Error *err);
+bool crds_find_other_user(const Home *home, const Cluster *cluster, const char *crd, char **user,
+                          Error *err);

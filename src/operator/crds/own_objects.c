@@ -26,7 +26,7 @@ static Object *find_rendered(const OwnObjects *own, const Manifest *manifest, co
             !object_is(object->body, json_text(own->crd, "spec", "group"), json_text(live, "kind")))
             continue;
         const char *written = json_text(object->body, "metadata", "namespace");
-        if (!*namespace || text_equal(namespace, *written ? written : own->r->release.namespace))
+        if (!*namespace || text_equal(namespace, *written ? written : own->r->target.namespace))
             return object;
     }
     return NULL;
@@ -58,10 +58,10 @@ static bool foresee_prune(OwnObjects *own, const Json *live, Future *future, Err
     const HistoryEntry *entry = &own->revision->entry;
     Object *object = find_rendered(own, &own->earlier, live);
     if (!object || has_moved_out_of_templates(own, live) ||
-        !object_locate(object, &own->r->release, true, NULL))
+        !object_locate(object, &own->r->target, true, NULL))
         return true;
     SCOPED(RemovalPlan) plan = {
-        .release = &own->r->release,
+        .release = &own->r->target,
         .occasion = entry->unrequested ? OCCASION_UNREQUESTED_PRUNE : OCCASION_PRUNE,
         .looked_up = &entry->looked_up,
     };
@@ -90,9 +90,9 @@ static Json *foresee_apply(const OwnObjects *own, const Json *live, const Json *
     return applied;
 }
 
-static bool takes_over(const Reconcile *r)
+static bool takes_over(const Reporter *reporter)
 {
-    VECTOR_EACH (entry, &r->status.history)
+    VECTOR_EACH (entry, &reporter->status.history)
         if (!entry_is_own(entry))
             return true;
     return false;
@@ -101,17 +101,17 @@ static bool takes_over(const Reconcile *r)
 static bool load_earlier(OwnObjects *own, Error *err)
 {
     if (!own->has_earlier)
-        own->has_earlier =
-            records_collect_objects(own->r, own->revision->entry.revision, &own->earlier, err);
+        own->has_earlier = records_collect_objects(&own->r->ledger, own->revision->entry.revision,
+                                                   &own->earlier, err);
     return own->has_earlier;
 }
 
 bool own_objects_foresee(OwnObjects *own, const Json *live, Future *future, Error *err)
 {
-    if (!release_owns(&own->r->release, live))
+    if (!release_owns(&own->r->target, live))
         return true;
     const Object *rendered = find_rendered(own, &own->revision->manifest, live);
-    if ((!rendered || takes_over(own->r)) && !load_earlier(own, err))
+    if ((!rendered || takes_over(&own->r->reporter)) && !load_earlier(own, err))
         return false;
     if (!rendered)
         return foresee_prune(own, live, future, err);

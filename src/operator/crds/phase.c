@@ -7,10 +7,10 @@
 #include "crds/write.h"
 #include "pass/report.h"
 
-bool crd_phase_explain_render(Reconcile *r, Error *err)
+bool crd_phase_explain_render(const Home *home, Error *err)
 {
-    if (r->outcome.reason == REASON_RENDER_FAILED)
-        windows_check_providers_exist(r, err);
+    if (err->reason == REASON_RENDER_FAILED)
+        windows_check_providers_exist(home, err);
     return false;
 }
 
@@ -27,10 +27,10 @@ static bool check_none_terminating(const CrdPlan *plan, Error *err)
 }
 
 /* Carrying out a plan changes its digest, so the status remembers an approval that was honoured. */
-static bool is_approved(const Reconcile *r, const CrdPlan *plan)
+static bool is_approved(const Reporter *reporter, const CrdPlan *plan)
 {
-    const Approval *honoured = &r->status.crds.approved;
-    const char *approve = r->spec->crds.approve;
+    const Approval *honoured = &reporter->status.crds.approved;
+    const char *approve = reporter->spec->crds.approve;
     if (!*approve || !crd_plan_is_approvable(plan))
         return false;
     if (text_equal(approve, crd_plan_digest(plan).text))
@@ -47,27 +47,30 @@ static bool is_approved(const Reconcile *r, const CrdPlan *plan)
 static bool make_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err)
 {
     const char *version = revision->entry.chart.version;
-    if (!windows_check_providers(r, version, err) || !crds_observe(r, revision, plan, err))
+    if (!windows_check_providers(&r->home, r->cluster, &r->reporter, version, err) ||
+        !crds_observe(r, revision, plan, err))
         return false;
     if (crd_plan_has_conflict(plan))
-        return crd_plan_explain(plan, err) || reconcile_fail(r, REASON_CRD_CONFLICT, err);
-    if (!check_none_terminating(plan, err) || !windows_check_plan(r, version, plan, err))
+        return crd_plan_explain(plan, err) || reason_give(REASON_CRD_CONFLICT, err);
+    if (!check_none_terminating(plan, err) ||
+        !windows_check_plan(&r->home, r->cluster, &r->reporter, version, plan, err))
         return false;
     if (!crds_inspect(r, revision, plan, err))
         return false;
-    if (plan->findings.count && !is_approved(r, plan))
-        return crd_plan_explain(plan, err) || reconcile_fail(r, REASON_CRD_CHANGE_UNSAFE, err);
+    if (plan->findings.count && !is_approved(&r->reporter, plan))
+        return crd_plan_explain(plan, err) || reason_give(REASON_CRD_CHANGE_UNSAFE, err);
     return crds_dry_run(r, plan, err) ||
-           reconcile_fail(
-               r, err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : reconcile_failure_reason(r),
-               err);
+           worker_fail(&r->worker,
+                       err->kind == ERROR_CONFLICT ? REASON_PROGRESSING
+                                                   : ledger_failure_reason(&r->ledger),
+                       err);
 }
 
 bool crd_phase_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err)
 {
     bool passed = make_plan(r, revision, plan, err);
-    crds_report_findings(r, plan, !passed && plan->findings.count);
-    return passed || report_failure(r, CONDITION_CRDS_READY, err);
+    crds_report_findings(&r->reporter, plan, !passed && plan->findings.count);
+    return passed || report_failure(&r->reporter, CONDITION_CRDS_READY, err);
 }
 
 void crd_phase_list_written(const CrdPlan *plan, TextList *names)
@@ -82,7 +85,7 @@ void crd_phase_list_written(const CrdPlan *plan, TextList *names)
 static bool honour_approval(Guard *guard, const CrdPlan *plan, Error *err)
 {
     Reconcile *r = guard->r;
-    Approval *honoured = &r->status.crds.approved;
+    Approval *honoured = &r->reporter.status.crds.approved;
     const char *approve = r->spec->crds.approve;
     if (!plan->findings.count) {
         shape_clear(&approval_shape, honoured);
@@ -96,7 +99,7 @@ static bool honour_approval(Guard *guard, const CrdPlan *plan, Error *err)
         bool saves = findings_name_crd(&plan->findings, step->name) && step->change &&
                      (is_untouched || !step->change->moves_to);
         if (saves && !guard_save_harmed(guard, step->change, err))
-            return reconcile_fail(r, REASON_CRD_CHANGE_UNSAFE, err);
+            return reason_give(REASON_CRD_CHANGE_UNSAFE, err);
     }
 
     if (!is_begun) {
@@ -109,16 +112,16 @@ static bool honour_approval(Guard *guard, const CrdPlan *plan, Error *err)
     VECTOR_EACH (finding, &plan->findings)
         text_list_add_once(&honoured->crds, finding->crd);
     return honoured->crds.count == covered ||
-           report_progress(r, err, "Carrying out the approved plan %s", approve);
+           report_progress(&r->reporter, err, "Carrying out the approved plan %s", approve);
 }
 
-static void list_unmigrated(const Reconcile *r, const CrdPlan *plan, TextList *names)
+static void list_unmigrated(const Spec *spec, const CrdPlan *plan, TextList *names)
 {
     VECTOR_EACH (step, &plan->steps) {
         bool flips =
             step->change && crd_has_webhook(step->composed) &&
             !text_equal(crd_storage_version(step->composed), crd_storage_version(step->live));
-        if (step->entry && text_equal(step->owner, r->spec->key) &&
+        if (step->entry && text_equal(step->owner, spec->key) &&
             (flips || crd_awaits_conversion(step->live)))
             text_list_add(names, step->name);
     }
@@ -127,10 +130,10 @@ static void list_unmigrated(const Reconcile *r, const CrdPlan *plan, TextList *n
 bool crd_phase_lock(Reconcile *r, const Revision *revision, Error *err)
 {
     SCOPED(TextList) names = {0};
-    reconcile_list_own_crds(r, &names);
+    reconcile_list_own_crds(r->cluster, &r->reporter, &names);
     VECTOR_EACH (entry, &revision->bundle)
         text_list_add_once(&names, crd_name(entry->crd));
-    windows_list_provided(r, &names);
+    windows_list_provided(&r->home, &names);
     return reconcile_lock(r, &names, err);
 }
 
@@ -139,11 +142,11 @@ bool crd_phase_write(Reconcile *r, const Revision *revision, CrdPlan *plan, Text
 {
     SCOPED(Guard) guard = {0};
     if (!guard_begin(&guard, r, revision, plan, err))
-        return report_failure(r, CONDITION_CRDS_READY, err);
-    if (!honour_approval(&guard, plan, err) || !crds_report_writing(r, revision, plan, err) ||
-        !crds_write(&guard, plan, err))
-        return report_failure(r, CONDITION_CRDS_READY, err);
-    list_unmigrated(r, plan, unmigrated);
-    crds_report_done(r, revision, plan);
+        return report_failure(&r->reporter, CONDITION_CRDS_READY, err);
+    if (!honour_approval(&guard, plan, err) ||
+        !crds_report_writing(&r->reporter, revision, plan, err) || !crds_write(&guard, plan, err))
+        return report_failure(&r->reporter, CONDITION_CRDS_READY, err);
+    list_unmigrated(r->spec, plan, unmigrated);
+    crds_report_done(&r->reporter, revision, plan);
     return true;
 }

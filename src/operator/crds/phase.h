@@ -19,4 +19,4 @@ bool crd_phase_write(Reconcile *r, const Revision *revision, CrdPlan *plan, Text
                      Error *err);
 
 /* After a failed render: blames a provider of CRDs that is not there yet, if there is one. */
-bool crd_phase_explain_render(Reconcile *r, Error *err);
+bool crd_phase_explain_render(const Home *home, Error *err);

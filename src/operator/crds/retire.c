@@ -34,9 +34,9 @@ bool crds_reason_to_keep(Reconcile *r, const Json *crd, OnDelete policy, char **
         *reason = text_copy("it has " HELM_RESOURCE_POLICY ": keep");
     else if (!crd_readable_version(crd))
         *reason = text_copy("its objects cannot be listed");
-    else if (!crds_find_other_user(r, crd_name(crd), &user, err))
+    else if (!crds_find_other_user(&r->home, r->cluster, crd_name(crd), &user, err))
         return false;
-    AUTO(char) described = user ? rights_describe_release(r, user) : NULL;
+    AUTO(char) described = user ? rights_describe_release(&r->home, user) : NULL;
     if (described)
         *reason = text_format("%s uses it", described);
     return true;
@@ -50,7 +50,7 @@ static bool has_objects(Reconcile *r, const Json *crd, bool *has, Error *err)
         return error_set(err, "its objects cannot be listed");
     AUTO(char) path = crd_objects_path(crd, version);
     for (int attempt = 1;; attempt++) {
-        SCOPED(KubeList) list = {r->kube, path, KUBE_METADATA, .page_size = 1};
+        SCOPED(KubeList) list = {r->target.kube, path, KUBE_METADATA, .page_size = 1};
         *has = kube_list_next(&list) != NULL;
         if (!list.failure.message || list.failure.kind == ERROR_FORBIDDEN || attempt == ATTEMPTS)
             return kube_list_finish(&list, err);
@@ -64,7 +64,7 @@ static Json *part_with(Reconcile *r, const Json *crd, CrdParting parting, Error 
 {
     AUTO(char) path = crd_path(crd_name(crd));
     AUTO(Json) patch = crd_release_patch(crd, parting);
-    return kube_merge_patch(r->kube, path, patch, KUBE_METADATA, err);
+    return kube_merge_patch(r->target.kube, path, patch, KUBE_METADATA, err);
 }
 
 bool crds_delete_if_empty(Reconcile *r, const Json *crd, Error *err)
@@ -75,7 +75,7 @@ bool crds_delete_if_empty(Reconcile *r, const Json *crd, Error *err)
     if (!unguarded || !has_objects(r, crd, &in_use, err))
         return false;
     return in_use ? error_set_kind(err, ERROR_CONFLICT, "it has objects")
-                  : kube_delete(r->kube, path, unguarded, 0, err);
+                  : kube_delete(r->target.kube, path, unguarded, 0, err);
 }
 
 /* This saves only what has changed since save_if_doomed(). */
@@ -83,7 +83,8 @@ static bool save_and_delete(Reconcile *r, const Json *crd, Error *err)
 {
     AUTO(char) path = crd_path(crd_name(crd));
     AUTO(Json) unguarded = part_with(r, crd, CRD_ABOUT_TO_BE_DELETED, err);
-    return unguarded && crds_save_all(r, crd, err) && kube_delete(r->kube, path, unguarded, 0, err);
+    return unguarded && crds_save_all(r, crd, err) &&
+           kube_delete(r->target.kube, path, unguarded, 0, err);
 }
 
 static bool keep(const Retirement *retirement, const Json *crd, const char *reason, Error *err)
@@ -91,15 +92,15 @@ static bool keep(const Retirement *retirement, const Json *crd, const char *reas
     if (!kube_succeeded(part_with(retirement->r, crd, retirement->parting, err)))
         return false;
     if (retirement->policy != ON_DELETE_KEEP || retirement->dropped)
-        reconcile_event(retirement->r, EVENT_NORMAL, "CRDKept", "CRD %s stays, with no owner: %s",
-                        crd_name(crd), reason);
+        report_event(&retirement->r->reporter, EVENT_NORMAL, "CRDKept",
+                     "CRD %s stays, with no owner: %s", crd_name(crd), reason);
     return true;
 }
 
 static bool may_delete_objects(const Retirement *retirement, const Json *crd)
 {
     const Reconcile *r = retirement->r;
-    const Approval *approved = &r->status.crds.approved;
+    const Approval *approved = &r->reporter.status.crds.approved;
     bool is_approved = text_equal(approved->plan, r->spec->crds.approve) &&
                        text_list_has(&approved->crds, crd_name(crd));
     return retirement->policy == ON_DELETE_DELETE && (!retirement->dropped || is_approved);
@@ -126,7 +127,7 @@ static bool retire(Retirement *retirement, const Json *crd, Error *err)
     if (!(in_use ? save_and_delete(r, crd, err) : crds_delete_if_empty(r, crd, err)))
         return false;
     VECTOR_PUSH(&retirement->deleted, crd_path(crd_name(crd)));
-    reconcile_event(r, EVENT_NORMAL, "CRDDeleted", "CRD %s is deleted", crd_name(crd));
+    report_event(&r->reporter, EVENT_NORMAL, "CRDDeleted", "CRD %s is deleted", crd_name(crd));
     return true;
 }
 
@@ -149,7 +150,7 @@ static bool each_owned(Retirement *retirement, const TextList *names, Retirement
     VECTOR_EACH (name, names) {
         AUTO(char) path = crd_path(*name);
         AUTO(Json) crd = NULL;
-        if (!kube_find(r->kube, path, 0, &crd, err))
+        if (!kube_find(r->target.kube, path, 0, &crd, err))
             return error_wrap(err, "letting go of CRD %s", *name);
         if (!crd_is_owned_by(crd, r->spec->namespace, r->spec->name))
             continue;
@@ -178,7 +179,7 @@ bool crds_retire_dropped(Reconcile *r, Error *err)
     SCOPED(Retirement) retirement = {
         .r = r, .policy = r->spec->crds.on_delete, .dropped = true, .parting = CRD_LEFT_BY_UPGRADE};
     SCOPED(TextList) names = {0};
-    VECTOR_EACH (item, &r->status.crds.items)
+    VECTOR_EACH (item, &r->reporter.status.crds.items)
         if (item->action == CRD_DROPPED)
             text_list_add(&names, item->name);
     if (!retire_each(&retirement, &names, err))
@@ -186,8 +187,8 @@ bool crds_retire_dropped(Reconcile *r, Error *err)
     reconcile_unlock(r);
 
     VECTOR_EACH (name, &names)
-        crd_items_remove(&r->status.crds.items, *name);
-    shape_clear(&approval_shape, &r->status.crds.approved);
+        crd_items_remove(&r->reporter.status.crds.items, *name);
+    shape_clear(&approval_shape, &r->reporter.status.crds.approved);
     return true;
 }
 
@@ -196,7 +197,7 @@ bool crds_save_doomed(Reconcile *r, OnDelete policy, Error *err)
     SCOPED(Retirement) retirement = {.r = r, .policy = policy};
     SCOPED(TextList) names = {0};
     if (policy == ON_DELETE_DELETE)
-        reconcile_list_own_crds(r, &names);
+        reconcile_list_own_crds(r->cluster, &r->reporter, &names);
     return each_owned(&retirement, &names, save_if_doomed, err);
 }
 
@@ -204,14 +205,14 @@ bool crds_retire_all(Reconcile *r, OnDelete policy, CrdParting parting, Error *e
 {
     SCOPED(Retirement) retirement = {.r = r, .policy = policy, .parting = parting};
     SCOPED(TextList) names = {0};
-    reconcile_list_own_crds(r, &names);
+    reconcile_list_own_crds(r->cluster, &r->reporter, &names);
     bool retired = retire_each(&retirement, &names, err);
     reconcile_unlock(r);
 
     PollTimer timer = {0};
     VECTOR_EACH (path, &retirement.deleted)
         if (retired && policy != ON_DELETE_KEEP &&
-            !removal_await_gone(&r->release, *path, &timer, err))
+            !removal_await_gone(&r->target, *path, &timer, err))
             return false;
     return retired;
 }

@@ -24,8 +24,7 @@ static bool gather(Migration *migration, Error *err)
 {
     AUTO(char) api_version = crd_api_version(migration->crd, migration->version);
     AUTO(char) collection = crd_objects_path(migration->crd, migration->version);
-    SCOPED(KubeList) list = {
-        .kube = migration->r->kube, .path = collection, .flags = KUBE_METADATA};
+    SCOPED(KubeList) list = {.kube = migration->kube, .path = collection, .flags = KUBE_METADATA};
     for (Json *object; (object = kube_list_next(&list));) {
         AUTO(Json) moved = crd_moved_managed_fields(object, migration->crd, migration->version);
         AUTO(char) path = kube_path(
@@ -42,7 +41,7 @@ static bool gather(Migration *migration, Error *err)
 static bool patch_object(const Migration *migration, const char *path, const Json *patch,
                          Error *err)
 {
-    Kube *kube = migration->r->kube;
+    Kube *kube = migration->kube;
     bool patched = kube_succeeded(kube_merge_patch(kube, path, patch, KUBE_METADATA, err));
     AUTO(char) prefix = text_format("/apis/%s/", json_text(migration->crd, "spec", "group"));
     const char *rest = path + strlen(prefix) + strlen(migration->version);
@@ -62,7 +61,7 @@ static bool patch_object(const Migration *migration, const char *path, const Jso
 static bool rewrite(size_t index, void *argument, Error *err)
 {
     const Migration *migration = argument;
-    Kube *kube = migration->r->kube;
+    Kube *kube = migration->kube;
     const char *path = migration->paths.items[migration->done + index];
     for (int attempt = 1;; attempt++) {
         AUTO(Json) object = NULL;
@@ -83,7 +82,7 @@ static bool rewrite(size_t index, void *argument, Error *err)
 
 void migration_note_progress(const Migration *migration, const char *message)
 {
-    MigrationStatus *status = &migration->r->status.crds.migration;
+    MigrationStatus *status = &migration->reporter->status.crds.migration;
     shape_clear(&migration_shape, status);
     *status = (MigrationStatus){.crd = text_copy(crd_name(migration->crd)),
                                 .version = text_copy(migration->version),
@@ -100,27 +99,27 @@ static bool move_objects(Migration *migration, Error *err)
         size_t left = migration->paths.count - migration->done;
         size_t count = left < BATCH ? left : BATCH;
         migration_note_progress(migration, "under way");
-        if (!report_progress(migration->r, err, "Migrating CRD %s to %s: %zu of %zu objects",
+        if (!report_progress(migration->reporter, err, "Migrating CRD %s to %s: %zu of %zu objects",
                              crd_name(migration->crd), migration->version, migration->done,
                              migration->paths.count) ||
             !task_each(count, WIDTH, rewrite, migration, err))
             return false;
         migration->done += count;
     }
-    shape_clear(&migration_shape, &migration->r->status.crds.migration);
+    shape_clear(&migration_shape, &migration->reporter->status.crds.migration);
     if (migration->done)
-        reconcile_event(migration->r, EVENT_NORMAL, "CRDMigrated",
-                        "CRD %s: moved %zu object%s to %s", crd_name(migration->crd),
-                        migration->done, PLURAL(migration->done), migration->version);
+        report_event(migration->reporter, EVENT_NORMAL, "CRDMigrated",
+                     "CRD %s: moved %zu object%s to %s", crd_name(migration->crd), migration->done,
+                     PLURAL(migration->done), migration->version);
     return true;
 }
 
 /* The CRD as it is now, provided that its spec is still the one that the objects were moved under.
  */
-static Json *reread(Reconcile *r, const Json *crd, Error *err)
+static Json *reread(Kube *kube, const Json *crd, Error *err)
 {
     AUTO(char) path = crd_path(crd_name(crd));
-    AUTO(Json) now = kube_get(r->kube, path, 0, err);
+    AUTO(Json) now = kube_get(kube, path, 0, err);
     if (!now || (json_equal(json_at(now, "metadata", "generation"),
                             json_at(crd, "metadata", "generation")) &&
                  json_equal(json_at(now, "metadata", "uid"), json_at(crd, "metadata", "uid"))))
@@ -132,7 +131,7 @@ static Json *reread(Reconcile *r, const Json *crd, Error *err)
 Json *migration_run(Migration *migration, const Json *live, Error *err)
 {
     migration->live = live;
-    AUTO(Json) now = move_objects(migration, err) ? reread(migration->r, live, err) : NULL;
+    AUTO(Json) now = move_objects(migration, err) ? reread(migration->kube, live, err) : NULL;
     if (!now || !migration->rewrites_all)
         return TAKE(now);
     AUTO(char) path = crd_path(crd_name(live));
@@ -140,5 +139,5 @@ Json *migration_run(Migration *migration, const Json *live, Error *err)
     AUTO(Json) patch =
         json_build("{'metadata': {'resourceVersion': %s}, 'status': {'storedVersions': [%s]}}",
                    json_text(now, "metadata", "resourceVersion"), migration->version);
-    return kube_merge_patch(migration->r->kube, status_path, patch, 0, err);
+    return kube_merge_patch(migration->kube, status_path, patch, 0, err);
 }

@@ -4,9 +4,10 @@
 
 #include "pass/context.h"
 
-/* Set the first four members and zero the rest. */
+/* Set the first five members and zero the rest. */
 typedef struct {
-    Reconcile *r;
+    Kube *kube; /* the release's rights */
+    Reporter *reporter;
     const Json *crd; /* as it will be: versions that it lacks are taken out of managedFields */
     const char *version;
     bool rewrites_all;

@@ -11,11 +11,11 @@ static bool fail(const Json *crd, Error *err)
 bool crds_save_all(Reconcile *r, const Json *crd, Error *err)
 {
     uint64_t saved_up_to = 0;
-    if (!snapshot_listed_at(&r->release, crd_name(crd), &saved_up_to, err))
+    if (!snapshot_listed_at(&r->target, crd_name(crd), &saved_up_to, err))
         return fail(crd, err);
     AUTO(char) path = crd_objects_path(crd, crd_readable_version(crd));
     AUTO(Snapshot) snapshot = NULL;
-    SCOPED(KubeList) list = {.kube = r->kube, .path = path};
+    SCOPED(KubeList) list = {.kube = r->target.kube, .path = path};
     for (Json *object; (object = kube_list_next(&list));) {
         if (strtoull(json_text(object, "metadata", "resourceVersion"), NULL, 10) <= saved_up_to)
             continue;
@@ -23,7 +23,7 @@ bool crds_save_all(Reconcile *r, const Json *crd, Error *err)
                                  .crd = crd,
                                  .listed_at = json_text(list.page, "metadata", "resourceVersion")};
         if (!snapshot)
-            snapshot = snapshot_begin(&r->release, &header, err);
+            snapshot = snapshot_begin(&r->target, &header, err);
         if (!snapshot || !snapshot_add(snapshot, object, err))
             return fail(crd, err);
     }

@@ -40,10 +40,10 @@ static bool is_listed(const Kube *kube, const char *name)
     return discovery_find_crd(kube, name, &resource, NULL);
 }
 
-static bool check_names(Reconcile *r, const char *name, bool *established, Error *err)
+static bool check_names(const Release *target, const char *name, bool *established, Error *err)
 {
     AUTO(char) path = crd_path(name);
-    AUTO(Json) crd = kube_get(r->kube, path, 0, err);
+    AUTO(Json) crd = kube_get(target->kube, path, 0, err);
     const Json *accepted = json_find(json_at(crd, "status", "conditions"), "type", "NamesAccepted");
     *established = crd_is_established(crd);
     if (json_text_is(accepted, "False", "status") && !*established)
@@ -53,24 +53,24 @@ static bool check_names(Reconcile *r, const char *name, bool *established, Error
 
 /* A CRD that appears in discovery is established. One that `was_listed` may be so for a namesake
  * that has just been deleted, and has to be read. */
-static bool await_discovery(Reconcile *r, const CrdStep *step, bool was_listed, Polling *polling,
-                            Error *err)
+static bool await_discovery(const Release *target, const CrdStep *step, bool was_listed,
+                            Polling *polling, Error *err)
 {
     const Json *crd = step->composed ? step->composed : step->live;
     bool established = !json_at(crd, "spec") || (crd_is_established(step->live) &&
                                                  !(step->change && step->change->recreates));
     Milliseconds next_check = was_listed ? 0 : clock_now() + NAME_CHECK_PERIOD;
     for (;;) {
-        established = established || (!was_listed && is_listed(r->kube, step->name));
+        established = established || (!was_listed && is_listed(target->kube, step->name));
         if (!established && clock_now() >= next_check) {
-            if (!check_names(r, step->name, &established, err))
+            if (!check_names(target, step->name, &established, err))
                 return false;
             next_check = was_listed ? 0 : clock_now() + NAME_CHECK_PERIOD;
         }
-        if (established && is_discovered(r->kube, crd))
+        if (established && is_discovered(target->kube, crd))
             return true;
         if (!poll_again(polling, DISCOVERY_DELAY, step->name, err) ||
-            !discovery_refresh(r->kube, err))
+            !discovery_refresh(target->kube, err))
             return false;
     }
 }
@@ -123,8 +123,8 @@ static bool shows_change(const Json *published, const CrdChange *change, const c
 
 /* The OpenAPI document is rebuilt after the new schema is in use, and any user may read it. One
  * serves every CRD of its group version, so the last one fetched is kept in `*document`. */
-static bool await_schema(Reconcile *r, const CrdStep *step, const char *version, Json **document,
-                         Polling *polling, Error *err)
+static bool await_schema(const Cluster *cluster, const CrdStep *step, const char *version,
+                         Json **document, Polling *polling, Error *err)
 {
     if (!crd_serves(step->live, version) ||
         !count_differences(crd_schema(step->live, version), crd_schema(step->composed, version)))
@@ -138,28 +138,29 @@ static bool await_schema(Reconcile *r, const CrdStep *step, const char *version,
         if (fetched && !poll_again(polling, LONGEST_DELAY, step->name, err))
             return false;
         json_free(TAKE(*document));
-        if (!kube_find(r->cluster->kube, path, 0, document, err))
+        if (!kube_find(cluster->kube, path, 0, document, err))
             return false;
         json_set_text(*document, "path", path);
     }
 }
 
-bool crds_await_served(Reconcile *r, const CrdPlan *plan, Error *err)
+bool crds_await_served(const Cluster *cluster, const Release *target, const CrdPlan *plan,
+                       Error *err)
 {
     SCOPED(TextList) listed = {0};
     VECTOR_EACH (step, &plan->steps)
-        if (is_listed(r->kube, step->name))
+        if (is_listed(target->kube, step->name))
             text_list_add(&listed, step->name);
 
     AUTO(Json) document = NULL;
     VECTOR_EACH (step, &plan->steps) {
         Polling polling = {clock_now() + TIMEOUT, 5};
         if (step->entry &&
-            !await_discovery(r, step, text_list_has(&listed, step->name), &polling, err))
+            !await_discovery(target, step, text_list_has(&listed, step->name), &polling, err))
             return false;
         JSON_EACH (version, step->change ? json_at(step->composed, "spec", "versions") : NULL)
             if (json_is_true(version, "served") &&
-                !await_schema(r, step, json_text(version, "name"), &document, &polling, err))
+                !await_schema(cluster, step, json_text(version, "name"), &document, &polling, err))
                 return false;
     }
     return true;

@@ -5,4 +5,5 @@
 #include "keelson/crd/plan.h"
 #include "pass/context.h"
 
-bool crds_await_served(Reconcile *r, const CrdPlan *plan, Error *err);
+bool crds_await_served(const Cluster *cluster, const Release *target, const CrdPlan *plan,
+                       Error *err);

@@ -36,16 +36,16 @@ static bool is_no_sign(Error *failure, Error *err)
            failure->kind == ERROR_NOT_FOUND || error_move(err, failure);
 }
 
-bool crds_server_lag(Reconcile *r, Milliseconds *lag, Error *err)
+bool crds_server_lag(const Home *home, const Cluster *cluster, Milliseconds *lag, Error *err)
 {
-    if (r->shared->server_lag) {
-        *lag = *r->shared->server_lag;
+    if (home->shared->server_lag) {
+        *lag = *home->shared->server_lag;
         return true;
     }
     SCOPED(Error) of_leases = {0};
     SCOPED(Error) of_endpoints = {0};
-    AUTO(Json) leases = kube_list_all(r->cluster->kube, SERVER_LEASES, 0, &of_leases);
-    AUTO(Json) slice = kube_get(r->cluster->kube, SERVER_ENDPOINTS, 0, &of_endpoints);
+    AUTO(Json) leases = kube_list_all(cluster->kube, SERVER_LEASES, 0, &of_leases);
+    AUTO(Json) slice = kube_get(cluster->kube, SERVER_ENDPOINTS, 0, &of_endpoints);
     if (!is_no_sign(&of_leases, err) || !is_no_sign(&of_endpoints, err))
         return error_wrap(err, "counting the API servers");
     bool are_several = count_live_leases(leases) > 1 || json_count(json_at(slice, "endpoints")) > 1;
@@ -53,15 +53,17 @@ bool crds_server_lag(Reconcile *r, Milliseconds *lag, Error *err)
     return true;
 }
 
-bool crds_await_other_servers(Reconcile *r, Milliseconds lag, const char *crd, Error *err)
+bool crds_await_other_servers(Reporter *reporter, Worker *worker, Milliseconds lag, const char *crd,
+                              Error *err)
 {
     if (!lag)
         return true;
-    if (!report_progress(r, err, "Waiting %gs for every API server to see the change to CRD %s",
+    if (!report_progress(reporter, err,
+                         "Waiting %gs for every API server to see the change to CRD %s",
                          (double)lag / SECONDS(1), crd))
         return false;
-    job_stall(r->job);
+    worker_stall(worker);
     bool waited = task_sleep(lag, err);
-    job_return(r->job);
+    worker_return(worker);
     return waited;
 }

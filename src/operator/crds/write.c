@@ -32,9 +32,9 @@ static bool try_step(size_t index, void *argument, Error *err)
                              ? crd_with_old_versions(step->composed, step->live)
                              : NULL;
     SCOPED(Error) failure = {0};
-    json_free(
-        put(writing->r->kube, step, lenient ? lenient : step->composed, KUBE_DRY_RUN, &failure));
-    if (!failure.message || (failure.cause == CAUSE_NO_DRY_RUN && reconcile_is_preview(writing->r)))
+    json_free(put(writing->r->target.kube, step, lenient ? lenient : step->composed, KUBE_DRY_RUN,
+                  &failure));
+    if (!failure.message || failure.cause == CAUSE_NO_DRY_RUN)
         return true;
     error_move(err, &failure);
     return error_wrap(err, "CRD %s would be refused, so none is written", step->name);
@@ -57,7 +57,7 @@ static Json *recreate(Reconcile *r, const CrdStep *step, Error *err)
     if (!crds_delete_if_empty(r, step->live, err))
         return NULL;
     for (Milliseconds deadline = clock_now() + SECONDS(30);;) {
-        Json *created = kube_create(r->kube, collection, crd, KUBE_METADATA, err);
+        Json *created = kube_create(r->target.kube, collection, crd, KUBE_METADATA, err);
         if (created || err->kind != ERROR_CONFLICT || clock_now() > deadline ||
             !task_sleep(200, err))
             return created;
@@ -68,7 +68,7 @@ static Json *write_definition(Guard *guard, const CrdStep *step, Error *err)
 {
     const CrdChange *change = step->change;
     if (!change)
-        return put(guard->r->kube, step, step->composed, 0, err);
+        return put(guard->r->target.kube, step, step->composed, 0, err);
     if (change->recreates)
         return recreate(guard->r, step, err);
     if (change->moves_to)
@@ -116,8 +116,10 @@ bool crds_write(Guard *guard, CrdPlan *plan, Error *err)
 {
     Reconcile *r = guard->r;
     Writing writing = {.r = r, .steps = plan->steps.items, .guard = guard};
-    if (write_all(&writing, plan->steps.count, err) && crds_await_served(r, plan, err))
+    if (write_all(&writing, plan->steps.count, err) &&
+        crds_await_served(r->cluster, &r->target, plan, err))
         return true;
-    return reconcile_fail(
-        r, err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : reconcile_failure_reason(r), err);
+    return worker_fail(
+        &r->worker,
+        err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : ledger_failure_reason(&r->ledger), err);
 }

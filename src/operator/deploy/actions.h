@@ -13,10 +13,11 @@ bool action_resume(Reconcile *r, Revision *revision, Error *err);
 
 /* rollback.c: stores a new revision with the deployed one's content, in place of `revision`. The
  * CRDs stay as the failed one left them. Sets `*obstacle` to the reason if that is not possible. */
-bool action_roll_back(Reconcile *r, Revision *revision, char **obstacle, Error *err);
+bool action_roll_back(Ledger *ledger, Reporter *reporter, Revision *revision, char **obstacle,
+                      Error *err);
 /* After a failed wait. If it is a rollback's, which has put back all that it can, moves the failure
  * from `err` to the rollback's cause and returns true. */
-bool rollback_accept_unready(Reconcile *r, Error *err);
+bool rollback_accept_unready(Reporter *reporter, Error *err);
 
 /* test.c */
 bool action_test(Reconcile *r, Revision *revision, Error *err);

@@ -25,18 +25,18 @@ bool departure_check_namespace(const Cluster *cluster, const char *namespace, bo
     return check_going(cluster, path, going, err);
 }
 
-static bool find_successor(Reconcile *r, char **successor, Error *err)
+static bool find_successor(const Home *home, char **successor, Error *err)
 {
     SCOPED(TextList) keys = {0};
-    RELEASE_CACHE_EACH (peer, &r->shared->releases)
-        if (!peer->deleting && spec_shares_release(peer->spec, r->spec) &&
-            text_equal(peer->spec->target_namespace, r->spec->target_namespace) &&
-            !text_equal(peer->spec->key, r->spec->key))
+    RELEASE_CACHE_EACH (peer, &home->shared->releases)
+        if (!peer->deleting && spec_shares_release(peer->spec, home->spec) &&
+            text_equal(peer->spec->target_namespace, home->spec->target_namespace) &&
+            !text_equal(peer->spec->key, home->spec->key))
             text_list_add(&keys, peer->spec->key);
     text_list_sort(&keys);
     for (size_t i = 0; i < keys.count && !*successor; i++) {
         bool allowed = false;
-        if (!can_control_release(r, keys.items[i], &allowed, err))
+        if (!can_control_release(home, keys.items[i], &allowed, err))
             return false;
         *successor = allowed ? TAKE(keys.items[i]) : NULL;
     }
@@ -46,18 +46,18 @@ static bool find_successor(Reconcile *r, char **successor, Error *err)
 bool departure_observe(Reconcile *r, Departure *departure, Error *err)
 {
     const Spec *spec = r->spec;
-    const Cluster *home = &r->shared->home;
+    const Cluster *home = &r->home.shared->home;
     AUTO(char) account = kube_path("v1", "serviceaccounts", spec->namespace, spec_account(spec));
     AUTO(char) own_crd = crd_path(RELEASE_PLURAL "." RELEASE_GROUP);
     bool all_are_going = false;
     if (!departure_check_namespace(home, spec->namespace, &departure->loses_access, err))
         return false;
-    if (kube_is_impersonating(r->home_kube) &&
+    if (kube_is_impersonating(r->home.kube) &&
         !check_going(home, account, &departure->loses_access, err))
         return false;
     if (!check_going(home, own_crd, &all_are_going, err))
         return false;
-    if (!all_are_going && !find_successor(r, &departure->successor, err))
+    if (!all_are_going && !find_successor(&r->home, &departure->successor, err))
         return false;
 
     if (all_are_going)
@@ -69,23 +69,25 @@ bool departure_observe(Reconcile *r, Departure *departure, Error *err)
     return true;
 }
 
-static bool hand_over(Reconcile *r, const HistoryEntry *entry, const char *successor, Error *err)
+static bool hand_over(const Release *target, Ledger *ledger, const HistoryEntry *entry,
+                      const char *successor, Error *err)
 {
     AUTO(Record) record = NULL;
-    if (!records_load(r, entry, &record, err))
+    if (!records_load(ledger, entry, &record, err))
         return false;
-    SCOPED(RecordStamp) stamp = signature_stamp(r, successor, entry);
-    return !record || record_save(&r->release, record, &stamp, err);
+    SCOPED(RecordStamp) stamp = signature_stamp(ledger, successor, entry);
+    return !record || record_save(target, record, &stamp, err);
 }
 
 /* Helm refuses to upgrade a release that is pending. Without its signature, a record is taken over
  * by a later ChartRelease of the same name, and cannot be uninstalled by one that never got it. */
-static bool leave_to_helm(Reconcile *r, const RecordHead *head, bool stays_signed, Error *err)
+static bool leave_to_helm(const Release *target, const RecordHead *head, bool stays_signed,
+                          Error *err)
 {
     bool is_pending = text_starts_with(head->status, "pending");
     if (!is_pending && (stays_signed || !*head->signature))
         return true;
-    AUTO(Record) record = record_load(&r->release, head->revision, err);
+    AUTO(Record) record = record_load(target, head->revision, err);
     if (!record)
         return false;
     if (is_pending)
@@ -93,16 +95,17 @@ static bool leave_to_helm(Reconcile *r, const RecordHead *head, bool stays_signe
     RecordStamp stamp = {0};
     if (stays_signed)
         stamp = (RecordStamp){head->owner, head->signed_status, head->signature};
-    return record_save(&r->release, record, &stamp, err);
+    return record_save(target, record, &stamp, err);
 }
 
-bool departure_leave_records(Reconcile *r, const Departure *departure, Error *err)
+bool departure_leave_records(const Release *target, Ledger *ledger, const Departure *departure,
+                             Error *err)
 {
-    VECTOR_EACH (head, &r->records) {
-        const HistoryEntry *entry = history_find(&r->status.history, head->revision);
+    VECTOR_EACH (head, &ledger->records) {
+        const HistoryEntry *entry = history_find(ledger->history, head->revision);
         bool left = departure->kind == DEPARTURE_HAND_OVER
-                        ? !entry || hand_over(r, entry, departure->successor, err)
-                        : leave_to_helm(r, head, departure->kind != DEPARTURE_ORPHAN, err);
+                        ? !entry || hand_over(target, ledger, entry, departure->successor, err)
+                        : leave_to_helm(target, head, departure->kind != DEPARTURE_ORPHAN, err);
         if (!left)
             return false;
     }

@@ -21,7 +21,7 @@ DEFINE_SCOPED(Findings, findings_clear)
 
 static DriftWatch *watch_of(const Reconcile *r)
 {
-    return drift_watch_of(r->job, &r->cluster->watches);
+    return drift_watch_of(r->worker.job, &r->cluster->watches);
 }
 
 void action_watch_begin(Reconcile *r, const Revision *revision)
@@ -31,7 +31,7 @@ void action_watch_begin(Reconcile *r, const Revision *revision)
     drift_watch_begin(watch, is_wanted ? revision->entry.revision : 0);
     fights_clear(&watch->fights);
     watch->is_clean = true;
-    r->release.applied = is_wanted ? &watch->objects : NULL;
+    r->target.applied = is_wanted ? &watch->objects : NULL;
 }
 
 void action_watch_arm(Reconcile *r, const Revision *revision)
@@ -61,20 +61,20 @@ static bool check(Findings *findings, Revision *revision, Error *err)
 {
     Reconcile *r = findings->r;
     DriftWatch *watch = findings->watch;
-    bool is_known = watch->revision == revision->entry.revision && !r->job->unsettled;
+    bool is_known = watch->revision == revision->entry.revision && !r->worker.job->unsettled;
     if (is_known && watch->is_clean && subscription_is_quiet(&watch->objects))
         return true;
     if (!is_known)
         action_watch_begin(r, revision);
-    r->release.applied = &watch->objects;
+    r->target.applied = &watch->objects;
     DriftCheck how = {.only_changed = is_known && watch->is_clean,
                       .decide_repair = decide_repair,
                       .argument = findings};
     watch->is_clean = false;
     watch->is_armed = true;
     watch->missed = false;
-    if (!revision_parse(r, revision, err) ||
-        !drift_check(&r->release, &revision->manifest, &how, err))
+    if (!revision_parse(&r->target, revision, err) ||
+        !drift_check(&r->target, &revision->manifest, &how, err))
         return false;
     watch->is_clean = !findings->left.count && !how.is_in_doubt;
     if (is_known)
@@ -98,9 +98,10 @@ static void report_fights(Reconcile *r, Fights *fights, Milliseconds began, Text
             continue;
         AUTO(char) line = describe_fight(fight);
         text_list_add(lines, line);
-        queue_add(r->job->queue, r->job->key, fight_next_look(fight, began) - clock_now());
+        queue_add(r->worker.job->queue, r->worker.job->key,
+                  fight_next_look(fight, began) - clock_now());
         if (!fight->is_announced)
-            reconcile_event(r, EVENT_WARNING, "DriftContested", "%s", line);
+            report_event(&r->reporter, EVENT_WARNING, "DriftContested", "%s", line);
         fight->is_announced = true;
     }
 }
@@ -116,14 +117,14 @@ static void report(Findings *findings)
     Reconcile *r = findings->r;
     AUTO(char) repaired = join_sorted(&findings->repaired);
     if (*repaired)
-        reconcile_event(r, EVENT_WARNING, "DriftCorrected", "%s", repaired);
+        report_event(&r->reporter, EVENT_WARNING, "DriftCorrected", "%s", repaired);
 
     SCOPED(TextList) fights = {0};
     report_fights(r, &findings->watch->fights, findings->began, &fights);
     bool only_reports = r->spec->drift == DRIFT_REPORT;
     AUTO(char) standing = join_sorted(only_reports ? &findings->left : &fights);
-    if (report_drift(r, standing) && only_reports && *standing)
-        reconcile_event(r, EVENT_WARNING, "DriftDetected", "%s", standing);
+    if (report_drift(&r->reporter, standing) && only_reports && *standing)
+        report_event(&r->reporter, EVENT_WARNING, "DriftDetected", "%s", standing);
 }
 
 bool action_check_drift(Reconcile *r, Revision *revision, Error *err)
@@ -134,8 +135,9 @@ bool action_check_drift(Reconcile *r, Revision *revision, Error *err)
         action_watch_begin(r, revision);
     } else if (!check(&findings, revision, err)) {
         error_wrap(err, "checking for drift");
-        return reconcile_fail(
-            r, err->kind == ERROR_CONFLICT ? REASON_RESOURCE_CONFLICT : REASON_UPGRADE_FAILED, err);
+        return worker_fail(
+            &r->worker,
+            err->kind == ERROR_CONFLICT ? REASON_RESOURCE_CONFLICT : REASON_UPGRADE_FAILED, err);
     }
     report(&findings);
     return true;

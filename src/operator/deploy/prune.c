@@ -7,14 +7,14 @@
 static bool select_objects(Reconcile *r, Revision *revision, Manifest *objects, Manifest *custom,
                            Error *err)
 {
-    return records_collect_objects(r, revision->entry.revision, objects, err) &&
+    return records_collect_objects(&r->ledger, revision->entry.revision, objects, err) &&
            earlier_select_leaving(r, revision, objects, custom, err);
 }
 
 static RemovalPlan empty_plan(const Reconcile *r, const Revision *revision)
 {
     return (RemovalPlan){
-        .release = &r->release,
+        .release = &r->target,
         .occasion = revision->entry.unrequested ? OCCASION_UNREQUESTED_PRUNE : OCCASION_PRUNE,
         .looked_up = &revision->entry.looked_up,
     };
@@ -25,7 +25,7 @@ static bool remove_objects(Reconcile *r, RemovalPlan *plan, const Manifest *obje
     if (!removal_plan_make(plan, objects->items, objects->count, err) ||
         !removal_plan_carry_out(plan, err))
         return false;
-    retained_note(&r->status.retained, plan);
+    retained_note(&r->reporter.status.retained, plan);
     return true;
 }
 

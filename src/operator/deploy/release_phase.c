@@ -16,6 +16,7 @@ typedef struct {
     char *request;
     int attempted;  /* the last revision that this pass has worked on */
     char *obstacle; /* to a rollback */
+    bool needs_new_revision;
 } ReleasePhase;
 
 static void release_phase_clear(ReleasePhase *phase)
@@ -27,13 +28,13 @@ DEFINE_SCOPED(ReleasePhase, release_phase_clear)
 
 static HistoryEntry *latest_entry(const ReleasePhase *phase)
 {
-    return history_latest(&phase->r->status.history);
+    return history_latest(&phase->r->reporter.status.history);
 }
 
 /* The list of records may be from before this pass stored the revision. */
 static ReleaseDecision decide(const ReleasePhase *phase)
 {
-    ReleaseObservation seen = revision_observe_records(phase->r, phase->request);
+    ReleaseObservation seen = revision_observe_records(&phase->r->ledger, phase->request);
     seen.latest_record = seen.latest->revision;
     seen.uninstalled = false;
     seen.attempted = phase->attempted == seen.latest->revision;
@@ -41,13 +42,13 @@ static ReleaseDecision decide(const ReleasePhase *phase)
     return release_decide(&seen);
 }
 
-static void count_failure(const ReleasePhase *phase, const char *cause)
+static void count_failure(const ReleasePhase *phase, Reason reason, const char *cause)
 {
     HistoryEntry *entry = latest_entry(phase);
     Failures *failures = &entry->failures;
     text_replace(&entry->request, phase->request);
     failures->count++;
-    failures->reason = phase->r->outcome.reason;
+    failures->reason = reason;
     text_replace(&failures->message, cause);
     time_t delay = (time_t)(release_hook_backoff(failures->count) / SECONDS(1));
     Timestamp later = clock_timestamp_of(time(NULL) + delay);
@@ -59,28 +60,28 @@ static bool note_failure(const ReleasePhase *phase, const Error *err)
 {
     Reconcile *r = phase->r;
     Record *record = phase->revision->record;
-    Reason reason = r->outcome.reason;
+    Reason reason = (Reason)err->reason;
     if (reason == REASON_PROGRESSING)
         return false;
-    AUTO(char) redacted = redact(&r->secrets, err->message);
+    AUTO(char) redacted = redact(&r->reporter.secrets, err->message);
     AUTO(char) cause = text_printable(redacted, CAUSE_LIMIT);
     if (!reason_is_refusal(reason))
-        count_failure(phase, cause);
+        count_failure(phase, reason, cause);
     bool is_news =
         record && (!reason_is_refusal(reason) || !text_equal(record_status(record), RECORD_FAILED));
     if (is_news && !entry_is_deployed(latest_entry(phase))) {
         record_set_status(record, RECORD_FAILED, cause);
-        records_save(r, record, latest_entry(phase), NULL);
+        records_save(&r->ledger, record, latest_entry(phase), NULL);
     }
     return !reason_is_refusal(reason);
 }
 
-static void report_deployed(Reconcile *r)
+static void report_deployed(Reporter *reporter)
 {
-    AUTO(char) message =
-        text_format("Revision %d is deployed: %s %s", r->status.revision,
-                    text_or_empty(r->status.chart.name), text_or_empty(r->status.chart.version));
-    report_condition(r, CONDITION_RELEASED, REASON_SUCCEEDED, message);
+    AUTO(char) message = text_format("Revision %d is deployed: %s %s", reporter->status.revision,
+                                     text_or_empty(reporter->status.chart.name),
+                                     text_or_empty(reporter->status.chart.version));
+    report_condition(reporter, CONDITION_RELEASED, REASON_SUCCEEDED, message);
 }
 
 static bool attempt(ReleasePhase *phase, ReleaseDecision decision, Error *err)
@@ -88,18 +89,17 @@ static bool attempt(ReleasePhase *phase, ReleaseDecision decision, Error *err)
     Reconcile *r = phase->r;
     HistoryEntry *entry = latest_entry(phase);
     phase->attempted = entry->revision;
-    r->outcome.reason = REASON_PROGRESSING;
-    r->progress = PROGRESS_IN_READY;
+    r->reporter.progress = PROGRESS_IN_READY;
     if (decision.state == RELEASE_FAILED)
-        report_retry(r, &entry->failures);
+        report_retry(&r->reporter, &entry->failures);
     else
         entry_forget_failures(entry);
 
     if (decision.action == ACTION_TEST) {
-        report_deployed(r);
+        report_deployed(&r->reporter);
         return action_test(r, phase->revision, err) || note_failure(phase, err);
     }
-    report_drift(r, "");
+    report_drift(&r->reporter, "");
     return action_resume(r, phase->revision, err) || note_failure(phase, err);
 }
 
@@ -107,18 +107,17 @@ static bool stop(const ReleasePhase *phase, ReleaseState state, Error *err)
 {
     Reconcile *r = phase->r;
     const Failures *failures = &latest_entry(phase)->failures;
-    r->outcome.reason = failures->reason;
-    r->outcome.out_of_retries = state == RELEASE_OUT_OF_RETRIES;
+    r->reporter.outcome.out_of_retries = state == RELEASE_OUT_OF_RETRIES;
     error_set(err, "%s", text_or_empty(failures->message));
+    err->reason = (int)failures->reason;
     if (phase->obstacle)
-        error_set(err, "%s. It is not rolled back: %s", err->message, phase->obstacle);
+        error_append(err, ". It is not rolled back: %s", phase->obstacle);
     if (state == RELEASE_OUT_OF_RETRIES)
-        error_set(err,
-                  "%s. spec.retries allows no further attempt; change the spec, or annotate "
-                  "with " ANNOTATION_RECONCILE " to try again",
-                  err->message);
+        error_append(err, ". spec.retries allows no further attempt; change the spec, or annotate "
+                          "with " ANNOTATION_RECONCILE " to try again");
     else if (failures->retry_at)
-        reconcile_come_back(r, SECONDS(clock_parse_timestamp(failures->retry_at) - time(NULL)));
+        report_come_back(&r->reporter,
+                         SECONDS(clock_parse_timestamp(failures->retry_at) - time(NULL)));
     return false;
 }
 
@@ -126,7 +125,7 @@ static bool finish(const ReleasePhase *phase, ReleaseState state, Error *err)
 {
     Reconcile *r = phase->r;
     const HistoryEntry *entry = latest_entry(phase);
-    report_deployed(r);
+    report_deployed(&r->reporter);
     if (phase->attempted)
         action_watch_arm(r, phase->revision);
     else if (!action_check_drift(r, phase->revision, err))
@@ -137,14 +136,14 @@ static bool finish(const ReleasePhase *phase, ReleaseState state, Error *err)
               "the upgrade to %s failed and was rolled back: %s. Change the spec, or annotate "
               "with " ANNOTATION_RECONCILE " to try again",
               text_or_empty(entry->chart.version), text_or_empty(entry->rollback.cause));
-    return reconcile_fail(r, REASON_ROLLED_BACK, err);
+    return reason_give(REASON_ROLLED_BACK, err);
 }
 
 static void begin_snapshots(Reconcile *r)
 {
     /* What one approval destroys is restored together. */
     AUTO(char) occasion = action_occasion(r);
-    snapshot_series_begin(&r->snapshots, occasion, r->status.crds.approved.snapshot);
+    snapshot_series_begin(&r->snapshots, occasion, r->reporter.status.crds.approved.snapshot);
 }
 
 static bool run_actions(ReleasePhase *phase, Error *err)
@@ -159,8 +158,8 @@ static bool run_actions(ReleasePhase *phase, Error *err)
                 return false;
             break;
         case ACTION_ROLL_BACK:
-            phase->r->outcome.reason = REASON_PROGRESSING;
-            if (!action_roll_back(phase->r, phase->revision, &phase->obstacle, err))
+            if (!action_roll_back(&phase->r->ledger, &phase->r->reporter, phase->revision,
+                                  &phase->obstacle, err))
                 return false;
             break;
         case ACTION_CHECK_DRIFT:
@@ -169,19 +168,23 @@ static bool run_actions(ReleasePhase *phase, Error *err)
             return stop(phase, decision.state, err);
         case ACTION_INSTALL:
         case ACTION_UPGRADE:
-            return error_set_kind(err, ERROR_CANCELLED, "another attempt was asked for");
+            phase->needs_new_revision = true;
+            return true;
         }
     }
 }
 
-bool release_phase_run(Reconcile *r, Revision *revision, Error *err)
+bool release_phase_run(Reconcile *r, Revision *revision, bool *needs_new_revision, Error *err)
 {
     SCOPED(ReleasePhase) phase = {
-        .r = r, .revision = revision, .request = release_request(r->resource)};
+        .r = r, .revision = revision, .request = release_request(r->home.resource)};
     bool succeeded = run_actions(&phase, err);
-    retained_refresh(&r->status.retained, r->kube);
+    retained_refresh(&r->reporter.status.retained, r->target.kube);
     bool is_released = entry_is_deployed(latest_entry(&phase));
-    if (!succeeded && (!is_released || r->outcome.reason == REASON_ROLLED_BACK))
-        report_failure(r, CONDITION_RELEASED, err);
+    if (!succeeded && (!is_released || err->reason == REASON_ROLLED_BACK))
+        report_failure(&r->reporter, CONDITION_RELEASED, err);
+    if (phase.needs_new_revision && !is_released)
+        report_condition(&r->reporter, CONDITION_RELEASED, REASON_PROGRESSING, ANOTHER_ATTEMPT);
+    *needs_new_revision = phase.needs_new_revision;
     return succeeded;
 }

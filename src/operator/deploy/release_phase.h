@@ -3,6 +3,9 @@
 
 #include "revision/revision.h"
 
+#define ANOTHER_ATTEMPT "another attempt was asked for"
+
 /* Decides on an action for the stored revision, runs it, and decides again, until the revision is
- * deployed or there is nothing more to do in this pass. Sets Released. */
-bool release_phase_run(Reconcile *r, Revision *revision, Error *err);
+ * deployed or there is nothing more to do in this pass. Sets Released. With `*needs_new_revision`
+ * the pass is to start again, since only a render can go on. */
+bool release_phase_run(Reconcile *r, Revision *revision, bool *needs_new_revision, Error *err);

@@ -11,24 +11,24 @@
 
 char *action_occasion(const Reconcile *r)
 {
-    return text_format("%s/%d", json_text(r->resource, "metadata", "uid"),
-                       history_latest(&r->status.history)->revision);
+    return text_format("%s/%d", json_text(r->home.resource, "metadata", "uid"),
+                       history_latest(&r->reporter.status.history)->revision);
 }
 
 bool action_run_hooks(Reconcile *r, Revision *revision, const char *event, Error *err)
 {
     AUTO(char) occasion = action_occasion(r);
     Json *hooks = json_at(revision->record->content, "hooks");
-    if (!hooks_may_wait(&r->release, hooks, event))
-        return hooks_run(&r->release, hooks, event, occasion, err);
+    if (!hooks_may_wait(&r->target, hooks, event))
+        return hooks_run(&r->target, hooks, event, occasion, err);
     SCOPED(UnloadedRecord) unloaded = revision_unload(revision);
-    bool waited = hooks_run(&r->release, unloaded.hooks, event, occasion, err);
-    return revision_reload(r, revision, &unloaded, waited, err);
+    bool waited = hooks_run(&r->target, unloaded.hooks, event, occasion, err);
+    return revision_reload(&r->ledger, revision, &unloaded, waited, err);
 }
 
 static bool run_pre_hooks(Reconcile *r, Revision *revision, Error *err)
 {
-    drift_watch_stop(r->job->queue, r->job->key);
+    drift_watch_stop(r->worker.job->queue, r->worker.job->key);
     AUTO(char) event = text_format("pre-%s", operation_name(revision->entry.operation));
     return action_run_hooks(r, revision, event, err);
 }
@@ -37,9 +37,9 @@ static bool apply_prune_wait(Reconcile *r, Revision *revision, Error *err)
 {
     SCOPED(Awaited) awaited = {.is_unwanted = !r->spec->wait};
     action_watch_begin(r, revision);
-    if (!revision_parse(r, revision, err) || !earlier_prepare_objects(r, revision, err))
+    if (!revision_parse(&r->target, revision, err) || !earlier_prepare_objects(r, revision, err))
         return false;
-    if (!apply_manifest(&r->release, &revision->manifest, &awaited, err))
+    if (!apply_manifest(&r->target, &revision->manifest, &awaited, err))
         return false;
     recreation_clear(&r->recreation);
     if (!prune_run(r, revision, err))
@@ -48,8 +48,9 @@ static bool apply_prune_wait(Reconcile *r, Revision *revision, Error *err)
     if (!awaited.objects.count)
         return true;
     SCOPED(UnloadedRecord) unloaded = revision_unload(revision);
-    bool waited = readiness_await(&r->release, &awaited, err) || rollback_accept_unready(r, err);
-    return revision_reload(r, revision, &unloaded, waited, err);
+    bool waited =
+        readiness_await(&r->target, &awaited, err) || rollback_accept_unready(&r->reporter, err);
+    return revision_reload(&r->ledger, revision, &unloaded, waited, err);
 }
 
 static bool run_post_hooks(Reconcile *r, Revision *revision, Error *err)
@@ -66,21 +67,21 @@ static bool (*const stages[])(Reconcile *, Revision *, Error *) = {
 
 static bool supersede_older(Reconcile *r, int revision, Error *err)
 {
-    VECTOR_EACH (head, &r->records) {
+    VECTOR_EACH (head, &r->ledger.records) {
         bool was_deployed = text_equal(head->status, RECORD_DEPLOYED);
         if (head->revision >= revision ||
             !(was_deployed || text_starts_with(head->status, "pending")))
             continue;
         AUTO(Record) older = NULL;
         SCOPED(Error) failure = {0};
-        if (!record_find(&r->release, head->revision, &older, &failure) &&
+        if (!record_find(&r->target, head->revision, &older, &failure) &&
             failure.kind != ERROR_LIMIT)
             return error_move(err, &failure);
         if (!older)
             continue;
         record_set_status(older, was_deployed ? RECORD_SUPERSEDED : RECORD_FAILED,
                           was_deployed ? NULL : "Overtaken by a later revision");
-        if (!records_save(r, older, NULL, err))
+        if (!records_save(&r->ledger, older, NULL, err))
             return false;
     }
     return true;
@@ -96,7 +97,7 @@ static char *describe_completion(const HistoryEntry *entry)
 
 static bool mark_deployed(Reconcile *r, Revision *revision, Error *err)
 {
-    History *history = &r->status.history;
+    History *history = &r->reporter.status.history;
     SCOPED(HistoryEntry) entry = entry_copy(history_latest(history));
     entry.stage = r->spec->test && entry.operation != OPERATION_ROLLBACK ? STAGE_TEST : STAGE_DONE;
     entry_forget_failures(&entry);
@@ -106,34 +107,35 @@ static bool mark_deployed(Reconcile *r, Revision *revision, Error *err)
     if (r->needs_updates)
         json_set_text(revision->record->content, "apply_method", "csa");
     /* In this order there is always a deployed record. */
-    if (!records_save(r, revision->record, &entry, err) || !supersede_older(r, entry.revision, err))
+    if (!records_save(&r->ledger, revision->record, &entry, err) ||
+        !supersede_older(r, entry.revision, err))
         return false;
 
     bool had_others = history->count > 1;
-    r->status.revision = entry.revision;
-    chart_id_replace(&r->status.chart, entry_deployed_chart(&entry));
+    r->reporter.status.revision = entry.revision;
+    chart_id_replace(&r->reporter.status.chart, entry_deployed_chart(&entry));
     history_add(history, TAKE(entry));
     history_settle(history);
-    if (!records_trim(r, err))
+    if (!records_trim(&r->ledger, err))
         return false;
-    return !had_others || bundle_store_sweep(&r->release, history, KUBE_CACHED, err);
+    return !had_others || bundle_store_sweep(&r->target, history, KUBE_CACHED, err);
 }
 
-static bool fail_stage(Reconcile *r, const HistoryEntry *entry, const Error *err)
+static bool fail_stage(Reconcile *r, const HistoryEntry *entry, Error *err)
 {
     if (err->kind == ERROR_CONFLICT)
-        return reconcile_fail(r, REASON_RESOURCE_CONFLICT, err);
-    return reconcile_fail(
-        r, entry->operation == OPERATION_INSTALL ? REASON_INSTALL_FAILED : REASON_UPGRADE_FAILED,
-        err);
+        return reason_give(REASON_RESOURCE_CONFLICT, err);
+    return worker_fail(
+        &r->worker,
+        entry->operation == OPERATION_INSTALL ? REASON_INSTALL_FAILED : REASON_UPGRADE_FAILED, err);
 }
 
 bool action_resume(Reconcile *r, Revision *revision, Error *err)
 {
-    HistoryEntry *entry = history_latest(&r->status.history);
+    HistoryEntry *entry = history_latest(&r->reporter.status.history);
     /* A pass may have been cut short between the record and the status. */
     bool is_recorded = text_equal(record_status(revision->record), RECORD_DEPLOYED) &&
-                       (entry->stage > STAGE_PRE_HOOKS || recovery_finds_deployed(r));
+                       (entry->stage > STAGE_PRE_HOOKS || recovery_finds_deployed(&r->ledger));
     Stage first = entry->stage == STAGE_NONE ? STAGE_PRE_HOOKS : entry->stage;
     for (Stage stage = first; stage < STAGE_TEST && !is_recorded; stage++) {
         entry->stage = stage;

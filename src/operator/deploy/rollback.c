@@ -29,52 +29,55 @@ static HistoryEntry make_entry(const HistoryEntry *failed, const HistoryEntry *g
     return entry;
 }
 
-static bool load_deployed(Reconcile *r, const HistoryEntry *good, Record **record, char **obstacle,
-                          Error *err)
+static bool load_deployed(Ledger *ledger, const HistoryEntry *good, Record **record,
+                          char **obstacle, Error *err)
 {
     if (!entry_is_own(good)) {
         *obstacle = text_copy("Keelson did not make the revision that it took over, and applies "
                               "only records that it can vouch for");
         return true;
     }
-    if (!records_load(r, good, record, err))
+    if (!records_load(ledger, good, record, err))
         return false;
     if (!*record)
         *obstacle = text_format("the record of revision %d is gone or altered", good->revision);
     return true;
 }
 
-bool action_roll_back(Reconcile *r, Revision *revision, char **obstacle, Error *err)
+bool action_roll_back(Ledger *ledger, Reporter *reporter, Revision *revision, char **obstacle,
+                      Error *err)
 {
-    History *history = &r->status.history;
+    History *history = ledger->history;
     const HistoryEntry *failed = history_latest(history);
-    const HistoryEntry *good = history_find(history, r->status.revision);
+    const HistoryEntry *good = history_find(history, reporter->status.revision);
     AUTO(Record) record = NULL;
-    if (!load_deployed(r, good, &record, obstacle, err))
+    if (!load_deployed(ledger, good, &record, obstacle, err))
         return false;
     if (!record)
         return true;
 
-    reconcile_event(r, EVENT_WARNING, reason_name(failed->failures.reason), "%s",
-                    text_or_empty(failed->failures.message));
+    report_event(reporter, EVENT_WARNING, reason_name(failed->failures.reason), "%s",
+                 text_or_empty(failed->failures.message));
     revision_clear(revision);
-    *revision =
-        (Revision){.entry = make_entry(failed, good, &r->status.chart), .record = TAKE(record)};
+    *revision = (Revision){.entry = make_entry(failed, good, &reporter->status.chart),
+                           .record = TAKE(record)};
     record_renumber(revision->record, revision->entry.revision);
     record_set_status(revision->record, "pending-rollback", "Rolling back");
     history_add(history, entry_copy(&revision->entry));
-    r->progress = PROGRESS_IN_READY;
-    if (!report_progress(r, err, "Rolling back: %s", text_or_empty(revision->entry.rollback.cause)))
+    reporter->progress = PROGRESS_IN_READY;
+    if (!report_progress(reporter, err, "Rolling back: %s",
+                         text_or_empty(revision->entry.rollback.cause)))
         return false;
-    return records_save(r, revision->record, &revision->entry, err) && records_list(r, err);
+    return records_save(ledger, revision->record, &revision->entry, err) &&
+           records_list(ledger, err);
 }
 
-bool rollback_accept_unready(Reconcile *r, Error *err)
+bool rollback_accept_unready(Reporter *reporter, Error *err)
 {
-    HistoryEntry *entry = history_latest(&r->status.history);
+    HistoryEntry *entry = history_latest(&reporter->status.history);
     if (entry->operation != OPERATION_ROLLBACK || err->kind != ERROR_FAILED)
         return false;
-    AUTO(char) redacted = redact(&r->secrets, err->message);
+    AUTO(char) redacted = redact(&reporter->secrets, err->message);
     AUTO(char) failure = text_printable(redacted, FAILURE_LIMIT);
     AUTO(char) cause =
         text_format("%s. After the rollback: %s", text_or_empty(entry->rollback.cause), failure);

@@ -3,7 +3,7 @@
 
 bool action_test(Reconcile *r, Revision *revision, Error *err)
 {
-    HistoryEntry *entry = history_latest(&r->status.history);
+    HistoryEntry *entry = history_latest(&r->reporter.status.history);
     bool passed = !r->spec->test || action_run_hooks(r, revision, "test", err);
     if (passed) {
         entry->stage = STAGE_DONE;
@@ -11,6 +11,6 @@ bool action_test(Reconcile *r, Revision *revision, Error *err)
     }
     /* `helm status` shows when each test last ran. */
     if (revision->record)
-        records_save(r, revision->record, entry, NULL);
-    return passed || reconcile_fail(r, REASON_TEST_FAILED, err);
+        records_save(&r->ledger, revision->record, entry, NULL);
+    return passed || worker_fail(&r->worker, REASON_TEST_FAILED, err);
 }

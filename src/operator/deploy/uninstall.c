@@ -24,39 +24,41 @@ void uninstall_clear(Uninstall *u)
     manifest_clear(&u->other_objects);
 }
 
-/* Leaves `r->records` empty unless the Helm release is this ChartRelease's. */
+/* Leaves `r->ledger.records` empty unless the Helm release is this ChartRelease's. */
 static bool find_release(Uninstall *u, Error *err)
 {
     Reconcile *r = u->r;
     SCOPED(Error) failure = {0};
     const char *other_owner = NULL;
-    bool found = records_list_consistently(r, &failure) && recovery_run(r, &failure) &&
-                 takeover_find_other_owner(r, &other_owner, &failure);
-    if (!found || other_owner || !r->status.history.count)
-        record_heads_clear(&r->records);
+    bool found = records_list_consistently(&r->ledger, &failure) &&
+                 recovery_run(&r->ledger, &r->worker, &failure) &&
+                 takeover_find_other_owner(&r->home, &r->ledger, &other_owner, &failure);
+    if (!found || other_owner || !r->reporter.status.history.count)
+        record_heads_clear(&r->ledger.records);
     /* A release that was refused for want of rights has written nothing. */
-    bool never_began = failure.kind == ERROR_FORBIDDEN && !r->status.history.count &&
-                       !finalizer_carries_history(r);
+    bool never_began = failure.kind == ERROR_FORBIDDEN && !r->reporter.status.history.count &&
+                       !finalizer_carries_history(&r->home);
     return found || never_began || error_move(err, &failure);
 }
 
 static bool await_dependents(Uninstall *u, Error *err)
 {
-    return !u->r->status.history.count || dependents_check(u->r, u->departure.loses_access, err);
+    return !u->r->reporter.status.history.count ||
+           dependents_check(&u->r->home, u->departure.loses_access, err);
 }
 
 static bool load_release(Uninstall *u, Error *err)
 {
     Reconcile *r = u->r;
-    const HistoryEntry *latest = history_latest(&r->status.history);
-    if (!r->records.count)
+    const HistoryEntry *latest = history_latest(&r->reporter.status.history);
+    if (!r->ledger.records.count)
         return true;
-    if (!reconcile_discover(r, r->kube, err) ||
-        !records_collect_objects(r, INT_MAX, &u->other_objects, err))
+    if (!worker_discover(&r->worker, r->target.kube, err) ||
+        !records_collect_objects(&r->ledger, INT_MAX, &u->other_objects, err))
         return false;
-    if (!removal_select(&r->release, &u->other_objects, NULL, &u->custom_resources, err))
+    if (!removal_select(&r->target, &u->other_objects, NULL, &u->custom_resources, err))
         return false;
-    return !entry_is_own(latest) || records_load(r, latest, &u->record, err);
+    return !entry_is_own(latest) || records_load(&r->ledger, latest, &u->record, err);
 }
 
 OnDelete uninstall_crd_policy(const Uninstall *u)
@@ -73,14 +75,13 @@ static bool run_hooks(Uninstall *u, const char *event, Error *err)
 {
     u->without_hooks = u->without_hooks || u->departure.loses_access || !u->record;
     if (!u->without_hooks &&
-        !departure_check_namespace(u->r->cluster, u->r->release.namespace, &u->without_hooks, err))
+        !departure_check_namespace(u->r->cluster, u->r->target.namespace, &u->without_hooks, err))
         return false;
     if (u->without_hooks)
         return true;
     AUTO(char) occasion = action_occasion(u->r);
-    return hooks_run(&u->r->release, json_at(u->record->content, "hooks"), event, occasion, err) ||
-           error_set_kind(err, err->kind, "%s. To go on without it, add it to spec.hooks.skip",
-                          err->message);
+    return hooks_run(&u->r->target, json_at(u->record->content, "hooks"), event, occasion, err) ||
+           error_append(err, ". To go on without it, add it to spec.hooks.skip");
 }
 
 /* The record's status remembers that these have run: later, what they need is gone. */
@@ -93,12 +94,13 @@ static bool run_pre_hooks(Uninstall *u, Error *err)
     if (u->without_hooks)
         return true;
     record_set_status(u->record, "uninstalling", "Deletion in progress");
-    return records_save(u->r, u->record, history_latest(&u->r->status.history), err);
+    return records_save(&u->r->ledger, u->record, history_latest(&u->r->reporter.status.history),
+                        err);
 }
 
 static bool remove_objects(const Uninstall *u, const Manifest *objects, bool awaits, Error *err)
 {
-    SCOPED(RemovalPlan) plan = {.release = &u->r->release,
+    SCOPED(RemovalPlan) plan = {.release = &u->r->target,
                                 .occasion = OCCASION_UNINSTALL,
                                 .best_effort = u->departure.loses_access};
     if (!removal_plan_make(&plan, objects->items, objects->count, err) ||
@@ -131,21 +133,22 @@ static bool run_post_hooks(Uninstall *u, Error *err)
 static bool delete_bundles(Uninstall *u, Error *err)
 {
     bool are_needed = u->departure.kind == DEPARTURE_ORPHAN_WITH_ALL;
-    return !u->r->records.count || are_needed ||
-           bundle_store_sweep(&u->r->release, &(History){0}, 0, err);
+    return !u->r->ledger.records.count || are_needed ||
+           bundle_store_sweep(&u->r->target, &(History){0}, 0, err);
 }
 
 static bool delete_records(Uninstall *u, Error *err)
 {
-    VECTOR_EACH (head, &u->r->records)
-        if (!record_delete(&u->r->release, head, err))
+    VECTOR_EACH (head, &u->r->ledger.records)
+        if (!record_delete(&u->r->target, head, err))
             return false;
     return true;
 }
 
 static bool leave_crds_to_helm(Uninstall *u, Error *err)
 {
-    return !u->r->records.count || crds_leave_to_helm(u->r, err);
+    return !u->r->ledger.records.count ||
+           crds_leave_to_helm(u->r->cluster, &u->r->target, &u->r->reporter, err);
 }
 
 /* A successor may take them as it would a CRD that the chart had dropped. */
@@ -158,7 +161,7 @@ static bool disown_crds(Uninstall *u, Error *err)
 
 static bool leave_records(Uninstall *u, Error *err)
 {
-    return departure_leave_records(u->r, &u->departure, err);
+    return departure_leave_records(&u->r->target, &u->r->ledger, &u->departure, err);
 }
 
 typedef bool Step(Uninstall *u, Error *err);
@@ -189,15 +192,16 @@ static bool holds_finalizer(const Uninstall *u, const Error *failure)
 
 static void announce(Reconcile *r, const Departure *departure)
 {
-    AUTO(char) release = text_format("Release %s/%s", r->release.namespace, r->release.name);
+    AUTO(char) release = text_format("Release %s/%s", r->target.namespace, r->target.name);
     AUTO(char) successor =
-        departure->successor ? rights_describe_release(r, departure->successor) : NULL;
+        departure->successor ? rights_describe_release(&r->home, departure->successor) : NULL;
     if (departure->kind == DEPARTURE_UNINSTALL)
-        reconcile_event(r, EVENT_NORMAL, "Uninstalled", "%s is uninstalled", release);
+        report_event(&r->reporter, EVENT_NORMAL, "Uninstalled", "%s is uninstalled", release);
     else if (successor)
-        reconcile_event(r, EVENT_NORMAL, "HandedOver", "%s is left to %s", release, successor);
+        report_event(&r->reporter, EVENT_NORMAL, "HandedOver", "%s is left to %s", release,
+                     successor);
     else
-        reconcile_event(r, EVENT_NORMAL, "Orphaned", "%s is left to Helm", release);
+        report_event(&r->reporter, EVENT_NORMAL, "Orphaned", "%s is left to Helm", release);
 }
 
 bool uninstall_observe(Uninstall *u, Error *err)
@@ -214,16 +218,16 @@ bool uninstall_run(Reconcile *r, Error *err)
     SCOPED(Uninstall) u = {.r = r};
     if (!departure_observe(r, &u.departure, err))
         return false;
-    snapshot_series_begin(&r->snapshots, json_text(r->resource, "metadata", "uid"), NULL);
+    snapshot_series_begin(&r->snapshots, json_text(r->home.resource, "metadata", "uid"), NULL);
     for (Step *const *step = steps[u.departure.kind]; *step; step++) {
         if ((*step)(&u, err))
             continue;
-        if (r->outcome.reason == REASON_DEPENDENCY_NOT_READY)
+        if (err->reason == REASON_DEPENDENCY_NOT_READY)
             return false;
         if (holds_finalizer(&u, err))
             return error_wrap(err, "uninstalling");
-        reconcile_event(r, EVENT_WARNING, "LeftBehind", "%s", err->message);
+        report_event(&r->reporter, EVENT_WARNING, "LeftBehind", "%s", err->message);
     }
     announce(r, &u.departure);
-    return finalizer_remove(r, err);
+    return finalizer_remove(&r->reporter, err);
 }

@@ -17,10 +17,10 @@ UnloadedRecord revision_unload(Revision *revision)
                                 text_copy(json_text(record->metadata, "resourceVersion"))};
 }
 
-static bool load_again(Reconcile *r, Revision *revision, UnloadedRecord *unloaded, Error *err)
+static bool load_again(Ledger *ledger, Revision *revision, UnloadedRecord *unloaded, Error *err)
 {
     AUTO(Record) record = NULL;
-    if (!records_load(r, &revision->entry, &record, err))
+    if (!records_load(ledger, &revision->entry, &record, err))
         return false;
     if (!record || !json_text_is(record->metadata, unloaded->resource_version, "resourceVersion"))
         return error_set_kind(err, ERROR_CANCELLED, "its record has changed during the wait");
@@ -29,17 +29,17 @@ static bool load_again(Reconcile *r, Revision *revision, UnloadedRecord *unloade
     return true;
 }
 
-bool revision_reload(Reconcile *r, Revision *revision, UnloadedRecord *unloaded, bool waited,
+bool revision_reload(Ledger *ledger, Revision *revision, UnloadedRecord *unloaded, bool waited,
                      Error *err)
 {
     if (!waited) {
         if (err->kind != ERROR_CANCELLED)
-            load_again(r, revision, unloaded, NULL);
+            load_again(ledger, revision, unloaded, NULL);
         return false;
     }
-    if (load_again(r, revision, unloaded, err))
+    if (load_again(ledger, revision, unloaded, err))
         return true;
-    HistoryEntry *entry = history_latest(&r->status.history);
+    HistoryEntry *entry = history_latest(ledger->history);
     if (entry->stage < STAGE_POST_HOOKS)
         entry->stage++;
     return false;

@@ -13,7 +13,7 @@ typedef struct {
 UnloadedRecord revision_unload(Revision *revision);
 /* `waited` is how the wait went. The record stays NULL if it cannot be read, and the next pass then
  * goes on after a stage that is done. */
-bool revision_reload(Reconcile *r, Revision *revision, UnloadedRecord *unloaded, bool waited,
+bool revision_reload(Ledger *ledger, Revision *revision, UnloadedRecord *unloaded, bool waited,
                      Error *err);
 void unloaded_record_clear(UnloadedRecord *unloaded);
 DEFINE_SCOPED(UnloadedRecord, unloaded_record_clear)

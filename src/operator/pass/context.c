@@ -3,48 +3,13 @@
 #include "keelson/base/log.h"
 #include "keelson/kube/discovery.h"
 #include "pass/host.h"
-#include "pass/redact.h"
 
-enum {
-    /* One long pass between two mishaps does not make them one lasting error. */
-    PATIENT_PASSES = 2,
-};
-
-#define DISCOVERY_AGE SECONDS(2)
-
-/* A plan has no job, and nobody to take turns with. */
-static bool claim_large_slot(void *job, Error *err)
+static Release make_target(Reconcile *r)
 {
-    return !job || job_grow(job, err);
-}
-
-Reconcile *reconcile_new(Operator *shared, Job *job, Json *resource)
-{
-    Reconcile *r = NEW(Reconcile);
-    Spec *spec = spec_read(resource);
-    Json *status = json_detach(resource, "status");
-    Cluster *cluster = &shared->home;
-    *r = (Reconcile){
-        .shared = shared,
-        .job = job,
-        .resource = resource,
-        .spec = spec,
-        .cluster = cluster,
-        .kube = operator_identity(shared, cluster, spec),
-        .home_kube = operator_identity(shared, &shared->home, spec),
-        .own_kube = kube_as(shared->home.kube, NULL, NULL),
-        .budget = {shared->large_share, job && job->large, claim_large_slot, job},
-        .snapshots = {.namespace = spec->namespace, .name = spec->name},
-        .status = status_read(status),
-        .saved = {.status = status_read(status),
-                  .json = status,
-                  .resource_version =
-                      text_copy(json_text(resource, "metadata", "resourceVersion"))},
-        .outcome = {.come_back = NEVER},
-    };
-    r->release = (Release){
-        .kube = r->kube,
-        .budget = job ? &r->budget : NULL,
+    const Spec *spec = r->spec;
+    return (Release){
+        .kube = operator_identity(r->home.shared, r->cluster, spec),
+        .budget = &r->budget,
         .name = spec->release_name,
         .namespace = spec->target_namespace,
         .storage_namespace = spec->storage_namespace,
@@ -52,36 +17,44 @@ Reconcile *reconcile_new(Operator *shared, Job *job, Json *resource)
         .take_ownership = spec->take_ownership,
         .retain = spec->retain,
         .skipped_hooks = &spec->skipped_hooks,
-        .ignored = &spec->ignored,
-        .health_checks = json_at(resource, "spec", "healthChecks"),
+        .ignored = &r->spec->ignored,
+        .health_checks = json_at(r->home.resource, "spec", "healthChecks"),
         .recreation = &r->recreation,
         .needs_updates = &r->needs_updates,
         .snapshots = &r->snapshots,
-        .watches = &cluster->watches,
+        .watches = &r->cluster->watches,
+    };
+}
+
+Reconcile *reconcile_new(Operator *shared, Job *job, const Turns *turns, const ReportSink *sink,
+                         Json *resource)
+{
+    Reconcile *r = NEW(Reconcile);
+    Spec *spec = spec_read(resource);
+    *r = (Reconcile){
+        .spec = spec,
+        .home = home_make(shared, resource, spec),
+        .cluster = &shared->home,
+        .worker = {.job = job, .turns = turns, .timeout = spec->timeout},
+        .budget = {shared->large_share, job->large, worker_claim_large_slot, &r->worker},
+        .snapshots = {.namespace = spec->namespace, .name = spec->name},
+    };
+    r->target = make_target(r);
+    r->reporter = reporter_make(&r->home, sink);
+    r->ledger = (Ledger){
+        .spec = spec,
+        .target = &r->target,
+        .keys = &shared->signing_keys,
+        .history = &r->reporter.status.history,
+        .reporter = &r->reporter,
     };
     host_attach(r);
     return r;
 }
 
-bool reconcile_is_preview(const Reconcile *r)
-{
-    return !r->job;
-}
-
-int reconcile_generation(const Reconcile *r)
-{
-    return (int)json_integer(r->resource, "metadata", "generation");
-}
-
-void reconcile_come_back(Reconcile *r, Milliseconds delay)
-{
-    if (delay < r->outcome.come_back)
-        r->outcome.come_back = delay;
-}
-
 void reconcile_enter(Reconcile *r, Phase phase)
 {
-    metrics_enter_phase(&r->shared->metrics, &r->timer, phase);
+    metrics_enter_phase(&r->home.shared->metrics, &r->timer, phase);
 }
 
 void reconcile_free(Reconcile *r)
@@ -90,74 +63,22 @@ void reconcile_free(Reconcile *r)
         return;
     reconcile_enter(r, r->timer.phase);
     reconcile_unlock(r);
-    json_free(r->resource);
-    spec_free(r->spec);
-    kube_free(r->kube);
-    kube_free(r->home_kube);
-    kube_free(r->own_kube);
-    free(r->tried);
+    ledger_clear(&r->ledger);
+    reporter_clear(&r->reporter);
     recreation_clear(&r->recreation);
-    record_heads_clear(&r->records);
-    text_set_clear(&r->deployed_refs);
-    text_list_clear(&r->warnings);
-    status_clear(&r->status);
-    status_clear(&r->saved.status);
-    json_free(r->saved.json);
-    free(r->saved.resource_version);
-    text_list_clear(&r->secrets);
+    kube_free(r->target.kube);
+    home_clear(&r->home);
+    spec_free(r->spec);
     free(r);
-}
-
-bool reconcile_is_overdue(Reconcile *r)
-{
-    Job *job = r->job;
-    if (reconcile_is_preview(r))
-        return false;
-    if (!job->failing_since)
-        job->failing_since = clock_now();
-    r->outcome.should_pass = true;
-    return job->failures >= PATIENT_PASSES && clock_now() - job->failing_since >= r->spec->timeout;
-}
-
-bool reconcile_fail(Reconcile *r, Reason reason, const Error *err)
-{
-    bool can_expire = reason == REASON_INSTALL_FAILED || reason == REASON_UPGRADE_FAILED ||
-                      reason == REASON_TEST_FAILED;
-    bool passing = err->kind == ERROR_CANCELLED ||
-                   (err->kind == ERROR_UNAVAILABLE && !(can_expire && reconcile_is_overdue(r)));
-    r->outcome.reason = err->kind == ERROR_FORBIDDEN ? REASON_FORBIDDEN
-                        : passing                    ? REASON_PROGRESSING
-                                                     : reason;
-    return false;
-}
-
-Reason reconcile_failure_reason(const Reconcile *r)
-{
-    return record_heads_deployed(&r->records) ? REASON_UPGRADE_FAILED : REASON_INSTALL_FAILED;
-}
-
-void reconcile_event(Reconcile *r, EventType type, const char *reason, const char *format, ...)
-{
-    if (reconcile_is_preview(r))
-        return;
-    SCOPED(Buffer) text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
-    AUTO(char) message = redact(&r->secrets, buffer_text(&text));
-    log_at(type == EVENT_WARNING ? LOG_WARNING : LOG_INFO, reason, "release", r->spec->key,
-           "detail", message);
-    event_record(r->own_kube, r->resource, type, reason, message);
 }
 
 bool reconcile_lock(Reconcile *r, const TextList *crds, Error *err)
 {
     Locks *locks = &r->cluster->locks;
     if (!locks_try(locks, crds)) {
-        job_stall(r->job);
+        worker_stall(&r->worker);
         bool taken = locks_take(locks, crds, err);
-        job_return(r->job);
+        worker_return(&r->worker);
         if (!taken)
             return false;
     }
@@ -173,22 +94,10 @@ void reconcile_unlock(Reconcile *r)
     text_list_clear(&r->locked);
 }
 
-void reconcile_list_own_crds(const Reconcile *r, TextList *names)
+void reconcile_list_own_crds(const Cluster *cluster, const Reporter *reporter, TextList *names)
 {
-    crd_index_names(&r->cluster->crds, r->spec->key, names);
-    VECTOR_EACH (item, &r->status.crds.items)
-        if (text_equal(item->owner, r->spec->key))
+    crd_index_names(&cluster->crds, reporter->spec->key, names);
+    VECTOR_EACH (item, &reporter->status.crds.items)
+        if (text_equal(item->owner, reporter->spec->key))
             text_list_add_once(names, item->name);
-}
-
-bool reconcile_discover(Reconcile *r, Kube *kube, Error *err)
-{
-    Milliseconds refreshed = discovery_refreshed(kube);
-    return (r->job && refreshed > r->job->asked && refreshed > clock_now() - DISCOVERY_AGE) ||
-           discovery_refresh(kube, err);
-}
-
-char *reconcile_path(const Reconcile *r)
-{
-    return kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, r->spec->namespace, r->spec->name);
 }

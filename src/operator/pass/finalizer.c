@@ -10,15 +10,16 @@ enum {
     CARRIED_LIMIT = 2 << 10
 };
 
-bool finalizer_is_on(const Reconcile *r)
+bool finalizer_is_on(const Home *home)
 {
-    return json_has_text(json_at(r->resource, "metadata", "finalizers"), RELEASE_FINALIZER);
+    return json_has_text(json_at(home->resource, "metadata", "finalizers"), RELEASE_FINALIZER);
 }
 
 /* A list is replaced whole, so the patch holds only for the metadata that it was made from. */
-static bool write_finalizers(Reconcile *r, bool present, const char *first_revision, Error *err)
+static bool write_finalizers(Reporter *reporter, bool present, const char *first_revision,
+                             Error *err)
 {
-    Json *metadata = json_at(r->resource, "metadata");
+    Json *metadata = json_at(reporter->home->resource, "metadata");
     AUTO(Json) finalizers = present ? json_build("[%s]", RELEASE_FINALIZER) : json_array();
     JSON_EACH (finalizer, json_at(metadata, "finalizers"))
         if (!text_equal(json_as_text(finalizer), RELEASE_FINALIZER))
@@ -28,61 +29,63 @@ static bool write_finalizers(Reconcile *r, bool present, const char *first_revis
     if (first_revision)
         json_set_text(json_ensure(patch, "metadata", "annotations"), ANNOTATION_FIRST_REVISION,
                       first_revision);
-    AUTO(char) path = reconcile_path(r);
-    AUTO(Json) patched = kube_merge_patch(r->own_kube, path, patch, KUBE_METADATA, err);
+    AUTO(char) path = home_path(reporter->home);
+    AUTO(Json) patched =
+        kube_merge_patch(reporter->home->own_kube, path, patch, KUBE_METADATA, err);
     if (!patched)
         return error_wrap(err, "%s the finalizer", present ? "adding" : "removing");
     json_set(metadata, "finalizers", TAKE(finalizers));
-    text_replace(&r->saved.resource_version, json_text(patched, "metadata", "resourceVersion"));
+    text_replace(&reporter->saved.resource_version,
+                 json_text(patched, "metadata", "resourceVersion"));
     return true;
 }
 
-bool finalizer_add(Reconcile *r, Error *err)
+bool finalizer_add(Reporter *reporter, Error *err)
 {
-    return finalizer_is_on(r) || write_finalizers(r, true, NULL, err);
+    return finalizer_is_on(reporter->home) || write_finalizers(reporter, true, NULL, err);
 }
 
-bool finalizer_remove(Reconcile *r, Error *err)
+bool finalizer_remove(Reporter *reporter, Error *err)
 {
     /* Waits have written the status since the resource was read. */
-    AUTO(char) path = reconcile_path(r);
+    AUTO(char) path = home_path(reporter->home);
     AUTO(Json) current = NULL;
-    if (!kube_find(r->own_kube, path, KUBE_METADATA, &current, err))
+    if (!kube_find(reporter->home->own_kube, path, KUBE_METADATA, &current, err))
         return false;
-    if (!json_equal(json_at(current, "metadata", "uid"), json_at(r->resource, "metadata", "uid")))
+    if (!json_equal(json_at(current, "metadata", "uid"),
+                    json_at(reporter->home->resource, "metadata", "uid")))
         return true;
-    json_set(r->resource, "metadata", json_detach(current, "metadata"));
-    return !finalizer_is_on(r) || write_finalizers(r, false, NULL, err);
+    json_set(reporter->home->resource, "metadata", json_detach(current, "metadata"));
+    return !finalizer_is_on(reporter->home) || write_finalizers(reporter, false, NULL, err);
 }
 
 /* The UID keeps a copy of the resource from taking the entry for its own. */
-static char *carried_text(const Reconcile *r)
+static char *carried_text(const Reporter *reporter)
 {
-    AUTO(Json) entry = shape_write(&history_entry_shape, history_latest(&r->status.history));
-    AUTO(Json) carried =
-        json_build("{'uid': %j, 'entry': %j}", json_at(r->resource, "metadata", "uid"), entry);
+    AUTO(Json) entry = shape_write(&history_entry_shape, history_latest(&reporter->status.history));
+    AUTO(Json) carried = json_build("{'uid': %j, 'entry': %j}",
+                                    json_at(reporter->home->resource, "metadata", "uid"), entry);
     return json_print(carried);
 }
 
-/* Other releases go by the status for CRDs, so one that has any to do with them writes it. */
-bool finalizer_can_carry_history(const Reconcile *r)
+bool finalizer_can_carry_history(const Reporter *reporter)
 {
-    if (finalizer_is_on(r) || r->status.history.count != 1 || r->locked.count)
+    if (finalizer_is_on(reporter->home) || reporter->status.history.count != 1)
         return false;
-    AUTO(char) text = carried_text(r);
+    AUTO(char) text = carried_text(reporter);
     return strlen(text) <= CARRIED_LIMIT;
 }
 
-bool finalizer_add_with_history(Reconcile *r, Error *err)
+bool finalizer_add_with_history(Reporter *reporter, Error *err)
 {
-    AUTO(char) text = carried_text(r);
-    return write_finalizers(r, true, text, err);
+    AUTO(char) text = carried_text(reporter);
+    return write_finalizers(reporter, true, text, err);
 }
 
 /* Zeroed unless there is one. */
-static HistoryEntry carried_entry(const Reconcile *r)
+static HistoryEntry carried_entry(const Home *home)
 {
-    const Json *metadata = json_at(r->resource, "metadata");
+    const Json *metadata = json_at(home->resource, "metadata");
     const char *text = json_text(metadata, "annotations", ANNOTATION_FIRST_REVISION);
     AUTO(Json) carried = json_parse(text, strlen(text), NULL);
     HistoryEntry entry = {0};
@@ -91,15 +94,15 @@ static HistoryEntry carried_entry(const Reconcile *r)
     return entry;
 }
 
-bool finalizer_carries_history(const Reconcile *r)
+bool finalizer_carries_history(const Home *home)
 {
-    SCOPED(HistoryEntry) entry = carried_entry(r);
+    SCOPED(HistoryEntry) entry = carried_entry(home);
     return entry_is_own(&entry);
 }
 
-void finalizer_recover_history(Reconcile *r)
+void finalizer_recover_history(Reporter *reporter)
 {
-    SCOPED(HistoryEntry) entry = carried_entry(r);
+    SCOPED(HistoryEntry) entry = carried_entry(reporter->home);
     if (entry_is_own(&entry))
-        history_add(&r->status.history, TAKE(entry));
+        history_add(&reporter->status.history, TAKE(entry));
 }

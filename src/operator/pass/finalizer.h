@@ -6,16 +6,16 @@
  * Whoever could forge it could as well change the spec. */
 #pragma once
 
-#include "pass/context.h"
+#include "pass/reporter.h"
 
-bool finalizer_is_on(const Reconcile *r);
-bool finalizer_add(Reconcile *r, Error *err);
-bool finalizer_remove(Reconcile *r, Error *err);
+bool finalizer_is_on(const Home *home);
+bool finalizer_add(Reporter *reporter, Error *err);
+bool finalizer_remove(Reporter *reporter, Error *err);
 
 /* Whether the history, with its newest entry not yet saved, can go with the finalizer. */
-bool finalizer_can_carry_history(const Reconcile *r);
-bool finalizer_add_with_history(Reconcile *r, Error *err);
+bool finalizer_can_carry_history(const Reporter *reporter);
+bool finalizer_add_with_history(Reporter *reporter, Error *err);
 /* Whether the annotation has an entry for this very resource. */
-bool finalizer_carries_history(const Reconcile *r);
-/* Puts such an entry back in `r->status`, after a pass that was cut short. */
-void finalizer_recover_history(Reconcile *r);
+bool finalizer_carries_history(const Home *home);
+/* Puts such an entry back in the status, after a pass that was cut short. */
+void finalizer_recover_history(Reporter *reporter);

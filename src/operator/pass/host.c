@@ -11,23 +11,20 @@ enum {
 static bool pause_release(void *argument, const char *awaited, Milliseconds duration, Error *err)
 {
     Reconcile *r = argument;
-    return report_progress(r, err, "Waiting for %s", awaited) && job_pause(r->job, duration, err);
+    return report_progress(&r->reporter, err, "Waiting for %s", awaited) &&
+           worker_pause(&r->worker, duration, err);
 }
 
 static void wake(void *argument)
 {
     const Reconcile *r = argument;
-    job_wake(r->job);
-}
-
-static void hear_request(void *argument, bool writes, bool begins)
-{
-    (begins ? job_begin_request : job_end_request)(argument, writes);
+    worker_wake(&r->worker);
 }
 
 static void notify(void *argument, EventType type, const char *reason, const char *message)
 {
-    reconcile_event(argument, type, reason, "%s", message);
+    Reconcile *r = argument;
+    report_event(&r->reporter, type, reason, "%s", message);
 }
 
 static void list_crds(void *argument, TextList *names)
@@ -38,12 +35,14 @@ static void list_crds(void *argument, TextList *names)
 
 static bool had_hook(void *argument, const Json *object, bool *had, Error *err)
 {
-    return records_had_hook(argument, object, had, err);
+    Reconcile *r = argument;
+    return records_had_hook(&r->ledger, object, had, err);
 }
 
 static bool has_deployed(void *argument, const char *ref, bool *has, Error *err)
 {
-    return records_have_deployed(argument, ref, has, err);
+    Reconcile *r = argument;
+    return records_have_deployed(&r->ledger, ref, has, err);
 }
 
 /* It tells no more than the OpenAPI document, which any user may read, but which lags. */
@@ -63,11 +62,13 @@ static void hear_warning(void *argument, const char *subject, const char *warnin
 {
     Reconcile *r = argument;
     AUTO(char) message = text_format("%s: %s", subject, warning);
-    if (r->warnings.count == WARNING_LIMIT || text_list_has(&r->warnings, message))
+    if (r->reporter.warnings.count == WARNING_LIMIT ||
+        text_list_has(&r->reporter.warnings, message))
         return;
-    text_list_add(&r->warnings, message);
-    reconcile_event(r, EVENT_WARNING, "APIWarning", "%s%s", message,
-                    r->warnings.count == WARNING_LIMIT ? ". Further warnings are left out" : "");
+    text_list_add(&r->reporter.warnings, message);
+    report_event(&r->reporter, EVENT_WARNING, "APIWarning", "%s%s", message,
+                 r->reporter.warnings.count == WARNING_LIMIT ? ". Further warnings are left out"
+                                                             : "");
 }
 
 static const ReleaseHost host = {
@@ -82,12 +83,10 @@ static const ReleaseHost host = {
 
 void host_attach(Reconcile *r)
 {
-    r->release.host = &host;
-    r->release.argument = r;
-    kube_on_warning(r->kube, hear_warning, r);
-    if (reconcile_is_preview(r))
-        return;
-    kube_on_request(r->kube, hear_request, r->job);
-    kube_on_request(r->home_kube, hear_request, r->job);
-    kube_on_request(r->own_kube, hear_request, r->job);
+    r->target.host = &host;
+    r->target.argument = r;
+    kube_on_warning(r->target.kube, hear_warning, r);
+    worker_attach(&r->worker, r->target.kube);
+    worker_attach(&r->worker, r->home.kube);
+    worker_attach(&r->worker, r->home.own_kube);
 }

@@ -3,5 +3,5 @@
 
 #include "pass/context.h"
 
-/* Connects the pass's release and its two identities to the pass. */
+/* Connects the pass's release and its identities to the pass. */
 void host_attach(Reconcile *r);

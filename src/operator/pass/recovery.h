@@ -4,10 +4,10 @@
 
 #include "pass/context.h"
 
-/* Fills `r->status` from the signed records in `r->records`, or else from the annotation that came
- * with the finalizer. Does nothing if there is a history. */
-bool recovery_run(Reconcile *r, Error *err);
+/* Fills the status from the signed records in the ledger's `records`, or else from the annotation
+ * that came with the finalizer. Does nothing if there is a history. */
+bool recovery_run(Ledger *ledger, Worker *worker, Error *err);
 
 /* Whether the record of the latest entry is signed as deployed, though the status does not say so
  * yet. */
-bool recovery_finds_deployed(const Reconcile *r);
+bool recovery_finds_deployed(const Ledger *ledger);

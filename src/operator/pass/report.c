@@ -1,5 +1,6 @@
 #include "pass/report.h"
 
+#include "keelson/base/log.h"
 #include "keelson/loop/retry.h"
 #include "pass/finalizer.h"
 #include "pass/redact.h"
@@ -8,170 +9,209 @@ enum {
     MESSAGE_LIMIT = 16 << 10
 };
 
-static void put_condition(Reconcile *r, const char *type, bool holds, const char *reason,
+static void put_condition(Reporter *reporter, const char *type, bool holds, const char *reason,
                           const char *message)
 {
     const char *value = holds ? "True" : "False";
-    const Condition *saved = status_condition(&r->saved.status, type);
+    const Condition *saved = status_condition(&reporter->saved.status, type);
     bool stays = saved && text_equal(saved->status, value);
     Timestamp now = clock_timestamp();
-    AUTO(char) redacted = redact(&r->secrets, message);
-    status_put_condition(&r->status, (Condition){
-                                         .type = text_copy(type),
-                                         .status = text_copy(value),
-                                         .reason = text_copy(reason),
-                                         .message = text_printable(redacted, MESSAGE_LIMIT),
-                                         .generation = reconcile_generation(r),
-                                         .since = text_copy(stays ? saved->since : now.text),
-                                     });
+    AUTO(char) redacted = redact(&reporter->secrets, message);
+    status_put_condition(&reporter->status, (Condition){
+                                                .type = text_copy(type),
+                                                .status = text_copy(value),
+                                                .reason = text_copy(reason),
+                                                .message = text_printable(redacted, MESSAGE_LIMIT),
+                                                .generation = home_generation(reporter->home),
+                                                .since = text_copy(stays ? saved->since : now.text),
+                                            });
 }
 
 /* By the conventions of kstatus these are present only while they hold. */
-static void put_abnormal(Reconcile *r, const char *type, bool holds, const char *reason,
+static void put_abnormal(Reporter *reporter, const char *type, bool holds, const char *reason,
                          const char *message)
 {
     if (holds)
-        put_condition(r, type, true, reason, message);
+        put_condition(reporter, type, true, reason, message);
     else
-        status_remove_condition(&r->status, type);
+        status_remove_condition(&reporter->status, type);
 }
 
-static bool is_news(const Reconcile *r, const char *type)
+static bool is_news(const Reporter *reporter, const char *type)
 {
-    return !text_equal(status_message(&r->status, type), status_message(&r->saved.status, type));
+    return !text_equal(status_message(&reporter->status, type),
+                       status_message(&reporter->saved.status, type));
 }
 
-void report_condition(Reconcile *r, const char *type, Reason reason, const char *message)
+void report_condition(Reporter *reporter, const char *type, Reason reason, const char *message)
 {
-    put_condition(r, type, reason == REASON_SUCCEEDED, reason_name(reason), message);
+    put_condition(reporter, type, reason == REASON_SUCCEEDED, reason_name(reason), message);
 }
 
-bool report_failure(Reconcile *r, const char *type, const Error *err)
+bool report_failure(Reporter *reporter, const char *type, Error *err)
 {
-    if (r->outcome.reason == REASON_PROGRESSING)
-        reconcile_fail(r, REASON_PROGRESSING, err);
-    report_condition(r, type, r->outcome.reason, err->message);
+    err->reason = (int)reason_of(err);
+    report_condition(reporter, type, reason_of(err), err->message);
     return false;
 }
 
-bool report_drift(Reconcile *r, const char *objects)
+bool report_drift(Reporter *reporter, const char *objects)
 {
-    put_abnormal(r, CONDITION_DRIFTED, *objects, "DriftDetected", objects);
-    return is_news(r, CONDITION_DRIFTED);
+    put_abnormal(reporter, CONDITION_DRIFTED, *objects, "DriftDetected", objects);
+    return is_news(reporter, CONDITION_DRIFTED);
 }
 
-void report_source(Reconcile *r, const Error *failure)
+void report_source(Reporter *reporter, const Error *failure)
 {
     if (!failure) {
-        report_condition(r, CONDITION_SOURCE_READY, REASON_SUCCEEDED, "The source has answered");
+        report_condition(reporter, CONDITION_SOURCE_READY, REASON_SUCCEEDED,
+                         "The source has answered");
         return;
     }
-    bool is_pending = failure->kind == ERROR_CONFLICT;
+    bool is_pending = failure->cause == CAUSE_SOURCE_PENDING;
     const char *reason = is_pending ? reason_name(REASON_PROGRESSING) : "SourceUnavailable";
-    const Condition *before = status_condition(&r->saved.status, CONDITION_SOURCE_READY);
+    const Condition *before = status_condition(&reporter->saved.status, CONDITION_SOURCE_READY);
     if (!is_pending && before && !text_equal(before->reason, reason))
-        reconcile_event(r, EVENT_WARNING, reason, "%s", failure->message);
-    put_condition(r, CONDITION_SOURCE_READY, false, reason, failure->message);
+        report_event(reporter, EVENT_WARNING, reason, "%s", failure->message);
+    put_condition(reporter, CONDITION_SOURCE_READY, false, reason, failure->message);
 }
 
-static void set_reconciling(Reconcile *r, bool holds, const char *message)
+static void set_reconciling(Reporter *reporter, bool holds, const char *message)
 {
-    put_abnormal(r, CONDITION_RECONCILING, holds, reason_name(REASON_PROGRESSING), message);
+    put_abnormal(reporter, CONDITION_RECONCILING, holds, reason_name(REASON_PROGRESSING), message);
 }
 
-static void set_ready(Reconcile *r, Reason reason, const char *message)
+static void set_ready(Reporter *reporter, Reason reason, const char *message)
 {
-    bool stalls = reason_stalls(reason) || r->outcome.out_of_retries;
-    report_condition(r, CONDITION_READY, reason, message);
-    put_abnormal(r, CONDITION_STALLED, stalls, reason_name(reason), message);
-    set_reconciling(r, !stalls && reason != REASON_SUCCEEDED, message);
+    bool stalls = reason_stalls(reason) || reporter->outcome.out_of_retries;
+    report_condition(reporter, CONDITION_READY, reason, message);
+    put_abnormal(reporter, CONDITION_STALLED, stalls, reason_name(reason), message);
+    set_reconciling(reporter, !stalls && reason != REASON_SUCCEEDED, message);
 }
 
-void report_retry(Reconcile *r, const Failures *failures)
+void report_retry(Reporter *reporter, const Failures *failures)
 {
-    const Condition *ready = status_condition(&r->status, CONDITION_READY);
+    const Condition *ready = status_condition(&reporter->status, CONDITION_READY);
     if (!ready || !text_equal(ready->reason, reason_name(failures->reason)))
-        set_ready(r, failures->reason, text_or_empty(failures->message));
-    r->progress = PROGRESS_IN_RECONCILING;
+        set_ready(reporter, failures->reason, text_or_empty(failures->message));
+    reporter->progress = PROGRESS_IN_RECONCILING;
 }
 
-static Json *patch_status(const Reconcile *r, const char *path, const Json *status, Error *err)
+static Json *patch_status(const Reporter *reporter, const char *path, const Json *status,
+                          Error *err)
 {
     AUTO(char) status_path = text_format("%s/status", path);
     AUTO(Json) patch =
         json_build("[{'op': 'replace', 'path': '/metadata/resourceVersion', 'value': %s},"
                    " {'op': 'add', 'path': '/status', 'value': %j}]",
-                   r->saved.resource_version, status);
-    return kube_json_patch(r->own_kube, status_path, patch, err);
+                   reporter->saved.resource_version, status);
+    return kube_json_patch(reporter->home->own_kube, status_path, patch, err);
 }
 
 /* The spec may have changed meanwhile, but not the status: what another leader or shard has put in
  * the history must not be written over. */
-static Json *replace_status(Reconcile *r, const Json *status, Error *err)
+static Json *replace_status(Reporter *reporter, const Json *status, Error *err)
 {
-    AUTO(char) path = reconcile_path(r);
+    AUTO(char) path = home_path(reporter->home);
     for (Retry retry = {0};;) {
-        Json *saved = patch_status(r, path, status, err);
+        Json *saved = patch_status(reporter, path, status, err);
         if (saved || err->kind != ERROR_CONFLICT || !retry_allows(&retry))
             return saved;
-        AUTO(Json) live = kube_get(r->own_kube, path, 0, err);
+        AUTO(Json) live = kube_get(reporter->home->own_kube, path, 0, err);
         if (!live)
             return NULL;
         if (!json_equal(json_at(live, "metadata", "uid"),
-                        json_at(r->resource, "metadata", "uid")) ||
-            !json_equal(json_at(live, "status"), r->saved.json)) {
+                        json_at(reporter->home->resource, "metadata", "uid")) ||
+            !json_equal(json_at(live, "status"), reporter->saved.json)) {
             error_set(err, "it has changed since it was read");
             return NULL;
         }
-        text_replace(&r->saved.resource_version, json_text(live, "metadata", "resourceVersion"));
+        text_replace(&reporter->saved.resource_version,
+                     json_text(live, "metadata", "resourceVersion"));
     }
 }
 
-bool report_save(Reconcile *r, Error *err)
+static bool write_status(Reporter *reporter, const Json *status, Error *err)
 {
-    r->status.observed_generation = reconcile_generation(r);
-    AUTO(Json) status = status_to_json(&r->status);
-    if (reconcile_is_preview(r) || json_equal(status, r->saved.json))
-        return true;
-    if (!operator_has_charge_of(r->shared, r->spec->key))
+    if (!operator_has_charge_of(reporter->home->shared, reporter->spec->key))
         return error_set_kind(err, ERROR_CANCELLED, "it is gone, or is another shard's");
 
     SCOPED(Error) failure = {0};
-    bool is_active = !r->spec->suspend && !json_at(r->resource, "metadata", "deletionTimestamp");
-    AUTO(Json) saved =
-        !is_active || finalizer_add(r, &failure) ? replace_status(r, status, &failure) : NULL;
+    bool is_active = !reporter->spec->suspend &&
+                     !json_at(reporter->home->resource, "metadata", "deletionTimestamp");
+    AUTO(Json) saved = !is_active || finalizer_add(reporter, &failure)
+                           ? replace_status(reporter, status, &failure)
+                           : NULL;
     /* Whatever the cause, it is not the chart's. */
     if (!saved)
         return error_set_kind(err,
                               failure.kind == ERROR_CANCELLED ? ERROR_CANCELLED : ERROR_UNAVAILABLE,
                               "writing the status: %s", failure.message);
-    text_replace(&r->saved.resource_version, json_text(saved, "metadata", "resourceVersion"));
-    if (release_cache_find(&r->shared->releases, r->spec->key))
-        operator_see_release(r->shared, saved);
-    json_free(r->saved.json);
-    status_clear(&r->saved.status);
-    r->saved.json = json_detach(saved, "status");
-    r->saved.status = status_read(r->saved.json);
+    text_replace(&reporter->saved.resource_version,
+                 json_text(saved, "metadata", "resourceVersion"));
+    if (release_cache_find(&reporter->home->shared->releases, reporter->spec->key))
+        operator_see_release(reporter->home->shared, saved);
+    json_free(reporter->saved.json);
+    status_clear(&reporter->saved.status);
+    reporter->saved.json = json_detach(saved, "status");
+    reporter->saved.status = status_read(reporter->saved.json);
     return true;
 }
 
-bool report_progress(Reconcile *r, Error *err, const char *format, ...)
+static void record_event(const Home *home, EventType type, const char *reason, const char *message)
+{
+    log_at(type == EVENT_WARNING ? LOG_WARNING : LOG_INFO, reason, "release", home->spec->key,
+           "detail", message);
+    event_record(home->own_kube, home->resource, type, reason, message);
+}
+
+const ReportSink report_to_cluster = {.write_status = write_status, .record_event = record_event};
+const ReportSink report_to_nobody = {0};
+
+bool report_save(Reporter *reporter, Error *err)
+{
+    reporter->status.observed_generation = home_generation(reporter->home);
+    AUTO(Json) status = status_to_json(&reporter->status);
+    if (!reporter->sink->write_status || json_equal(status, reporter->saved.json))
+        return true;
+    return reporter->sink->write_status(reporter, status, err);
+}
+
+void report_event(Reporter *reporter, EventType type, const char *reason, const char *format, ...)
+{
+    SCOPED(Buffer) text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    AUTO(char) message = redact(&reporter->secrets, buffer_text(&text));
+    if (reporter->sink->record_event)
+        reporter->sink->record_event(reporter->home, type, reason, message);
+}
+
+void report_come_back(Reporter *reporter, Milliseconds delay)
+{
+    if (delay < reporter->outcome.come_back)
+        reporter->outcome.come_back = delay;
+}
+
+bool report_progress(Reporter *reporter, Error *err, const char *format, ...)
 {
     SCOPED(Buffer) message = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&message, format, arguments);
     va_end(arguments);
-    if (r->progress == PROGRESS_IN_RECONCILING)
-        set_reconciling(r, true, buffer_text(&message));
-    else if (r->progress == PROGRESS_IN_READY)
-        set_ready(r, REASON_PROGRESSING, buffer_text(&message));
-    return report_save(r, err);
+    if (reporter->progress == PROGRESS_IN_RECONCILING)
+        set_reconciling(reporter, true, buffer_text(&message));
+    else if (reporter->progress == PROGRESS_IN_READY)
+        set_ready(reporter, REASON_PROGRESSING, buffer_text(&message));
+    return report_save(reporter, err);
 }
 
-static char *describe_success(const Reconcile *r)
+static char *describe_success(const Reporter *reporter)
 {
-    const Status *status = &r->status;
+    const Status *status = &reporter->status;
     const char *released = status_message(status, CONDITION_RELEASED);
     if (!route_goes_on(status))
         return text_copy(released);
@@ -181,29 +221,31 @@ static char *describe_success(const Reconcile *r)
         status->crds.migration.crd ? ". The next follows once its storage is migrated" : "");
 }
 
-static char *describe_failure(const Reconcile *r, const Error *failure)
+static char *describe_failure(const Reporter *reporter, const Error *failure)
 {
-    return r->tried ? text_format("%s: %s", r->tried, failure->message)
-                    : text_copy(failure->message);
+    return reporter->tried ? text_format("%s: %s", reporter->tried, failure->message)
+                           : text_copy(failure->message);
 }
 
-bool report_outcome(Reconcile *r, const Error *failure, Error *err)
+bool report_outcome(Reporter *reporter, const Error *failure, Error *err)
 {
-    if (failure && r->outcome.reason == REASON_PROGRESSING)
-        reconcile_fail(r, REASON_PROGRESSING, failure);
-    if (!failure)
-        r->outcome.reason = route_goes_on(&r->status) ? REASON_PROGRESSING : REASON_SUCCEEDED;
-    r->progress = failure ? PROGRESS_IN_READY : PROGRESS_NOWHERE;
-    text_replace(&r->status.last_handled_reconcile,
-                 json_text(r->resource, "metadata", "annotations", ANNOTATION_RECONCILE));
+    if (failure)
+        reporter->outcome.reason = reason_of(failure);
+    else
+        reporter->outcome.reason =
+            route_goes_on(&reporter->status) ? REASON_PROGRESSING : REASON_SUCCEEDED;
+    reporter->progress = failure ? PROGRESS_IN_READY : PROGRESS_NOWHERE;
+    text_replace(
+        &reporter->status.last_handled_reconcile,
+        json_text(reporter->home->resource, "metadata", "annotations", ANNOTATION_RECONCILE));
 
-    AUTO(char) message = failure ? describe_failure(r, failure) : describe_success(r);
-    set_ready(r, r->outcome.reason, message);
-    bool announces = is_news(r, CONDITION_READY);
-    if (!report_save(r, err))
+    AUTO(char) message = failure ? describe_failure(reporter, failure) : describe_success(reporter);
+    set_ready(reporter, reporter->outcome.reason, message);
+    bool announces = is_news(reporter, CONDITION_READY);
+    if (!report_save(reporter, err))
         return false;
     if (announces)
-        reconcile_event(r, failure ? EVENT_WARNING : EVENT_NORMAL, reason_name(r->outcome.reason),
-                        "%s", message);
+        report_event(reporter, failure ? EVENT_WARNING : EVENT_NORMAL,
+                     reason_name(reporter->outcome.reason), "%s", message);
     return true;
 }

@@ -27,22 +27,24 @@ static char *text_of(const HistoryEntry *entry, const RetainedObjects *retained)
     return retained ? text_of(entry, NULL) : NULL;
 }
 
-RecordStamp signature_stamp(const Reconcile *r, const char *owner, const HistoryEntry *entry)
+RecordStamp signature_stamp(const Ledger *ledger, const char *owner, const HistoryEntry *entry)
 {
     RecordStamp stamp = {.owner = text_copy(owner)};
-    AUTO(char) text = entry_is_own(entry) ? text_of(entry, &r->status.retained) : NULL;
+    AUTO(char) text =
+        entry_is_own(entry) ? text_of(entry, &ledger->reporter->status.retained) : NULL;
     if (!text)
         return stamp;
-    AUTO(char) message = message_of(&r->release, owner, entry->revision, text);
-    stamp.signature = signing_keys_sign(&r->shared->signing_keys, message);
+    AUTO(char) message = message_of(ledger->target, owner, entry->revision, text);
+    stamp.signature = signing_keys_sign(ledger->keys, message);
     stamp.status = stamp.signature ? TAKE(text) : NULL;
     return stamp;
 }
 
-SignatureState signature_read(const Reconcile *r, const RecordHead *head, Status *signed_status)
+SignatureState signature_read(const Ledger *ledger, const RecordHead *head, Status *signed_status)
 {
-    AUTO(char) message = message_of(&r->release, r->spec->key, head->revision, head->signed_status);
-    SignatureState state = signing_keys_verify(&r->shared->signing_keys, message, head->signature);
+    AUTO(char) message =
+        message_of(ledger->target, ledger->spec->key, head->revision, head->signed_status);
+    SignatureState state = signing_keys_verify(ledger->keys, message, head->signature);
     if (state != SIGNATURE_VALID)
         return state;
     AUTO(Json) json = json_parse(head->signed_status, strlen(head->signed_status), NULL);
@@ -50,11 +52,11 @@ SignatureState signature_read(const Reconcile *r, const RecordHead *head, Status
     return signed_status->history.count == 1 ? SIGNATURE_VALID : SIGNATURE_INVALID;
 }
 
-bool signature_is_behind(const Reconcile *r, const RecordHead *head, const HistoryEntry *entry)
+bool signature_is_behind(const Ledger *ledger, const RecordHead *head, const HistoryEntry *entry)
 {
     SCOPED(Status) signed_status = {0};
-    if (signature_read(r, head, &signed_status) == SIGNATURE_VALID)
+    if (signature_read(ledger, head, &signed_status) == SIGNATURE_VALID)
         return entry_is_deployed(entry) && signed_status.history.items->stage < entry->stage;
-    SCOPED(RecordStamp) stamp = signature_stamp(r, r->spec->key, entry);
+    SCOPED(RecordStamp) stamp = signature_stamp(ledger, ledger->spec->key, entry);
     return stamp.signature != NULL;
 }

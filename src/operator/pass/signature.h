@@ -2,13 +2,13 @@
  * the digests of the record and the bundle, so the signature covers those too. */
 #pragma once
 
-#include "pass/context.h"
+#include "pass/ledger.h"
 
 /* For the ChartRelease `owner`, which is "NAMESPACE/NAME". It is unsigned if `entry` is NULL or
  * Helm's, or if there is no key. */
-RecordStamp signature_stamp(const Reconcile *r, const char *owner, const HistoryEntry *entry);
+RecordStamp signature_stamp(const Ledger *ledger, const char *owner, const HistoryEntry *entry);
 
 /* If it is valid, `*signed_status` gets the entry as its history, and the retained objects. */
-SignatureState signature_read(const Reconcile *r, const RecordHead *head, Status *signed_status);
+SignatureState signature_read(const Ledger *ledger, const RecordHead *head, Status *signed_status);
 /* Whether a restore would find less than `entry` says, and a key is at hand to mend that. */
-bool signature_is_behind(const Reconcile *r, const RecordHead *head, const HistoryEntry *entry);
+bool signature_is_behind(const Ledger *ledger, const RecordHead *head, const HistoryEntry *entry);

@@ -2,7 +2,6 @@
 
 #include "crds/phase.h"
 #include "keelson/release/health.h"
-#include "pass/dependencies.h"
 #include "pass/records.h"
 #include "pass/recovery.h"
 #include "reconcile/steps.h"
@@ -22,42 +21,50 @@ static bool is_unrequested(const Status *status, ReleaseState state, const Histo
 static bool observe(Reconcile *r, Inputs *inputs, ReleaseDecision *decision, Revision *revision,
                     Error *err)
 {
-    if (!reconcile_discover(r, r->kube, err) || !records_list(r, err))
+    if (!worker_discover(&r->worker, r->target.kube, err) || !records_list(&r->ledger, err))
         return false;
-    if (!takeover_check_owner(r, err) || !recovery_run(r, err))
+    if (!takeover_check_owner(&r->home, &r->target, &r->ledger, err) ||
+        !recovery_run(&r->ledger, &r->worker, err))
         return false;
     if (!steps_choose(r, inputs, err))
         return false;
-    AUTO(char) request = release_request(r->resource);
-    ReleaseObservation seen = revision_observe_records(r, request);
+    AUTO(char) request = release_request(r->home.resource);
+    ReleaseObservation seen = revision_observe_records(&r->ledger, request);
     if (!revision_observe(r, inputs->digest.text, &seen, revision, err))
         return false;
     *decision = release_decide(&seen);
     return true;
 }
 
-bool prepare_revision(Reconcile *r, Inputs *inputs, Revision *revision, Error *err)
+bool prepare_decide(Reconcile *r, Inputs *inputs, Revision *revision, ReleaseDecision *decision,
+                    Error *err)
 {
-    ReleaseDecision decision = {0};
     reconcile_enter(r, PHASE_LOAD);
-    if (!health_checks_compile(&r->release, err))
-        return reconcile_fail(r, REASON_HEALTH_CHECK_INVALID, err);
-    if (!inputs_load(r, inputs, err) || !observe(r, inputs, &decision, revision, err))
-        return false;
-    bool renders = release_action_renders(decision.action);
-    bool begins =
-        renders || (decision.action == ACTION_RESUME && revision->entry.stage == STAGE_PRE_HOOKS);
-    if (begins && !reconcile_is_preview(r) && !dependencies_check(r, err))
-        return false;
-    if (!renders)
+    if (!health_checks_compile(&r->target, err))
+        return reason_give(REASON_HEALTH_CHECK_INVALID, err);
+    return inputs_load(&r->home, &r->reporter, &r->worker, inputs, err) &&
+           observe(r, inputs, decision, revision, err);
+}
+
+bool prepare_begins_revision(ReleaseDecision decision, const Revision *revision)
+{
+    return release_action_renders(decision.action) ||
+           (decision.action == ACTION_RESUME && revision->entry.stage == STAGE_PRE_HOOKS);
+}
+
+bool prepare_render(Reconcile *r, Inputs *inputs, ReleaseDecision decision, Revision *revision,
+                    Error *err)
+{
+    if (!release_action_renders(decision.action))
         return true;
 
     reconcile_enter(r, PHASE_RENDER);
     revision_clear(revision);
     if (!steps_check_route(r, inputs, err) || !revision_render(r, inputs, revision, err))
-        return crd_phase_explain_render(r, err);
-    revision->entry.unrequested = is_unrequested(&r->status, decision.state, &revision->entry);
-    return steps_check_version(r, revision, err);
+        return crd_phase_explain_render(&r->home, err);
+    revision->entry.unrequested =
+        is_unrequested(&r->reporter.status, decision.state, &revision->entry);
+    return steps_check_version(&r->reporter, revision, err);
 }
 
 bool prepare_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err)

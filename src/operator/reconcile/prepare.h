@@ -4,9 +4,15 @@
 #include "keelson/crd/plan.h"
 #include "revision/revision.h"
 
-/* Loads the inputs, observes the release and decides. `revision` gets the stored revision, or a new
- * render if the decision calls for one. */
-bool prepare_revision(Reconcile *r, Inputs *inputs, Revision *revision, Error *err);
+/* Loads the inputs, observes the release and decides. `revision` gets the stored revision, unless
+ * the decision rules it out. */
+bool prepare_decide(Reconcile *r, Inputs *inputs, Revision *revision, ReleaseDecision *decision,
+                    Error *err);
+/* After that: whether nothing of the revision is applied yet, so that spec.dependsOn holds it. */
+bool prepare_begins_revision(ReleaseDecision decision, const Revision *revision);
+/* Puts a new render in `revision`, if the decision calls for one. */
+bool prepare_render(Reconcile *r, Inputs *inputs, ReleaseDecision decision, Revision *revision,
+                    Error *err);
 
 /* Plans the CRDs, and checks a new revision's objects. This is the last chance to refuse with
  * nothing written. */

@@ -9,6 +9,7 @@
 #include "deploy/release_phase.h"
 #include "deploy/uninstall.h"
 #include "keelson/base/log.h"
+#include "pass/dependencies.h"
 #include "pass/finalizer.h"
 #include "pass/records.h"
 #include "pass/report.h"
@@ -19,16 +20,29 @@
 
 enum {
     /* A failing pass is not repeated so often that it takes more than this share of a worker. */
-    DUTY_DIVISOR = 10
+    DUTY_DIVISOR = 10,
+    /* A backup tool may create the ChartRelease a moment before its records or the key. */
+    RESTORE_SECONDS = 10,
 };
 
 static const JobOutcome finished = {false, NEVER};
 static const JobOutcome try_again = {true, SECONDS(30)};
 
+/* How far converge() has come. */
+typedef struct {
+    bool has_revision;
+    bool needs_new_revision;
+} Convergence;
+
 static bool load_revision(Reconcile *r, Revision *revision, Error *err)
 {
-    SCOPED(Inputs) inputs = {0};
-    return prepare_revision(r, &inputs, revision, err);
+    SCOPED(Inputs) inputs = {.outlasts_outage = true};
+    ReleaseDecision decision = {0};
+    if (!prepare_decide(r, &inputs, revision, &decision, err))
+        return false;
+    if (prepare_begins_revision(decision, revision) && !dependencies_check(&r->home, err))
+        return false;
+    return prepare_render(r, &inputs, decision, revision, err);
 }
 
 /* Sets `*held_up` if a new revision is refused, with nothing written. */
@@ -53,7 +67,7 @@ static bool run_crd_phase(Reconcile *r, Revision *revision, TextList *unmigrated
     if (revision_is_new(revision) && !revision_store(r, revision, err))
         return false;
     /* Others go by this release's status, so it has to be current before they get the CRDs. */
-    if (r->locked.count && crds_report_is_unsaved(r) && !report_save(r, err))
+    if (r->locked.count && crds_report_is_unsaved(&r->reporter) && !report_save(&r->reporter, err))
         return false;
     reconcile_unlock(r);
     crd_bundle_clear(&revision->bundle);
@@ -62,11 +76,12 @@ static bool run_crd_phase(Reconcile *r, Revision *revision, TextList *unmigrated
 
 /* Brings the cluster in line with the spec: CRDs first, then the release, then the CRDs that had to
  * wait for it. */
-static bool converge(Reconcile *r, Error *err)
+static bool converge(Reconcile *r, Convergence *reached, Error *err)
 {
     SCOPED(Revision) revision = {0};
     SCOPED(TextList) unmigrated = {0};
-    bool held_up = !load_revision(r, &revision, err);
+    reached->has_revision = load_revision(r, &revision, err);
+    bool held_up = !reached->has_revision;
     if (held_up || !run_crd_phase(r, &revision, &unmigrated, &held_up, err)) {
         revision_clear(&revision);
         if (held_up)
@@ -74,26 +89,16 @@ static bool converge(Reconcile *r, Error *err)
         return false;
     }
     reconcile_enter(r, PHASE_RELEASE);
-    if (!release_phase_run(r, &revision, err))
+    if (!release_phase_run(r, &revision, &reached->needs_new_revision, err))
         return false;
+    if (reached->needs_new_revision)
+        return true;
     if (!crds_retire_dropped(r, err))
         return false;
     if (!crds_migrate_converted(r, &unmigrated, err))
         return false;
-    steps_note_done(r);
+    steps_note_done(&r->reporter);
     return true;
-}
-
-/* A rollback that an older release of Keelson made does not say which request it answered. */
-static void date_rollback(Reconcile *r)
-{
-    HistoryEntry *latest = history_latest(&r->status.history);
-    if (!latest || latest->operation != OPERATION_ROLLBACK || latest->request)
-        return;
-    const char *mark = json_text(r->resource, "metadata", "annotations", ANNOTATION_RECONCILE);
-    bool is_handled = r->status.observed_generation == reconcile_generation(r) &&
-                      text_equal(text_or_empty(r->status.last_handled_reconcile), mark);
-    latest->request = is_handled ? release_request(r->resource) : text_copy("earlier");
 }
 
 static Milliseconds earliest(Milliseconds a, Milliseconds b)
@@ -102,11 +107,10 @@ static Milliseconds earliest(Milliseconds a, Milliseconds b)
 }
 
 /* For an error that no step has given a reason. */
-static bool is_stuck_deploying(Reconcile *r)
+static bool is_stuck(Reporter *reporter, Worker *worker, const Error *failure)
 {
-    return r->outcome.reason == REASON_PROGRESSING && r->outcome.come_back == NEVER &&
-           (r->timer.phase == PHASE_CRDS || r->timer.phase == PHASE_RELEASE) &&
-           reconcile_is_overdue(r);
+    return failure->reason == REASON_PROGRESSING && reporter->outcome.come_back == NEVER &&
+           worker_is_overdue(worker);
 }
 
 static Milliseconds interval_of(const Spec *spec)
@@ -114,10 +118,11 @@ static Milliseconds interval_of(const Spec *spec)
     return spec->interval > SECONDS(1) ? spec->interval : SECONDS(1);
 }
 
-static JobOutcome schedule(const Reconcile *r, bool failed, Milliseconds took)
+static JobOutcome schedule(const Reporter *reporter, const Worker *worker, bool failed,
+                           Milliseconds took)
 {
-    const Outcome *outcome = &r->outcome;
-    Milliseconds latest = earliest(interval_of(r->spec), outcome->come_back);
+    const Outcome *outcome = &reporter->outcome;
+    Milliseconds latest = earliest(interval_of(reporter->spec), outcome->come_back);
     bool is_final = outcome->reason == REASON_ROLLED_BACK || outcome->out_of_retries;
     if (!failed || is_final || latest <= 0)
         return (JobOutcome){.delay = latest};
@@ -125,33 +130,41 @@ static JobOutcome schedule(const Reconcile *r, bool failed, Milliseconds took)
     Milliseconds max_backoff = reason_max_backoff(outcome->reason);
     if (outcome->reason == REASON_CRD_CHANGE_UNSAFE && took * DUTY_DIVISOR > max_backoff)
         max_backoff = took * DUTY_DIVISOR;
-    Milliseconds until_timeout = r->job->failing_since + r->spec->timeout - clock_now();
-    if (outcome->should_pass && until_timeout > 0)
+    Milliseconds until_timeout = worker->job->failing_since + reporter->spec->timeout - clock_now();
+    if (worker->should_pass && until_timeout > 0)
         max_backoff = earliest(max_backoff, until_timeout);
     return (JobOutcome){.failed = true, .delay = earliest(latest, max_backoff)};
 }
 
-static JobOutcome conclude(Reconcile *r, const Error *failure, Milliseconds took)
+static bool is_cut_short(const Job *job, const Error *failure)
+{
+    return failure->kind == ERROR_CANCELLED || job_is_postponed(job);
+}
+
+/* Keeps the stage that was reached. To wait for its turn is no news by itself. */
+static JobOutcome start_again(Reporter *reporter, Worker *worker, const char *why)
+{
+    AUTO(Json) status = status_to_json(&reporter->status);
+    bool is_news =
+        !job_is_postponed(worker->job) ||
+        !json_equal(json_at(status, "history"), json_at(reporter->saved.json, "history"));
+    if (is_news && !loop_is_stopping())
+        report_progress(reporter, NULL, "Starting again: %s", why);
+    return (JobOutcome){.delay = 0};
+}
+
+static JobOutcome conclude(Reporter *reporter, Worker *worker, const Error *failure,
+                           Milliseconds took)
 {
     SCOPED(Error) err = {0};
-    bool postponed = job_is_postponed(r->job);
-    if (failure && (failure->kind == ERROR_CANCELLED || postponed)) {
-        /* Keeps the stage that was reached. To wait for its turn is no news by itself. */
-        AUTO(Json) status = status_to_json(&r->status);
-        bool is_news = !postponed ||
-                       !json_equal(json_at(status, "history"), json_at(r->saved.json, "history"));
-        if (is_news && !loop_is_stopping())
-            report_progress(r, NULL, "Starting again: %s", failure->message);
-        return (JobOutcome){false, 0};
-    }
-    if (failure && is_stuck_deploying(r))
-        r->outcome.reason = reconcile_failure_reason(r);
-    if (!report_outcome(r, failure, &err)) {
+    if (failure && is_cut_short(worker->job, failure))
+        return start_again(reporter, worker, failure->message);
+    if (!report_outcome(reporter, failure, &err)) {
         if (err.kind != ERROR_CANCELLED)
-            log_warning("status not written", "release", r->spec->key, "error", err.message);
+            log_warning("status not written", "release", reporter->spec->key, "error", err.message);
         return try_again;
     }
-    return schedule(r, failure != NULL, took);
+    return schedule(reporter, worker, failure != NULL, took);
 }
 
 /* From the server's cache, once that has caught up with the watch. */
@@ -168,43 +181,49 @@ static bool fetch(Operator *shared, const char *key, Json **resource, Error *err
 }
 
 /* A suspended release keeps its finalizer too. */
-static bool get_ready(Reconcile *r, bool is_deleted, Error *err)
+static bool get_ready(const Home *home, Reporter *reporter, bool is_deleted, Error *err)
 {
-    date_rollback(r);
-    if (!is_deleted && r->status.history.count && !finalizer_add(r, err))
+    if (!is_deleted && reporter->status.history.count && !finalizer_add(reporter, err))
         return false;
-    return signing_keys_refresh(&r->shared->signing_keys, r->shared->home.kube, err);
+    return signing_keys_refresh(&home->shared->signing_keys, home->shared->home.kube, err);
 }
 
 static JobOutcome run_converge(Reconcile *r, Milliseconds started)
 {
     SCOPED(Error) err = {0};
-    bool converged = converge(r, &err);
+    Convergence reached = {0};
+    bool converged = converge(r, &reached, &err);
     /* What fails here is done at the next pass. */
     bool is_signed =
-        (converged || r->outcome.reason != REASON_RESOURCE_CONFLICT) && records_sign(r, NULL);
-    JobOutcome outcome = conclude(r, converged ? NULL : &err, clock_now() - started);
+        (converged || err.reason != REASON_RESOURCE_CONFLICT) && records_sign(&r->ledger, NULL);
+    if (reached.needs_new_revision)
+        return start_again(&r->reporter, &r->worker, ANOTHER_ATTEMPT);
+    if (!converged && reached.has_revision && !is_cut_short(r->worker.job, &err) &&
+        is_stuck(&r->reporter, &r->worker, &err))
+        err.reason = (int)ledger_failure_reason(&r->ledger);
+    JobOutcome outcome =
+        conclude(&r->reporter, &r->worker, converged ? NULL : &err, clock_now() - started);
     if (converged && is_signed && !outcome.failed)
-        steady_note(r);
+        steady_note(&r->home, &r->reporter, &r->worker);
     return outcome;
 }
 
 static JobOutcome run_pass(Reconcile *r, Milliseconds started)
 {
     SCOPED(Error) err = {0};
-    bool is_deleted = json_at(r->resource, "metadata", "deletionTimestamp") != NULL;
-    if (!get_ready(r, is_deleted, &err))
-        return r->spec->suspend ? try_again : conclude(r, &err, 0);
+    bool is_deleted = json_at(r->home.resource, "metadata", "deletionTimestamp") != NULL;
+    if (!get_ready(&r->home, &r->reporter, is_deleted, &err))
+        return r->spec->suspend ? try_again : conclude(&r->reporter, &r->worker, &err, 0);
     if (is_deleted) {
         reconcile_enter(r, PHASE_UNINSTALL);
-        if (finalizer_is_on(r) && !uninstall_run(r, &err))
-            return conclude(r, &err, 0);
+        if (finalizer_is_on(&r->home) && !uninstall_run(r, &err))
+            return conclude(&r->reporter, &r->worker, &err, 0);
     } else if (!r->spec->suspend) {
         return run_converge(r, started);
-    } else if (!report_save(r, NULL)) {
+    } else if (!report_save(&r->reporter, NULL)) {
         return try_again;
     }
-    r->outcome.reason = REASON_SUCCEEDED;
+    r->reporter.outcome.reason = REASON_SUCCEEDED;
     return finished;
 }
 
@@ -242,13 +261,15 @@ JobOutcome reconcile(Operator *shared, Job *job)
     if (!resource || !selector_matches(shared->selector, json_at(resource, "metadata", "labels")))
         return finished;
 
-    AUTO(Reconcile) r = reconcile_new(shared, job, TAKE(resource));
+    AUTO(Reconcile) r =
+        reconcile_new(shared, job, &turns_in_queue, &report_to_cluster, TAKE(resource));
+    r->ledger.restore_seconds = RESTORE_SECONDS;
     if (action == INTERVAL_POLL && steady_poll(r))
         return stay_steady(shared, job, r->spec, started);
     job->steady_version = 0;
     JobOutcome outcome = run_pass(r, started);
-    if (!r->outcome.should_pass)
+    if (!r->worker.should_pass)
         job->failing_since = 0;
-    count_pass(shared, job, r->outcome.reason, started);
+    count_pass(shared, job, r->reporter.outcome.reason, started);
     return outcome;
 }

@@ -16,12 +16,12 @@
 /* Leaves `revision` empty unless the latest one is deployed, and its record can be vouched for. */
 static bool load_deployed(Reconcile *r, Revision *revision, Error *err)
 {
-    if (!reconcile_discover(r, r->kube, err) || !records_list(r, err) ||
-        !takeover_check_owner(r, err))
+    if (!worker_discover(&r->worker, r->target.kube, err) || !records_list(&r->ledger, err) ||
+        !takeover_check_owner(&r->home, &r->target, &r->ledger, err))
         return false;
     /* Asked as the entry itself was, since nothing new is to be made. */
-    const HistoryEntry *latest = history_latest(&r->status.history);
-    ReleaseObservation seen = revision_observe_records(r, latest->request);
+    const HistoryEntry *latest = history_latest(&r->reporter.status.history);
+    ReleaseObservation seen = revision_observe_records(&r->ledger, latest->request);
     if (!revision_observe(r, latest->inputs, &seen, revision, err))
         return false;
     if (seen.altered)
@@ -44,16 +44,17 @@ static bool can_be_written(const CrdPlan *plan)
 static bool repair_crds(Reconcile *r, Revision *revision, Error *err)
 {
     SCOPED(CrdPlan) plan = {0};
-    if (r->status.crds.approved.plan || !revision->bundle.count)
+    if (r->reporter.status.crds.approved.plan || !revision->bundle.count)
         return true;
     if (!crd_phase_lock(r, revision, err) || !crds_observe(r, revision, &plan, err))
         return false;
     if (!can_be_written(&plan))
         return true;
 
-    AUTO(char) wanted = text_copy(r->status.crds.wanted_version);
-    bool fits = windows_check_plan(r, revision->entry.chart.version, &plan, err);
-    text_replace(&r->status.crds.wanted_version, wanted);
+    AUTO(char) wanted = text_copy(r->reporter.status.crds.wanted_version);
+    bool fits = windows_check_plan(&r->home, r->cluster, &r->reporter,
+                                   revision->entry.chart.version, &plan, err);
+    text_replace(&r->reporter.status.crds.wanted_version, wanted);
     if (!fits || !crds_inspect(r, revision, &plan, err))
         return false;
     if (plan.findings.count)
@@ -63,15 +64,16 @@ static bool repair_crds(Reconcile *r, Revision *revision, Error *err)
         return false;
     if (!crds_write(&guard, &plan, err))
         return false;
-    crds_report_written(r, revision, &plan);
+    crds_report_written(&r->reporter, revision, &plan);
     return true;
 }
 
-static void log_failure(const Reconcile *r, const Error *err)
+static void log_failure(const Reporter *reporter, const Error *err)
 {
-    AUTO(char) message = redact(&r->secrets, err->message);
+    AUTO(char) message = redact(&reporter->secrets, err->message);
     if (err->kind != ERROR_CANCELLED)
-        log_warning("deployed revision not repaired", "release", r->spec->key, "error", message);
+        log_warning("deployed revision not repaired", "release", reporter->spec->key, "error",
+                    message);
 }
 
 static void repair(Reconcile *r)
@@ -79,31 +81,37 @@ static void repair(Reconcile *r)
     SCOPED(Revision) revision = {0};
     SCOPED(Error) err = {0};
     if (!load_deployed(r, &revision, &err))
-        log_failure(r, &err);
+        log_failure(&r->reporter, &err);
     if (!revision.record)
         return;
 
     reconcile_enter(r, PHASE_CRDS);
     if (!repair_crds(r, &revision, &err))
-        log_failure(r, &err);
+        log_failure(&r->reporter, &err);
     reconcile_unlock(r);
     crd_bundle_clear(&revision.bundle);
 
     reconcile_enter(r, PHASE_RELEASE);
     if (!action_check_drift(r, &revision, &err))
-        log_failure(r, &err);
+        log_failure(&r->reporter, &err);
 }
 
 void repair_deployed(Reconcile *r, const Error *failure)
 {
-    const HistoryEntry *latest = history_latest(&r->status.history);
-    if (!entry_is_own(latest) || !entry_is_deployed(latest) || failure->kind == ERROR_CANCELLED ||
-        failure->kind == ERROR_UNAVAILABLE || job_is_postponed(r->job))
+    const HistoryEntry *latest = history_latest(&r->reporter.status.history);
+    bool is_cluster_trouble = error_may_pass(failure) &&
+                              failure->reason != REASON_CHART_NOT_FOUND &&
+                              failure->cause != CAUSE_SOURCE_PENDING;
+    if (!entry_is_own(latest) || !entry_is_deployed(latest) || is_cluster_trouble ||
+        job_is_postponed(r->worker.job))
         return;
-    Outcome outcome = r->outcome;
+    Outcome outcome = r->reporter.outcome;
+    bool should_pass = r->worker.should_pass;
     reconcile_unlock(r);
     /* A status that is written on the way must not say Ready. */
-    report_retry(r, &(Failures){.reason = outcome.reason, .message = failure->message});
+    report_retry(&r->reporter,
+                 &(Failures){.reason = (Reason)failure->reason, .message = failure->message});
     repair(r);
-    r->outcome = outcome;
+    r->reporter.outcome = outcome;
+    r->worker.should_pass = should_pass;
 }

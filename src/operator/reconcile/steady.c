@@ -25,28 +25,30 @@ IntervalAction steady_take_turn(const Operator *shared, Job *job)
 }
 
 /* Releases whose intervals are spread out still share their looks at discovery. */
-static bool apis_are_unchanged(Reconcile *r, const HistoryEntry *entry)
+static bool apis_are_unchanged(const Spec *spec, const Release *target, const HistoryEntry *entry)
 {
     SCOPED(Error) ignored = {0};
-    Milliseconds oldest = clock_now() - r->spec->interval / INTERVALS_PER_FULL_PASS;
-    Milliseconds refreshed = discovery_refreshed(r->kube);
-    if (entry->apis && (!refreshed || refreshed < oldest) && !discovery_refresh(r->kube, &ignored))
+    Milliseconds oldest = clock_now() - spec->interval / INTERVALS_PER_FULL_PASS;
+    Milliseconds refreshed = discovery_refreshed(target->kube);
+    if (entry->apis && (!refreshed || refreshed < oldest) &&
+        !discovery_refresh(target->kube, &ignored))
         return false;
     JSON_EACH (answer, entry->apis)
-        if (discovery_has_api(r->kube, json_key(answer)) != json_as_boolean(answer))
+        if (discovery_has_api(target->kube, json_key(answer)) != json_as_boolean(answer))
             return false;
     return true;
 }
 
 bool steady_poll(Reconcile *r)
 {
-    const HistoryEntry *latest = history_latest(&r->status.history);
-    return latest && apis_are_unchanged(r, latest) && chart_source_is_unchanged(r);
+    const HistoryEntry *latest = history_latest(&r->reporter.status.history);
+    return latest && apis_are_unchanged(r->spec, &r->target, latest) &&
+           chart_source_is_unchanged(&r->home, &r->reporter, &r->worker);
 }
 
-void steady_note(const Reconcile *r)
+void steady_note(const Home *home, const Reporter *reporter, const Worker *worker)
 {
-    bool is_asked_again = r->job->due != NEVER || r->outcome.come_back != NEVER;
-    if (!is_asked_again && status_is_steady(&r->status, reconcile_generation(r)))
-        r->job->steady_version = strtoull(r->saved.resource_version, NULL, 10);
+    bool is_asked_again = worker->job->due != NEVER || reporter->outcome.come_back != NEVER;
+    if (!is_asked_again && status_is_steady(&reporter->status, home_generation(home)))
+        worker->job->steady_version = strtoull(reporter->saved.resource_version, NULL, 10);
 }

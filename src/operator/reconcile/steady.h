@@ -11,4 +11,4 @@ IntervalAction steady_take_turn(const Operator *shared, Job *job);
  * from. A failure counts as no, and is left for the full pass to report. */
 bool steady_poll(Reconcile *r);
 /* For the end of a full pass that has succeeded. */
-void steady_note(const Reconcile *r);
+void steady_note(const Home *home, const Reporter *reporter, const Worker *worker);

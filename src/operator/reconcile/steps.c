@@ -15,27 +15,28 @@ static Inputs inputs_at(const Inputs *inputs, const char *version)
 }
 
 /* The status does not know of a revision that Helm made, nor of one whose pass was cut short. */
-static bool read_deployed_version(Reconcile *r, char **version, Error *err)
+static bool read_deployed_version(const Release *target, Ledger *ledger, Reporter *reporter,
+                                  char **version, Error *err)
 {
-    const RecordHead *head = record_heads_deployed(&r->records);
-    if (!head || head->revision == r->status.revision) {
-        *version = head ? text_copy(r->status.chart.version) : NULL;
+    const RecordHead *head = record_heads_deployed(&ledger->records);
+    if (!head || head->revision == reporter->status.revision) {
+        *version = head ? text_copy(reporter->status.chart.version) : NULL;
         return true;
     }
     AUTO(Record) record = NULL;
-    if (!record_find(&r->release, head->revision, &record, err))
+    if (!record_find(target, head->revision, &record, err))
         return error_wrap(err, "reading the deployed revision");
     *version =
         record ? text_copy(json_text(record->content, "chart", "metadata", "version")) : NULL;
     return true;
 }
 
-static bool find_steps(Reconcile *r, const Json *given, const char *deployed, const char *wanted,
-                       TextList *steps, Error *err)
+static bool find_steps(const Home *home, Reporter *reporter, Worker *worker, const Json *given,
+                       const char *deployed, const char *wanted, TextList *steps, Error *err)
 {
     SCOPED(TextList) available = {0};
     if (route_may_skip_minors(deployed, wanted) &&
-        !chart_source_list_versions(r, given, &available, err))
+        !chart_source_list_versions(home, reporter, worker, given, &available, err))
         return false;
     route_find(deployed, wanted, &available, steps);
     if (steps->count <= ROUTE_LIMIT)
@@ -43,30 +44,31 @@ static bool find_steps(Reconcile *r, const Json *given, const char *deployed, co
     error_set(err,
               "the route from %s to %s has %zu steps, and the limit is %d. Choose a nearer version",
               deployed, wanted, steps->count, ROUTE_LIMIT);
-    return reconcile_fail(r, REASON_CHART_INVALID, err);
+    return reason_give(REASON_CHART_INVALID, err);
 }
 
 /* During an outage of the repository, a release has its stored chart and no wanted version. */
-static bool is_source_down(const Reconcile *r)
+static bool is_source_down(const Reporter *reporter)
 {
-    const Condition *condition = status_condition(&r->status, CONDITION_SOURCE_READY);
+    const Condition *condition = status_condition(&reporter->status, CONDITION_SOURCE_READY);
     return condition && !text_equal(condition->status, "True");
 }
 
 bool steps_choose(Reconcile *r, Inputs *inputs, Error *err)
 {
-    Route *route = &r->status.route;
+    Route *route = &r->reporter.status.route;
     SCOPED(TextList) steps = {0};
     if (!r->spec->steps || !inputs->remote) {
-        route_follow(route, r->status.chart.version, &steps);
+        route_follow(route, r->reporter.status.chart.version, &steps);
         return true;
     }
-    if (is_source_down(r))
+    if (is_source_down(&r->reporter))
         return true;
     AUTO(char) deployed = NULL;
-    if (!read_deployed_version(r, &deployed, err))
+    if (!read_deployed_version(&r->target, &r->ledger, &r->reporter, &deployed, err))
         return false;
-    if (!find_steps(r, inputs->given, deployed, remote_chart_version(inputs->remote), &steps, err))
+    if (!find_steps(&r->home, &r->reporter, &r->worker, inputs->given, deployed,
+                    remote_chart_version(inputs->remote), &steps, err))
         return false;
     route_follow(route, deployed, &steps);
     inputs->wanted = inputs->digest;
@@ -77,7 +79,7 @@ bool steps_choose(Reconcile *r, Inputs *inputs, Error *err)
     step.wanted = inputs->digest;
     inputs_clear(inputs);
     *inputs = step;
-    return inputs_load(r, inputs, err);
+    return inputs_load(&r->home, &r->reporter, &r->worker, inputs, err);
 }
 
 /* `coming` has the APIs that the earlier steps bring, and gets this one's. */
@@ -87,7 +89,8 @@ static bool render_step(Reconcile *r, const Inputs *like, const char *version, T
     SCOPED(Inputs) inputs = inputs_at(like, version);
     SCOPED(Revision) revision = {0};
     inputs.coming_apis = coming;
-    if (!inputs_load(r, &inputs, err) || !revision_render(r, &inputs, &revision, err))
+    if (!inputs_load(&r->home, &r->reporter, &r->worker, &inputs, err) ||
+        !revision_render(r, &inputs, &revision, err))
         return error_wrap(err, "step %s of the route", version);
     apis_list_coming(r->spec, &revision.bundle, coming);
     return true;
@@ -95,10 +98,11 @@ static bool render_step(Reconcile *r, const Inputs *like, const char *version, T
 
 bool steps_check_route(Reconcile *r, const Inputs *inputs, Error *err)
 {
-    Route *route = &r->status.route;
+    Route *route = &r->reporter.status.route;
     AUTO(char) terms = text_format("%s %d", inputs->wanted.text, r->spec->unused_values);
     Digest digest = digest_of_text(terms);
-    if (route->next.count < 2 || is_source_down(r) || text_equal(route->checked, digest.text))
+    if (route->next.count < 2 || is_source_down(&r->reporter) ||
+        text_equal(route->checked, digest.text))
         return true;
     SCOPED(TextList) coming = {0};
     VECTOR_EACH (version, &route->next)
@@ -108,18 +112,18 @@ bool steps_check_route(Reconcile *r, const Inputs *inputs, Error *err)
     return true;
 }
 
-bool steps_check_version(Reconcile *r, const Revision *revision, Error *err)
+bool steps_check_version(Reporter *reporter, const Revision *revision, Error *err)
 {
-    const TextList *next = &r->status.route.next;
+    const TextList *next = &reporter->status.route.next;
     const char *version = revision->entry.chart.version;
-    bool is_given = !status_condition(&r->status, CONDITION_SOURCE_READY);
-    if (!r->spec->steps || is_given || is_source_down(r))
+    bool is_given = !status_condition(&reporter->status, CONDITION_SOURCE_READY);
+    if (!reporter->spec->steps || is_given || is_source_down(reporter))
         return true;
     if (next->count && !semver_share_minor(next->items[0], version))
         error_set(err, "the repository lists the chart as %s, and its Chart.yaml says %s",
                   next->items[0], version);
-    else if (!next->count && route_may_skip_minors(r->status.chart.version, version) &&
-             revision->entry.revision == r->status.revision + 1)
+    else if (!next->count && route_may_skip_minors(reporter->status.chart.version, version) &&
+             revision->entry.revision == reporter->status.revision + 1)
         error_set(
             err,
             "the chart is %s, which its tag does not say, so step: Minor cannot find a route. "
@@ -127,15 +131,15 @@ bool steps_check_version(Reconcile *r, const Revision *revision, Error *err)
             version);
     else
         return true;
-    return reconcile_fail(r, REASON_CHART_INVALID, err);
+    return reason_give(REASON_CHART_INVALID, err);
 }
 
-void steps_note_done(Reconcile *r)
+void steps_note_done(Reporter *reporter)
 {
-    Status *status = &r->status;
+    Status *status = &reporter->status;
     if (!status->crds.migration.crd && route_finish_step(&status->route, status->chart.version) &&
         status->route.next.count)
-        reconcile_come_back(r, 0);
+        report_come_back(reporter, 0);
 }
 
 static bool drops_stored_version(const CrdPlan *plan)
@@ -149,28 +153,27 @@ static bool drops_stored_version(const CrdPlan *plan)
 
 bool steps_suggest(Reconcile *r, const Revision *revision, const CrdPlan *plan, Error *err)
 {
-    Reason reason = r->outcome.reason;
+    Reason reason = reason_of(err);
     /* A release that waits for its providers has no plan yet, and stepping would not help it. */
     bool helps = reason == REASON_OUTSIDE_WINDOW
-                     ? plan->steps.count && !r->status.crds.wanted_version
+                     ? plan->steps.count && !r->reporter.status.crds.wanted_version
                      : reason == REASON_CRD_CHANGE_UNSAFE && drops_stored_version(plan);
-    if (!helps || r->spec->steps || !json_at(r->resource, "spec", "chart", "repository"))
+    if (!helps || r->spec->steps || !json_at(r->home.resource, "spec", "chart", "repository"))
         return false;
     AUTO(char) deployed = NULL;
     SCOPED(TextList) steps = {0};
     SCOPED(Error) ignored = {0};
-    if (read_deployed_version(r, &deployed, &ignored))
-        find_steps(r, NULL, deployed, revision->entry.chart.version, &steps, &ignored);
-    r->outcome.reason = reason;
+    if (read_deployed_version(&r->target, &r->ledger, &r->reporter, &deployed, &ignored))
+        find_steps(&r->home, &r->reporter, &r->worker, NULL, deployed,
+                   revision->entry.chart.version, &steps, &ignored);
     if (steps.count < 2)
         return false;
 
     bool is_cut = steps.count - 1 > NAMED_STEPS;
     TextList between = {.items = steps.items, .count = is_cut ? NAMED_STEPS : steps.count - 1};
     AUTO(char) versions = text_list_join(&between, ", ");
-    return error_set_kind(
-        err, err->kind,
-        "%s. This upgrade skips minor versions; spec.step: Minor would pass through %s%s%s",
-        err->message, versions, is_cut ? " and more" : "",
+    return error_append(
+        err, ". This upgrade skips minor versions; spec.step: Minor would pass through %s%s%s",
+        versions, is_cut ? " and more" : "",
         reason == REASON_OUTSIDE_WINDOW ? ", and take turns with a release that steps too" : "");
 }

@@ -26,14 +26,14 @@ static void list_crds_of_group(const CrdIndex *index, const char *api, TextList 
 }
 
 /* What CRDs serve is no secret, since everybody may read discovery. */
-static bool is_defined(const Reconcile *r, const TextList *crds, const char *api, bool *defined,
+static bool is_defined(const Cluster *cluster, const TextList *crds, const char *api, bool *defined,
                        Error *err)
 {
     for (size_t i = 0; i < crds->count && !*defined; i++) {
         AUTO(char) path = crd_path(crds->items[i]);
         AUTO(Json) crd = NULL;
         SCOPED(TextList) apis = {0};
-        if (!kube_find(r->cluster->kube, path, 0, &crd, err))
+        if (!kube_find(cluster->kube, path, 0, &crd, err))
             return error_wrap(err, "reading CRD %s", crds->items[i]);
         if (crd_is_established(crd))
             crd_list_apis(crd, &apis);
@@ -43,26 +43,28 @@ static bool is_defined(const Reconcile *r, const TextList *crds, const char *api
 }
 
 /* For an API that was served. */
-static bool is_still_there(Reconcile *r, const char *api, bool *there, Error *err)
+static bool is_still_there(const Cluster *cluster, const Release *target, Reporter *reporter,
+                           const char *api, bool *there, Error *err)
 {
-    ApiState state = discovery_state_of(r->kube, api);
+    ApiState state = discovery_state_of(target->kube, api);
     SCOPED(TextList) crds = {0};
-    list_crds_of_group(&r->cluster->crds, api, &crds);
+    list_crds_of_group(&cluster->crds, api, &crds);
     *there = state == API_SERVED || state == API_SILENT || (state == API_PENDING && !crds.count);
     if (state == API_PENDING)
-        reconcile_come_back(r, PENDING_DELAY);
-    return is_defined(r, &crds, api, there, err);
+        report_come_back(reporter, PENDING_DELAY);
+    return is_defined(cluster, &crds, api, there, err);
 }
 
-bool apis_list(Reconcile *r, TextList *apis, Error *err)
+bool apis_list(const Cluster *cluster, const Release *target, Reporter *reporter, TextList *apis,
+               Error *err)
 {
-    discovery_list_apis(r->kube, apis);
-    VECTOR_EACH (entry, &r->status.history) {
+    discovery_list_apis(target->kube, apis);
+    VECTOR_EACH (entry, &reporter->status.history) {
         JSON_EACH (answer, entry->apis) {
             bool there = false;
             if (!json_as_boolean(answer) || text_list_has(apis, json_key(answer)))
                 continue;
-            if (!is_still_there(r, json_key(answer), &there, err))
+            if (!is_still_there(cluster, target, reporter, json_key(answer), &there, err))
                 return false;
             if (there)
                 text_list_add(apis, json_key(answer));
@@ -71,14 +73,14 @@ bool apis_list(Reconcile *r, TextList *apis, Error *err)
     return true;
 }
 
-bool apis_note_answers(Reconcile *r, const Json *asked, const TextList *apis, HistoryEntry *entry,
-                       Error *err)
+bool apis_note_answers(const Release *target, const Json *asked, const TextList *apis,
+                       HistoryEntry *entry, Error *err)
 {
     AUTO(Json) answers = json_object();
     JSON_EACH (question, asked) {
         AUTO(char) api = text_printable(json_as_text(question), 256);
         bool served = text_list_has(apis, api);
-        if (!served && discovery_state_of(r->kube, api) == API_PENDING)
+        if (!served && discovery_state_of(target->kube, api) == API_PENDING)
             return error_set_kind(err, ERROR_UNAVAILABLE,
                                   "the chart asks about %s, which the API server does not list yet",
                                   api);
@@ -89,16 +91,18 @@ bool apis_note_answers(Reconcile *r, const Json *asked, const TextList *apis, Hi
     return true;
 }
 
-bool apis_have_changed(Reconcile *r, const HistoryEntry *entry, const CrdBundle *bundle,
-                       bool *changed, Error *err)
+bool apis_have_changed(const Cluster *cluster, const Release *target, Reporter *reporter,
+                       const HistoryEntry *entry, const CrdBundle *bundle, bool *changed,
+                       Error *err)
 {
     SCOPED(TextList) coming = {0};
-    apis_list_coming(r->spec, bundle, &coming);
+    apis_list_coming(reporter->spec, bundle, &coming);
     *changed = false;
     JSON_EACH (answer, entry->apis) {
         const char *api = json_key(answer);
-        bool served = text_list_has(&coming, api) || discovery_has_api(r->kube, api);
-        if (json_as_boolean(answer) && !served && !is_still_there(r, api, &served, err))
+        bool served = text_list_has(&coming, api) || discovery_has_api(target->kube, api);
+        if (json_as_boolean(answer) && !served &&
+            !is_still_there(cluster, target, reporter, api, &served, err))
             return false;
         *changed = *changed || served != json_as_boolean(answer);
     }

@@ -9,12 +9,14 @@
 void apis_list_coming(const Spec *spec, const CrdBundle *bundle, TextList *apis);
 /* Adds those in discovery, and those that an earlier revision was told of and that have not gone.
  */
-bool apis_list(Reconcile *r, TextList *apis, Error *err);
+bool apis_list(const Cluster *cluster, const Release *target, Reporter *reporter, TextList *apis,
+               Error *err);
 
 /* Sets `entry->apis` for the questions that a render asked. Fails with ERROR_UNAVAILABLE if it was
  * told no about an API that is still to be listed. */
-bool apis_note_answers(Reconcile *r, const Json *asked, const TextList *apis, HistoryEntry *entry,
-                       Error *err);
+bool apis_note_answers(const Release *target, const Json *asked, const TextList *apis,
+                       HistoryEntry *entry, Error *err);
 /* Whether any of the entry's questions would get another answer now. */
-bool apis_have_changed(Reconcile *r, const HistoryEntry *entry, const CrdBundle *bundle,
-                       bool *changed, Error *err);
+bool apis_have_changed(const Cluster *cluster, const Release *target, Reporter *reporter,
+                       const HistoryEntry *entry, const CrdBundle *bundle, bool *changed,
+                       Error *err);

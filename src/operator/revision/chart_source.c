@@ -9,69 +9,56 @@
 #define SOONEST_RETRY SECONDS(1)
 #define LATEST_RETRY MINUTES(2)
 
-static const Json *repository_of(const Reconcile *r)
+static const Json *repository_of(const Home *home)
 {
-    return json_at(r->resource, "spec", "chart", "repository");
+    return json_at(home->resource, "spec", "chart", "repository");
 }
 
-static const Json *source_ref_of(const Reconcile *r)
+static const Json *source_ref_of(const Home *home)
 {
-    return json_at(r->resource, "spec", "chart", "sourceRef");
+    return json_at(home->resource, "spec", "chart", "sourceRef");
 }
 
-static bool fail_chart(Reconcile *r, const Error *err)
+static bool fail_chart(Error *err)
 {
-    return reconcile_fail(
-        r, err->kind == ERROR_INVALID ? REASON_CHART_INVALID : REASON_CHART_NOT_FOUND, err);
+    return reason_give(err->kind == ERROR_INVALID ? REASON_CHART_INVALID : REASON_CHART_NOT_FOUND,
+                       err);
 }
 
-/* To the rest of a pass, ERROR_UNAVAILABLE is trouble with the API server. */
-static bool fail_remote(Reconcile *r, Error *err)
+/* An outage of the source is not passing trouble, as one of the API server is. */
+static bool fail_remote(Error *err)
 {
-    if (err->kind == ERROR_CONFLICT)
-        return reconcile_fail(r, REASON_PROGRESSING, err);
-    if (err->kind == ERROR_UNAVAILABLE)
-        err->kind = ERROR_NOT_FOUND;
-    return fail_chart(r, err);
+    if (err->kind != ERROR_UNAVAILABLE)
+        return fail_chart(err);
+    err->reason = err->cause == CAUSE_SOURCE_PENDING ? REASON_PROGRESSING : REASON_CHART_NOT_FOUND;
+    return false;
 }
 
-/* No worker is held while a source is asked, so that one that hangs stops no other release. */
-static void step_aside(Reconcile *r)
-{
-    if (!reconcile_is_preview(r))
-        job_step_aside(r->job);
-}
-
-static void step_back(Reconcile *r)
-{
-    if (!reconcile_is_preview(r))
-        job_return(r->job);
-}
-
-static RepositoryRequest make_request(Reconcile *r, const Json *wanted)
+static RepositoryRequest make_request(const Home *home, Reporter *reporter, const Json *wanted)
 {
     return (RepositoryRequest){
-        .repositories = &r->shared->repositories,
-        .asker = r->spec->key,
+        .repositories = &home->shared->repositories,
+        .asker = home->spec->key,
         .wanted = wanted,
-        .deployed = r->status.chart.version,
-        .allowed = kube_is_impersonating(r->home_kube) ? r->shared->allowed_repositories : NULL,
+        .deployed = reporter->status.chart.version,
+        .allowed = kube_is_impersonating(home->kube) ? home->shared->allowed_repositories : NULL,
         .note_secret = redact_note_value,
-        .secrets = &r->secrets,
+        .secrets = &reporter->secrets,
     };
 }
 
-static bool open_remote(Reconcile *r, const SourceScope *scope, Inputs *inputs, Error *err)
+static bool open_remote(const Home *home, Reporter *reporter, Worker *worker,
+                        const SourceScope *scope, Inputs *inputs, Error *err)
 {
-    if (repository_of(r)) {
-        RepositoryRequest request = make_request(r, repository_of(r));
+    if (repository_of(home)) {
+        RepositoryRequest request = make_request(home, reporter, repository_of(home));
         request.version = inputs->version;
         inputs->remote = repository_open(&request, scope, err);
         return inputs->remote != NULL;
     }
-    RepositoryRequest request = make_request(r, source_ref_of(r));
+    RepositoryRequest request = make_request(home, reporter, source_ref_of(home));
     inputs->remote =
-        reconcile_discover(r, r->home_kube, err) ? flux_open(&request, scope, err) : NULL;
+        worker_discover(worker, home->kube, err) ? flux_open(&request, scope, err) : NULL;
     if (!inputs->remote)
         return false;
     free(inputs->source);
@@ -80,11 +67,11 @@ static bool open_remote(Reconcile *r, const SourceScope *scope, Inputs *inputs, 
 }
 
 /* The archive is fetched here too unless a stored revision may do, so that its outage is told. */
-static bool ask(Reconcile *r, RemoteChart *chart, Error *err)
+static bool ask(Reporter *reporter, RemoteChart *chart, Error *err)
 {
     if (!remote_chart_find(chart, err))
         return false;
-    const HistoryEntry *latest = history_latest(&r->status.history);
+    const HistoryEntry *latest = history_latest(&reporter->status.history);
     if (!latest || !text_equal(latest->chart.digest, remote_chart_digest(chart).text))
         return remote_chart_fetch(chart, err);
     remote_chart_warm(chart);
@@ -92,163 +79,170 @@ static bool ask(Reconcile *r, RemoteChart *chart, Error *err)
 }
 
 /* Of everything that selects the chart. */
-static Digest digest_question(const Reconcile *r, const Inputs *inputs)
+static Digest digest_question(const Home *home, const Inputs *inputs)
 {
     const Json *flux = flux_source_of(inputs->remote);
-    AUTO(Json) question = json_build("[%j, %s]", json_at(r->resource, "spec", "chart"),
+    AUTO(Json) question = json_build("[%j, %s]", json_at(home->resource, "spec", "chart"),
                                      flux ? flux_spec_digest(flux).text : "");
     return json_digest(question);
 }
 
-static void note_answer(Reconcile *r, const Inputs *inputs)
+static void note_answer(const Home *home, Reporter *reporter, const Inputs *inputs)
 {
-    SourceAnswer *answer = &r->status.source;
-    text_replace(&answer->question, digest_question(r, inputs).text);
+    SourceAnswer *answer = &reporter->status.source;
+    text_replace(&answer->question, digest_question(home, inputs).text);
     text_replace(&answer->digest, *inputs->chart_digest.text ? inputs->chart_digest.text : NULL);
     text_replace(&answer->build, text_is_empty(inputs->build) ? NULL : inputs->build);
 }
 
 /* The longer an outage has lasted, the less often the source is asked. */
-static void come_back_later(Reconcile *r)
+static void come_back_later(Reporter *reporter)
 {
-    const Condition *condition = status_condition(&r->status, CONDITION_SOURCE_READY);
+    const Condition *condition = status_condition(&reporter->status, CONDITION_SOURCE_READY);
     Milliseconds lasted =
         SECONDS(time(NULL) - clock_parse_timestamp(text_or_empty(condition->since)));
     Milliseconds delay = lasted < SOONEST_RETRY ? SOONEST_RETRY : lasted;
-    reconcile_come_back(r, delay < LATEST_RETRY ? delay : LATEST_RETRY);
+    report_come_back(reporter, delay < LATEST_RETRY ? delay : LATEST_RETRY);
 }
 
-static bool fall_back(Reconcile *r, Inputs *inputs, Error *err)
+static bool fall_back(const Home *home, Reporter *reporter, Inputs *inputs, Error *err)
 {
-    const HistoryEntry *latest = history_latest(&r->status.history);
-    Digest question = digest_question(r, inputs);
+    const HistoryEntry *latest = history_latest(&reporter->status.history);
+    Digest question = digest_question(home, inputs);
     Admission admission = {
         .entry = latest,
-        .answer = &r->status.source,
+        .answer = &reporter->status.source,
         .question = question.text,
-        .repository = repository_of(r),
+        .repository = repository_of(home),
         .origin = inputs->source,
     };
-    if (reconcile_is_preview(r) || !spec_admits_entry(&admission))
-        return fail_remote(r, err);
+    if (!inputs->outlasts_outage || !spec_admits_entry(&admission))
+        return fail_remote(err);
     remote_chart_assume(inputs->remote, latest->chart.digest, err->message);
     inputs->chart_digest = remote_chart_digest(inputs->remote);
-    inputs->build = source_ref_of(r) ? text_copy(r->status.source.build) : NULL;
+    inputs->build = source_ref_of(home) ? text_copy(reporter->status.source.build) : NULL;
     error_clear(err);
-    come_back_later(r);
+    come_back_later(reporter);
     return true;
 }
 
-static bool find_remote(Reconcile *r, const SourceScope *scope, Inputs *inputs, Error *err)
+static bool find_remote(const Home *home, Reporter *reporter, Worker *worker,
+                        const SourceScope *scope, Inputs *inputs, Error *err)
 {
-    if (!open_remote(r, scope, inputs, err)) {
+    if (!open_remote(home, reporter, worker, scope, inputs, err)) {
         if (err->kind != ERROR_UNAVAILABLE && err->kind != ERROR_CANCELLED)
-            report_source(r, err);
-        return fail_chart(r, err);
+            report_source(reporter, err);
+        return fail_chart(err);
     }
     const Json *flux = flux_source_of(inputs->remote);
     if (flux && !flux_check_given(flux, scope, err))
-        return fail_remote(r, err);
-    step_aside(r);
-    bool found = ask(r, inputs->remote, err);
-    step_back(r);
+        return fail_remote(err);
+    worker_step_aside(worker);
+    bool found = ask(reporter, inputs->remote, err);
+    worker_return(worker);
 
     if (found) {
         inputs->chart_digest = remote_chart_digest(inputs->remote);
         inputs->build = flux ? flux_build_metadata(flux) : NULL;
     } else if (err->kind == ERROR_CANCELLED) {
         return false;
-    } else if (err->kind == ERROR_UNAVAILABLE || err->kind == ERROR_CONFLICT) {
-        report_source(r, err);
-        return fall_back(r, inputs, err);
+    } else if (err->kind == ERROR_UNAVAILABLE) {
+        report_source(reporter, err);
+        return fall_back(home, reporter, inputs, err);
     }
     bool has_answered =
         found || (err->kind != ERROR_FORBIDDEN && (!flux || flux_check_ready(flux, NULL)));
-    report_source(r, has_answered ? NULL : err);
-    note_answer(r, inputs);
-    return found || fail_remote(r, err);
+    report_source(reporter, has_answered ? NULL : err);
+    note_answer(home, reporter, inputs);
+    return found || fail_remote(err);
 }
 
 /* The status keeps the source's answer for the end of the route. */
-static bool find_step(Reconcile *r, const SourceScope *scope, Inputs *inputs, Error *err)
+static bool find_step(const Home *home, Reporter *reporter, Worker *worker,
+                      const SourceScope *scope, Inputs *inputs, Error *err)
 {
-    if (!open_remote(r, scope, inputs, err))
-        return fail_chart(r, err);
-    step_aside(r);
+    if (!open_remote(home, reporter, worker, scope, inputs, err))
+        return fail_chart(err);
+    worker_step_aside(worker);
     bool found = remote_chart_find(inputs->remote, err);
-    step_back(r);
+    worker_return(worker);
     if (found)
         inputs->chart_digest = remote_chart_digest(inputs->remote);
-    return found || fail_remote(r, err);
+    return found || fail_remote(err);
 }
 
-bool chart_source_list_versions(Reconcile *r, const Json *given, TextList *versions, Error *err)
+bool chart_source_list_versions(const Home *home, Reporter *reporter, Worker *worker,
+                                const Json *given, TextList *versions, Error *err)
 {
-    SourceScope scope = {.kube = r->home_kube, .namespace = r->spec->namespace, .given = given};
-    RepositoryRequest request = make_request(r, repository_of(r));
-    step_aside(r);
+    SourceScope scope = {.kube = home->kube, .namespace = home->spec->namespace, .given = given};
+    RepositoryRequest request = make_request(home, reporter, repository_of(home));
+    worker_step_aside(worker);
     bool listed = repository_list_versions(&request, &scope, versions, err);
-    step_back(r);
-    return listed || fail_remote(r, err);
+    worker_return(worker);
+    return listed || fail_remote(err);
 }
 
-static bool read_local(Reconcile *r, const SourceScope *scope, Inputs *inputs, Error *err)
+static bool read_local(Reporter *reporter, const SourceScope *scope, Inputs *inputs, Error *err)
 {
-    const char *configmap = inputs->given_chart ? inputs->given_chart : r->spec->chart_configmap;
-    status_remove_condition(&r->status, CONDITION_SOURCE_READY);
-    shape_clear(&source_answer_shape, &r->status.source);
+    const char *configmap =
+        inputs->given_chart ? inputs->given_chart : reporter->spec->chart_configmap;
+    status_remove_condition(&reporter->status, CONDITION_SOURCE_READY);
+    shape_clear(&source_answer_shape, &reporter->status.source);
     if (inputs->given_archive)
         buffer_append(&inputs->archive, inputs->given_archive->data, inputs->given_archive->length);
     else if (!configmap_fetch_chart(scope, configmap, &inputs->archive, err))
-        return fail_chart(r, err);
+        return fail_chart(err);
     inputs->chart_digest = digest_of(buffer_text(&inputs->archive), inputs->archive.length);
     return true;
 }
 
-bool chart_source_find(Reconcile *r, const SourceScope *scope, Inputs *inputs, Error *err)
+bool chart_source_find(const Home *home, Reporter *reporter, Worker *worker,
+                       const SourceScope *scope, Inputs *inputs, Error *err)
 {
-    inputs->source = repository_of(r) ? repository_origin(repository_of(r))
-                                      : text_format("configmap://%s", r->spec->namespace);
+    inputs->source = repository_of(home) ? repository_origin(repository_of(home))
+                                         : text_format("configmap://%s", home->spec->namespace);
     if (inputs->version)
-        return find_step(r, scope, inputs, err);
+        return find_step(home, reporter, worker, scope, inputs, err);
     bool is_given = inputs->given_archive || inputs->given_chart;
-    if (!is_given && (repository_of(r) || source_ref_of(r)))
-        return find_remote(r, scope, inputs, err);
+    if (!is_given && (repository_of(home) || source_ref_of(home)))
+        return find_remote(home, reporter, worker, scope, inputs, err);
     /* A chart that stands in for a Flux source's has that one's identity, if there is one yet. */
-    SCOPED(Error) ignored = {0};
-    if (source_ref_of(r) && open_remote(r, scope, inputs, &ignored))
+    SCOPED(Error) failure = {0};
+    if (source_ref_of(home) && open_remote(home, reporter, worker, scope, inputs, &failure))
         remote_chart_free(TAKE(inputs->remote));
-    return read_local(r, scope, inputs, err);
+    if (error_may_pass(&failure))
+        return error_move(err, &failure);
+    return read_local(reporter, scope, inputs, err);
 }
 
-bool chart_source_is_unchanged(Reconcile *r)
+bool chart_source_is_unchanged(const Home *home, Reporter *reporter, Worker *worker)
 {
-    if (!repository_of(r))
+    if (!repository_of(home))
         return true;
     SCOPED(Error) ignored = {0};
-    SourceScope scope = {.kube = r->home_kube, .namespace = r->spec->namespace};
-    RepositoryRequest request = make_request(r, repository_of(r));
+    SourceScope scope = {.kube = home->kube, .namespace = home->spec->namespace};
+    RepositoryRequest request = make_request(home, reporter, repository_of(home));
     AUTO(RemoteChart) chart = repository_open(&request, &scope, &ignored);
     if (!chart)
         return false;
-    step_aside(r);
-    bool found = ask(r, chart, &ignored);
-    step_back(r);
-    return found && text_equal(remote_chart_digest(chart).text, r->status.source.digest);
+    worker_step_aside(worker);
+    bool found = ask(reporter, chart, &ignored);
+    worker_return(worker);
+    return found && text_equal(remote_chart_digest(chart).text, reporter->status.source.digest);
 }
 
-bool chart_source_load_archive(Reconcile *r, Inputs *inputs, Error *err)
+bool chart_source_load_archive(Reporter *reporter, Worker *worker, Inputs *inputs, Error *err)
 {
     AUTO(RemoteChart) remote = TAKE(inputs->remote);
     if (!remote)
         return true;
     bool waits = !remote_chart_is_at_hand(remote);
     if (waits)
-        step_aside(r);
+        worker_step_aside(worker);
     bool loaded = remote_chart_download(remote, &inputs->archive, err);
     if (waits)
-        step_back(r);
+        worker_return(worker);
     if (!loaded && err->kind == ERROR_UNAVAILABLE)
-        report_source(r, err);
-    return loaded || fail_remote(r, err);
+        report_source(reporter, err);
+    return loaded || fail_remote(err);
 }

@@ -14,21 +14,21 @@ bool earlier_select_leaving(Reconcile *r, Revision *revision, Manifest *objects,
         return true;
     SCOPED(TextSet) kept = {0};
     text_set_add_all(&kept, &revision->entry.crds_folder);
-    manifest_list_refs(&revision->crds_folder, &r->release, &kept);
-    manifest_list_refs(&revision->manifest, &r->release, &kept);
-    if (!removal_select(&r->release, objects, &kept, NULL, err))
+    manifest_list_refs(&revision->crds_folder, &r->target, &kept);
+    manifest_list_refs(&revision->manifest, &r->target, &kept);
+    if (!removal_select(&r->target, objects, &kept, NULL, err))
         return false;
-    if (objects->count && json_first(hooks) && !hooks_list_refs(&r->release, hooks, &kept, err))
+    if (objects->count && json_first(hooks) && !hooks_list_refs(&r->target, hooks, &kept, err))
         return false;
-    return removal_select(&r->release, objects, &kept, custom, err);
+    return removal_select(&r->target, objects, &kept, custom, err);
 }
 
 static bool is_takeover(const Reconcile *r)
 {
-    VECTOR_EACH (entry, &r->status.history)
+    VECTOR_EACH (entry, &r->reporter.status.history)
         if (!entry_is_own(entry))
             return true;
-    return !r->status.history.count && r->records.count;
+    return !r->reporter.status.history.count && r->ledger.records.count;
 }
 
 /* A failed revision after the deployed one may have written its fields too. */
@@ -52,20 +52,20 @@ bool earlier_prepare_objects(Reconcile *r, Revision *revision, Error *err)
     SCOPED(Manifest) earlier = {0};
     bool may_recreate = json_first(r->spec->recreate) != NULL;
     VECTOR_EACH (object, &revision->manifest)
-        object_locate(object, &r->release, true, NULL);
+        object_locate(object, &r->target, true, NULL);
     apply_note_autoscalers(&revision->manifest);
     recreation_clear(&r->recreation);
     if (!may_recreate && !is_takeover(r))
         return true;
 
-    if (!records_collect_objects(r, revision->entry.revision, &earlier, err) ||
-        !takeover_collect_objects(r, &earlier, err))
+    if (!records_collect_objects(&r->ledger, revision->entry.revision, &earlier, err) ||
+        !takeover_collect_objects(&r->target, &r->ledger, &earlier, err))
         return false;
-    note_legacies(&r->release, &earlier, &revision->manifest);
+    note_legacies(&r->target, &earlier, &revision->manifest);
     if (!may_recreate)
         return true;
     if (!earlier_select_leaving(r, revision, &earlier, NULL, err))
         return false;
     r->recreation.leaving = TAKE(earlier);
-    return recreation_read_targets(&r->release, r->spec->recreate, &revision->manifest, err);
+    return recreation_read_targets(&r->target, r->spec->recreate, &revision->manifest, err);
 }

@@ -17,7 +17,7 @@ void inputs_clear(Inputs *inputs)
     *inputs = (Inputs){0};
 }
 
-static bool load_values_from(Reconcile *r, const SourceScope *scope, const Json *source,
+static bool load_values_from(Reporter *reporter, const SourceScope *scope, const Json *source,
                              Inputs *inputs, Error *err)
 {
     const char *kind = json_text(source, "kind");
@@ -38,7 +38,7 @@ static bool load_values_from(Reconcile *r, const SourceScope *scope, const Json 
         return error_move(err, &failure) || error_wrap(err, "spec.valuesFrom");
 
     if (text_equal(kind, "Secret"))
-        (*path ? redact_note_value : redact_note_file)(&r->secrets, buffer_text(&file));
+        (*path ? redact_note_value : redact_note_file)(&reporter->secrets, buffer_text(&file));
     if (target_path_has_index(path)) {
         AUTO(char) assignment = target_path_assignment(path, buffer_text(&file));
         inputs->assignments = inputs->assignments ? inputs->assignments : json_array();
@@ -51,12 +51,13 @@ static bool load_values_from(Reconcile *r, const SourceScope *scope, const Json 
     return true;
 }
 
-static bool load_values(Reconcile *r, const SourceScope *scope, Inputs *inputs, Error *err)
+static bool load_values(const Home *home, Reporter *reporter, const SourceScope *scope,
+                        Inputs *inputs, Error *err)
 {
-    const Json *spec = json_at(r->resource, "spec");
+    const Json *spec = json_at(home->resource, "spec");
     JSON_EACH (source, json_at(spec, "valuesFrom"))
-        if (!load_values_from(r, scope, source, inputs, err))
-            return reconcile_fail(r, REASON_VALUES_INVALID, err);
+        if (!load_values_from(reporter, scope, source, inputs, err))
+            return reason_give(REASON_VALUES_INVALID, err);
     if (*json_text(spec, "valuesYAML")) {
         Buffer file = {0};
         buffer_append_text(&file, json_text(spec, "valuesYAML"));
@@ -66,9 +67,9 @@ static bool load_values(Reconcile *r, const SourceScope *scope, Inputs *inputs, 
 }
 
 /* The digest is stored in the status: a change to what goes into it upgrades every release. */
-static Digest digest_inputs(const Reconcile *r, const Inputs *inputs)
+static Digest digest_inputs(const Home *home, const Inputs *inputs)
 {
-    const Json *spec = json_at(r->resource, "spec");
+    const Json *spec = json_at(home->resource, "spec");
     AUTO(Json) all = json_build("{'chart': %s, 'files': []}", inputs->chart_digest.text);
     VECTOR_EACH (file, &inputs->values)
         json_append(json_at(all, "files"),
@@ -84,14 +85,15 @@ static Digest digest_inputs(const Reconcile *r, const Inputs *inputs)
     return json_digest(all);
 }
 
-bool inputs_load(Reconcile *r, Inputs *inputs, Error *err)
+bool inputs_load(const Home *home, Reporter *reporter, Worker *worker, Inputs *inputs, Error *err)
 {
-    SourceScope scope = {r->home_kube, r->spec->namespace, inputs->given};
-    if (!chart_source_find(r, &scope, inputs, err) || !load_values(r, &scope, inputs, err))
+    SourceScope scope = {home->kube, home->spec->namespace, inputs->given};
+    if (!chart_source_find(home, reporter, worker, &scope, inputs, err) ||
+        !load_values(home, reporter, &scope, inputs, err))
         return false;
-    inputs->digest = digest_inputs(r, inputs);
+    inputs->digest = digest_inputs(home, inputs);
 
-    const Json *values = json_at(r->resource, "spec", "values");
+    const Json *values = json_at(home->resource, "spec", "values");
     if (json_count(values)) {
         Buffer file = {0};
         json_write(&file, values);

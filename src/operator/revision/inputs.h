@@ -11,6 +11,8 @@ typedef struct {
     const Json *given;
     const Buffer *given_archive;
     const char *given_chart;
+    /* Set before loading, if the latest revision's chart will do while its source is down. */
+    bool outlasts_outage;
     /* Set for a step of a route: its version in place of the spec's, the digest of the inputs at
      * the route's end, and the APIs that earlier steps will bring, if any. */
     const char *version;
@@ -27,6 +29,6 @@ typedef struct {
     Digest digest;     /* of everything in the spec and its sources that a render depends on */
 } Inputs;
 
-bool inputs_load(Reconcile *r, Inputs *inputs, Error *err);
+bool inputs_load(const Home *home, Reporter *reporter, Worker *worker, Inputs *inputs, Error *err);
 void inputs_clear(Inputs *inputs);
 DEFINE_SCOPED(Inputs, inputs_clear)

@@ -19,7 +19,7 @@ static bool admit(Lookups *lookups, const Json *object)
     JSON_EACH (entry, json_text_is(object, "Secret", "kind") ? json_at(object, "data") : NULL) {
         SCOPED(Buffer) value = {0};
         source_read_key(object, json_key(entry), &value);
-        redact_note_value(&lookups->r->secrets, buffer_text(&value));
+        redact_note_value(lookups->secrets, buffer_text(&value));
     }
     return true;
 }
@@ -30,7 +30,7 @@ static Json *list_objects(Lookups *lookups, const KubeResource *resource, const 
     AUTO(char) kind = text_format("%sList", resource->kind);
     AUTO(Json) result = json_build("{'apiVersion': %s, 'kind': %s, 'metadata': {}, 'items': []}",
                                    resource->api_version, kind);
-    SCOPED(KubeList) list = {.kube = lookups->r->kube, .path = path};
+    SCOPED(KubeList) list = {.kube = lookups->target->kube, .path = path};
     size_t size = 0;
     size_t footprint = 0;
     for (Json *item; (item = kube_list_next(&list));) {
@@ -43,7 +43,7 @@ static Json *list_objects(Lookups *lookups, const KubeResource *resource, const 
             return NULL;
         }
         footprint += json_footprint(&text);
-        if (!memory_budget_cover(lookups->r->release.budget, footprint, err))
+        if (!memory_budget_cover(lookups->target->budget, footprint, err))
             return NULL;
         json_set_text(item, "apiVersion", resource->api_version);
         json_set_text(item, "kind", resource->kind);
@@ -58,8 +58,8 @@ static bool note_found(Lookups *lookups, const KubeResource *resource, const Jso
                        Error *err)
 {
     AUTO(char) crd = kube_resource_name(resource);
-    if (!lookups->own_resources || !release_owns(&lookups->r->release, object) ||
-        !crd_index_has(&lookups->r->cluster->crds, crd))
+    if (!lookups->own_resources || !release_owns(lookups->target, object) ||
+        !crd_index_has(lookups->crds, crd))
         return true;
     AUTO(char) ref = object_ref(object);
     text_list_add_once(lookups->own_resources, ref);
@@ -72,15 +72,15 @@ static bool note_found(Lookups *lookups, const KubeResource *resource, const Jso
 static Json *find_objects(Lookups *lookups, const Json *query, Error *err)
 {
     SCOPED(KubeResource) resource = {0};
-    if (!discovery_find(lookups->r->kube, json_text(query, "apiVersion"), json_text(query, "kind"),
-                        &resource, err))
+    if (!discovery_find(lookups->target->kube, json_text(query, "apiVersion"),
+                        json_text(query, "kind"), &resource, err))
         return NULL;
     const char *name = json_text(query, "name");
     AUTO(char) path = kube_path(resource.api_version, resource.plural,
                                 resource.namespaced ? json_text(query, "namespace") : NULL, name);
     if (!*name)
         return list_objects(lookups, &resource, path, err);
-    AUTO(Json) object = kube_get(lookups->r->kube, path, 0, err);
+    AUTO(Json) object = kube_get(lookups->target->kube, path, 0, err);
     if (!object || !note_found(lookups, &resource, object, err))
         return NULL;
     return admit(lookups, object) ? TAKE(object) : json_object();

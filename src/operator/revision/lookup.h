@@ -4,7 +4,9 @@
 #include "pass/context.h"
 
 typedef struct {
-    Reconcile *r;
+    const Release *target;
+    const CrdIndex *crds;
+    TextList *secrets;           /* gets the values of the Secrets that are read */
     const TextList *hidden_crds; /* reported as absent; may be NULL */
     TextList *own_resources; /* gets the refs of the release's custom resources that are asked for
                                 by name; may be NULL */

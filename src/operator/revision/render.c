@@ -52,12 +52,13 @@ static void add_all_but(TextList *list, const TextList *items, const TextList *u
 }
 
 /* The chart sees the APIs that its own bundle is about to add. */
-static void render_with_own_apis(RenderJob *job, RenderRequest request, TextList *apis)
+static void render_with_own_apis(const Spec *spec, RenderJob *job, RenderRequest request,
+                                 TextList *apis)
 {
     run_job(job, request, apis);
     SCOPED(TextList) bundled = {0};
     SCOPED(TextList) added = {0};
-    apis_list_coming(job->lookups.r->spec, &job->bundle, &bundled);
+    apis_list_coming(spec, &job->bundle, &bundled);
     add_all_but(&added, &bundled, apis);
     if (!asked_for_any(job, &added))
         return;
@@ -71,20 +72,19 @@ static void render_with_own_apis(RenderJob *job, RenderRequest request, TextList
 }
 
 /* A chart may leave out a CRD only because it exists. A job that hides it brings it back. */
-static bool recover_omitted_crds(RenderJob *job, RenderRequest request, const TextList *apis,
-                                 Error *err)
+static bool recover_omitted_crds(const Cluster *cluster, Reporter *reporter, RenderJob *job,
+                                 RenderRequest request, const TextList *apis, Error *err)
 {
-    Reconcile *r = job->lookups.r;
     SCOPED(TextList) known = {0};
     SCOPED(TextList) omitted = {0};
     SCOPED(TextList) hidden_apis = {0};
-    reconcile_list_own_crds(r, &known);
+    reconcile_list_own_crds(cluster, reporter, &known);
     VECTOR_EACH (name, &known) {
         AUTO(char) path = crd_path(*name);
         AUTO(Json) live = NULL;
         if (crd_bundle_find(&job->bundle, *name))
             continue;
-        if (!kube_find(r->cluster->kube, path, 0, &live, err))
+        if (!kube_find(cluster->kube, path, 0, &live, err))
             return false;
         text_list_add(&omitted, *name);
         crd_list_apis(live, &hidden_apis);
@@ -94,7 +94,10 @@ static bool recover_omitted_crds(RenderJob *job, RenderRequest request, const Te
 
     SCOPED(TextList) fewer_apis = {0};
     add_all_but(&fewer_apis, apis, &hidden_apis);
-    SCOPED(RenderJob) blind = {.lookups = {r, .hidden_crds = &omitted}};
+    SCOPED(RenderJob) blind = {.lookups = {.target = job->lookups.target,
+                                           .crds = job->lookups.crds,
+                                           .secrets = job->lookups.secrets,
+                                           .hidden_crds = &omitted}};
     run_job(&blind, request, &fewer_apis);
     if (blind.lookups.failure == ERROR_UNAVAILABLE || blind.lookups.failure == ERROR_CANCELLED)
         return error_set_kind(err, blind.lookups.failure, "%s", blind.failure.message);
@@ -106,16 +109,16 @@ static bool recover_omitted_crds(RenderJob *job, RenderRequest request, const Te
     return true;
 }
 
-static bool fail_job(Reconcile *r, RenderJob *job, Error *err)
+static bool fail_job(RenderJob *job, Error *err)
 {
     const char *stage = json_text(job->rendering.report, "stage");
     error_move(err, &job->failure);
     if (job->lookups.failure)
         err->kind = job->lookups.failure;
     if (text_equal(stage, "chart") || text_equal(stage, "kubeVersion"))
-        return reconcile_fail(r, REASON_CHART_INVALID, err);
-    return reconcile_fail(
-        r, text_equal(stage, "values") ? REASON_VALUES_INVALID : REASON_RENDER_FAILED, err);
+        return reason_give(REASON_CHART_INVALID, err);
+    return reason_give(text_equal(stage, "values") ? REASON_VALUES_INVALID : REASON_RENDER_FAILED,
+                       err);
 }
 
 static void sort_documents(Documents *documents, Revision *revision, Buffer *manifest, Json *hooks)
@@ -146,16 +149,17 @@ static void fill_entry(HistoryEntry *entry, const RenderRequest *request, const 
     entry->inputs = text_copy(inputs->digest.text);
 }
 
-static void assemble(Reconcile *r, const RenderRequest *request, RenderJob *job, Revision *revision)
+static void assemble(const Release *target, const RenderRequest *request, RenderJob *job,
+                     Revision *revision)
 {
     SCOPED(Buffer) manifest = {0};
     Json *hooks = json_array();
     sort_documents(&job->rendering.documents, revision, &manifest, hooks);
     revision->parsed = true;
-    revision_note_crds_folder(r, revision);
+    revision_note_crds_folder(target, revision);
     revision->bundle = TAKE(job->bundle);
-    revision->record = record_new(&r->release, request->revision, job->rendering.report,
-                                  buffer_text(&manifest), hooks);
+    revision->record =
+        record_new(target, request->revision, job->rendering.report, buffer_text(&manifest), hooks);
     record_set_status(revision->record, request->upgrade ? "pending-upgrade" : "pending-install",
                       request->upgrade ? "Preparing upgrade" : "Initial install underway");
     revision->entry.record = text_copy(record_digest(revision->record).text);
@@ -164,56 +168,59 @@ static void assemble(Reconcile *r, const RenderRequest *request, RenderJob *job,
             text_list_add(&revision->warnings, json_as_text(warning));
 }
 
-static void note_tried(Reconcile *r, const Json *metadata)
+static void note_tried(Reporter *reporter, const Json *metadata)
 {
     AUTO(char) chart =
         text_format("%s %s", json_text(metadata, "name"), json_text(metadata, "version"));
-    text_replace(&r->tried, metadata ? chart : NULL);
+    text_replace(&reporter->tried, metadata ? chart : NULL);
 }
 
 bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *err)
 {
-    free(TAKE(r->tried));
-    AUTO(char) kube_version = discovery_server_version(r->kube, err);
-    if (!kube_version || !chart_source_load_archive(r, inputs, err))
+    free(TAKE(r->reporter.tried));
+    AUTO(char) kube_version = discovery_server_version(r->target.kube, err);
+    if (!kube_version || !chart_source_load_archive(&r->reporter, &r->worker, inputs, err))
         return false;
-    const RecordHead *latest = record_heads_latest(&r->records);
+    const RecordHead *latest = record_heads_latest(&r->ledger.records);
     RenderRequest request = {&inputs->archive,
                              inputs->values.items,
                              inputs->values.count,
-                             r->release.name,
-                             r->release.namespace,
+                             r->target.name,
+                             r->target.namespace,
                              latest ? latest->revision + 1 : 1,
-                             record_heads_deployed(&r->records) != NULL,
+                             record_heads_deployed(&r->ledger.records) != NULL,
                              kube_version,
                              .assignments = inputs->assignments,
-                             .patches = json_at(r->resource, "spec", "patches"),
+                             .patches = json_at(r->home.resource, "spec", "patches"),
                              .track_values = r->spec->unused_values != UNUSED_VALUES_IGNORE,
                              .lookup = lookup_answer,
                              .build = inputs->build,
-                             .budget = r->release.budget};
+                             .budget = r->target.budget};
     SCOPED(TextList) apis = {0};
-    if (!apis_list(r, &apis, err))
+    if (!apis_list(r->cluster, &r->target, &r->reporter, &apis, err))
         return false;
     if (inputs->coming_apis)
         add_all_but(&apis, inputs->coming_apis, &apis);
 
-    SCOPED(RenderJob) job = {.lookups = {.r = r, .own_resources = &revision->entry.looked_up}};
-    render_with_own_apis(&job, request, &apis);
-    note_tried(r, json_at(job.rendering.report, "metadata"));
-    if (!apis_note_answers(r, json_at(job.rendering.report, "askedApis"), &apis, &revision->entry,
-                           err))
+    SCOPED(RenderJob) job = {.lookups = {.target = &r->target,
+                                         .crds = &r->cluster->crds,
+                                         .secrets = &r->reporter.secrets,
+                                         .own_resources = &revision->entry.looked_up}};
+    render_with_own_apis(r->spec, &job, request, &apis);
+    note_tried(&r->reporter, json_at(job.rendering.report, "metadata"));
+    if (!apis_note_answers(&r->target, json_at(job.rendering.report, "askedApis"), &apis,
+                           &revision->entry, err))
         return false;
     if (job.failure.message)
-        return fail_job(r, &job, err);
+        return fail_job(&job, err);
     if (r->spec->crds.policy != CRD_POLICY_SKIP) {
-        if (!recover_omitted_crds(&job, request, &apis, err))
-            return reconcile_fail(r, REASON_RENDER_FAILED, err);
+        if (!recover_omitted_crds(r->cluster, &r->reporter, &job, request, &apis, err))
+            return reason_give(REASON_RENDER_FAILED, err);
         if (!crd_bundle_validate(&job.bundle, err))
-            return reconcile_fail(r, REASON_CHART_INVALID, err);
+            return reason_give(REASON_CHART_INVALID, err);
     }
     fill_entry(&revision->entry, &request, inputs, job.rendering.report);
-    assemble(r, &request, &job, revision);
+    assemble(&r->target, &request, &job, revision);
     unused_take(revision, job.rendering.report);
-    return unused_check(r, revision, err);
+    return unused_check(&r->target, &r->ledger, revision, err);
 }

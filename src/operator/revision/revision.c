@@ -21,10 +21,10 @@ bool revision_is_new(const Revision *revision)
     return revision->record && !revision->record->metadata;
 }
 
-bool revision_parse(const Reconcile *r, Revision *revision, Error *err)
+bool revision_parse(const Release *target, Revision *revision, Error *err)
 {
     if (!revision->parsed)
-        revision->parsed = manifest_parse(&revision->manifest, &r->release,
+        revision->parsed = manifest_parse(&revision->manifest, target,
                                           json_text(revision->record->content, "manifest"), err);
     VECTOR_EACH (object, &revision->manifest)
         object->is_rolled_back = revision->entry.operation == OPERATION_ROLLBACK;
@@ -37,23 +37,23 @@ void revision_forget_manifest(Revision *revision)
     revision->parsed = false;
 }
 
-void revision_note_crds_folder(const Reconcile *r, Revision *revision)
+void revision_note_crds_folder(const Release *target, Revision *revision)
 {
     VECTOR_EACH (object, &revision->crds_folder)
-        if (object_locate(object, &r->release, true, NULL))
+        if (object_locate(object, target, true, NULL))
             text_list_add_once(&revision->entry.crds_folder, object->ref);
 }
 
-ReleaseObservation revision_observe_records(const Reconcile *r, const char *request)
+ReleaseObservation revision_observe_records(const Ledger *ledger, const char *request)
 {
-    const RecordHead *head = record_heads_latest(&r->records);
+    const RecordHead *head = record_heads_latest(&ledger->records);
     return (ReleaseObservation){
-        .latest = history_latest(&r->status.history),
-        .policy = {.retries = r->spec->retries, .rolls_back = r->spec->rolls_back},
+        .latest = history_latest(ledger->history),
+        .policy = {.retries = ledger->spec->retries, .rolls_back = ledger->spec->rolls_back},
         .request = request,
         .now = time(NULL),
         .latest_record = head ? head->revision : 0,
-        .has_deployed_record = record_heads_deployed(&r->records) != NULL,
+        .has_deployed_record = record_heads_deployed(&ledger->records) != NULL,
         .uninstalled = head && text_starts_with(head->status, "uninstall"),
     };
 }
@@ -67,12 +67,12 @@ bool revision_observe(Reconcile *r, const char *inputs, ReleaseObservation *seen
 
     SCOPED(Revision) stored = {.entry = entry_copy(seen->latest)};
     bool intact = false;
-    if (!records_load(r, &stored.entry, &stored.record, err) ||
-        !bundle_store_load(&r->release, &stored.entry, &stored.bundle, &intact, err))
+    if (!records_load(&r->ledger, &stored.entry, &stored.record, err) ||
+        !bundle_store_load(&r->target, &stored.entry, &stored.bundle, &intact, err))
         return error_wrap(err, "reading the stored revision");
     seen->altered = !stored.record || !intact;
-    if (!seen->altered &&
-        !apis_have_changed(r, &stored.entry, &stored.bundle, &seen->apis_changed, err))
+    if (!seen->altered && !apis_have_changed(r->cluster, &r->target, &r->reporter, &stored.entry,
+                                             &stored.bundle, &seen->apis_changed, err))
         return false;
     *revision = TAKE(stored);
     return true;

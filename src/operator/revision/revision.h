@@ -25,14 +25,14 @@ DEFINE_SCOPED(Revision, revision_clear)
 /* Whether it is rendered, and not stored yet. */
 bool revision_is_new(const Revision *revision);
 /* Makes sure that `manifest` is filled. */
-bool revision_parse(const Reconcile *r, Revision *revision, Error *err);
+bool revision_parse(const Release *target, Revision *revision, Error *err);
 /* Frees `manifest`, before a wait. */
 void revision_forget_manifest(Revision *revision);
 /* Notes in the entry those of `crds_folder` whose kinds are served. */
-void revision_note_crds_folder(const Reconcile *r, Revision *revision);
+void revision_note_crds_folder(const Release *target, Revision *revision);
 
 /* What the status and the list of records show. `request` must outlive the result. */
-ReleaseObservation revision_observe_records(const Reconcile *r, const char *request);
+ReleaseObservation revision_observe_records(const Ledger *ledger, const char *request);
 /* Completes that by the stored revision, which it loads into `revision` unless `seen` already rules
  * it out. `inputs` is the digest of those that are wanted. */
 bool revision_observe(Reconcile *r, const char *inputs, ReleaseObservation *seen,

@@ -16,88 +16,90 @@ static bool check_namespace(const Reconcile *r, const char *name, const char *wa
 {
     AUTO(char) path = kube_path("v1", "namespaces", NULL, name);
     SCOPED(Error) failure = {0};
-    bool is_created = r->spec->create_namespace && text_equal(name, r->release.namespace);
-    if (is_created || text_equal(name, r->spec->namespace) || r->records.count)
+    bool is_created = r->spec->create_namespace && text_equal(name, r->target.namespace);
+    if (is_created || text_equal(name, r->spec->namespace) || r->ledger.records.count)
         return true;
-    json_free(kube_get(r->kube, path, KUBE_METADATA, &failure));
+    json_free(kube_get(r->target.kube, path, KUBE_METADATA, &failure));
+    if (error_may_pass(&failure))
+        return error_move(err, &failure) || error_wrap(err, "reading namespace %s", name);
     return failure.kind != ERROR_NOT_FOUND ||
            error_set(err, "namespace %s does not exist. Create it%s", name, way_out);
 }
 
-/* A first install with neither CRDs nor hooks has nothing to leave half done that its retry would
- * not finish, so it is spared the dry run, except in a plan. Test hooks do not count, since
- * they run only once it has succeeded. */
 static bool check_objects(Reconcile *r, Revision *revision, const TextList *written_crds,
                           Error *err)
 {
     const Json *hooks = json_at(revision->record->content, "hooks");
     AUTO(char) event = text_format("pre-%s", operation_name(revision->entry.operation));
-    AUTO(Json) pre_hooks = hooks_of_event(&r->release, hooks, event);
+    AUTO(Json) pre_hooks = hooks_of_event(&r->target, hooks, event);
     SCOPED(TextList) coming = {0};
     apis_list_coming(r->spec, &revision->bundle, &coming);
-    bool is_plain_install = revision->entry.operation == OPERATION_INSTALL &&
-                            !revision->bundle.count && hooks_are_all_tests(hooks);
     Preflight preflight = {
         .coming_apis = &coming,
         .written_crds = written_crds,
         .pre_hooks = pre_hooks,
         .crds_folder = &revision->crds_folder,
-        .creates_namespace = r->spec->create_namespace && !r->records.count,
-        .dry_run = !r->spec->skips_dry_run && (!is_plain_install || reconcile_is_preview(r)),
+        .creates_namespace = r->spec->create_namespace && !r->ledger.records.count,
+        .dry_run = !r->spec->skips_dry_run,
     };
     return earlier_prepare_objects(r, revision, err) &&
-           preflight_check(&r->release, &revision->manifest, &preflight, err);
+           preflight_check(&r->target, &revision->manifest, &preflight, err);
 }
 
 bool revision_check(Reconcile *r, Revision *revision, const TextList *written_crds, Error *err)
 {
-    if (check_namespace(r, r->release.namespace, ", or set spec.createNamespace: true", err) &&
-        check_namespace(r, r->release.storage_namespace, " for Helm's records", err) &&
+    if (check_namespace(r, r->target.namespace, ", or set spec.createNamespace: true", err) &&
+        check_namespace(r, r->target.storage_namespace, " for Helm's records", err) &&
         record_make_fit(revision->record, err) && check_objects(r, revision, written_crds, err))
         return true;
-    return reconcile_fail(
-        r, err->kind == ERROR_CONFLICT ? REASON_RESOURCE_CONFLICT : reconcile_failure_reason(r),
-        err);
+    return worker_fail(&r->worker,
+                       err->kind == ERROR_CONFLICT ? REASON_RESOURCE_CONFLICT
+                                                   : ledger_failure_reason(&r->ledger),
+                       err);
 }
 
 /* What crds/ holds is in no record, so it is created before there is one that a retry would take
  * in place of a new render. */
 static bool prepare_cluster(Reconcile *r, Revision *revision, Error *err)
 {
-    if (r->spec->create_namespace && !apply_ensure_namespace(&r->release, &revision->manifest, err))
-        return reconcile_fail(r, REASON_INSTALL_FAILED, err);
-    if (!apply_if_absent(&r->release, &revision->crds_folder, err))
-        return reconcile_fail(r, reconcile_failure_reason(r), err);
-    revision_note_crds_folder(r, revision);
+    if (r->spec->create_namespace && !apply_ensure_namespace(&r->target, &revision->manifest, err))
+        return worker_fail(&r->worker, REASON_INSTALL_FAILED, err);
+    if (!apply_if_absent(&r->target, &revision->crds_folder, err))
+        return worker_fail(&r->worker, ledger_failure_reason(&r->ledger), err);
+    revision_note_crds_folder(&r->target, revision);
     manifest_clear(&revision->crds_folder);
     return true;
 }
 
 static bool vouch(Reconcile *r, const HistoryEntry *entry, Error *err)
 {
-    takeover_announce(r);
-    if (!takeover_strip_records(r, err) || !takeover_note_history(r, err))
+    takeover_announce(&r->ledger, &r->reporter);
+    if (!takeover_strip_records(&r->target, &r->ledger, err) ||
+        !takeover_note_history(&r->target, &r->ledger, err))
         return false;
-    history_add(&r->status.history, entry_copy(entry));
+    history_add(&r->reporter.status.history, entry_copy(entry));
     AUTO(char) doing = text_format(
         "%s %s %s", entry->operation == OPERATION_INSTALL ? "Installing" : "Upgrading to",
         entry->chart.name, entry->chart.version);
-    report_condition(r, CONDITION_RELEASED, REASON_PROGRESSING, doing);
-    return finalizer_can_carry_history(r) ? finalizer_add_with_history(r, err)
-                                          : report_progress(r, err, "%s", doing);
+    report_condition(&r->reporter, CONDITION_RELEASED, REASON_PROGRESSING, doing);
+    /* Other releases go by the status for CRDs, so one that has any to do with them writes it. */
+    return !r->locked.count && finalizer_can_carry_history(&r->reporter)
+               ? finalizer_add_with_history(&r->reporter, err)
+               : report_progress(&r->reporter, err, "%s", doing);
 }
 
 /* An install is only logged, since its end has an event and nothing ran before it. */
 static void announce(Reconcile *r, const HistoryEntry *entry)
 {
-    AUTO(char) chart = TAKE(r->tried);
-    const char *before = r->status.chart.version;
+    AUTO(char) chart = TAKE(r->reporter.tried);
+    const char *before = r->reporter.status.chart.version;
     if (entry->operation == OPERATION_INSTALL)
         log_info("Installing", "release", r->spec->key, "detail", text_or_empty(chart));
     else
-        reconcile_event(r, EVENT_NORMAL, "Upgrading", "Upgrading to %s %s%s%s, as revision %d",
-                        entry->chart.name, entry->chart.version, before ? " from " : "",
-                        text_or_empty(before), entry->revision);
+        report_event(&r->reporter, EVENT_NORMAL, "Upgrading",
+                     "Upgrading to %s %s%s%s, as revision %d", entry->chart.name,
+                     entry->chart.version, before ? " from " : "", text_or_empty(before),
+                     entry->revision);
 }
 
 bool revision_store(Reconcile *r, Revision *revision, Error *err)
@@ -112,13 +114,15 @@ bool revision_store(Reconcile *r, Revision *revision, Error *err)
     if (!vouch(r, entry, err))
         return false;
 
-    if (!bundle_store_save(&r->release, entry, &bundle, err) ||
-        !records_save(r, revision->record, entry, err))
-        return reconcile_fail(
-            r, err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : reconcile_failure_reason(r), err);
+    if (!bundle_store_save(&r->target, entry, &bundle, err) ||
+        !records_save(&r->ledger, revision->record, entry, err))
+        return worker_fail(&r->worker,
+                           err->kind == ERROR_CONFLICT ? REASON_PROGRESSING
+                                                       : ledger_failure_reason(&r->ledger),
+                           err);
     announce(r, entry);
     VECTOR_EACH (warning, &revision->warnings)
-        reconcile_event(r, EVENT_WARNING, "RenderWarning", "%s", *warning);
-    unused_announce(r, revision);
-    return records_trim(r, err);
+        report_event(&r->reporter, EVENT_WARNING, "RenderWarning", "%s", *warning);
+    unused_announce(&r->reporter, revision);
+    return records_trim(&r->ledger, err);
 }

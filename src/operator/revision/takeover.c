@@ -9,31 +9,31 @@
 #include "pass/signature.h"
 #include "revision/extract.h"
 
-bool takeover_find_other_owner(Reconcile *r, const char **owner, Error *err)
+bool takeover_find_other_owner(const Home *home, Ledger *ledger, const char **owner, Error *err)
 {
-    const RecordHead *latest = record_heads_latest(&r->records);
-    const Peer *holder = latest ? release_cache_find(&r->shared->releases, latest->owner) : NULL;
-    bool holds = holder && !text_equal(latest->owner, r->spec->key) &&
-                 spec_shares_release(holder->spec, r->spec);
+    const RecordHead *latest = record_heads_latest(&ledger->records);
+    const Peer *holder = latest ? release_cache_find(&home->shared->releases, latest->owner) : NULL;
+    bool holds = holder && !text_equal(latest->owner, home->spec->key) &&
+                 spec_shares_release(holder->spec, home->spec);
     /* A record's word is not enough to take a release from the one that has deployed it. */
-    if (holds && entry_is_own(history_latest(&r->status.history)) &&
-        !can_control_release(r, latest->owner, &holds, err))
+    if (holds && entry_is_own(history_latest(ledger->history)) &&
+        !can_control_release(home, latest->owner, &holds, err))
         return false;
     *owner = holds ? latest->owner : NULL;
     return true;
 }
 
-bool takeover_check_owner(Reconcile *r, Error *err)
+bool takeover_check_owner(const Home *home, const Release *target, Ledger *ledger, Error *err)
 {
     const char *owner = NULL;
-    if (!takeover_find_other_owner(r, &owner, err))
+    if (!takeover_find_other_owner(home, ledger, &owner, err))
         return false;
     if (!owner)
         return true;
     error_set(
         err, "the Helm release %s/%s belongs to ChartRelease %s. Give this one another releaseName",
-        r->release.namespace, r->release.name, owner);
-    return reconcile_fail(r, REASON_RESOURCE_CONFLICT, err);
+        target->namespace, target->name, owner);
+    return reason_give(REASON_RESOURCE_CONFLICT, err);
 }
 
 void predecessor_clear(Predecessor *predecessor)
@@ -90,23 +90,23 @@ static bool note_clients(const Release *release, const Record *record, TextList 
     return true;
 }
 
-bool takeover_observe(Reconcile *r, Predecessor *predecessor, Error *err)
+bool takeover_observe(const Release *target, Ledger *ledger, Predecessor *predecessor, Error *err)
 {
-    const RecordHead *head = record_heads_deployed(&r->records);
+    const RecordHead *head = record_heads_deployed(&ledger->records);
     if (!head)
-        head = record_heads_latest(&r->records);
+        head = record_heads_latest(&ledger->records);
     AUTO(Record) record = NULL;
-    if (!head || entry_is_own(history_latest(&r->status.history)))
+    if (!head || entry_is_own(history_latest(ledger->history)))
         return true;
-    if (!record_find(&r->release, head->revision, &record, err))
+    if (!record_find(target, head->revision, &record, err))
         return false;
     if (!record)
         return true;
     const Json *chart = json_at(record->content, "chart");
     predecessor->chart = text_copy(json_text(chart, "metadata", "name"));
     predecessor->version = text_copy(json_text(chart, "metadata", "version"));
-    return note_folder_crds(&r->release, chart, &predecessor->folder_crds, err) &&
-           note_clients(&r->release, record, &predecessor->clients, err);
+    return note_folder_crds(target, chart, &predecessor->folder_crds, err) &&
+           note_clients(target, record, &predecessor->clients, err);
 }
 
 static bool is_client(const Predecessor *predecessor, const char *manager)
@@ -172,39 +172,39 @@ static bool strip_record(const Release *release, Record *record, Error *err)
     return true;
 }
 
-bool takeover_strip_records(Reconcile *r, Error *err)
+bool takeover_strip_records(const Release *target, Ledger *ledger, Error *err)
 {
-    VECTOR_EACH (head, &r->records) {
+    VECTOR_EACH (head, &ledger->records) {
         AUTO(Record) record = NULL;
-        bool is_foreign = !text_equal(head->owner, r->spec->key) &&
-                          !entry_is_own(history_find(&r->status.history, head->revision));
-        if (is_foreign && !record_find(&r->release, head->revision, &record, err))
+        bool is_foreign = !text_equal(head->owner, ledger->spec->key) &&
+                          !entry_is_own(history_find(ledger->history, head->revision));
+        if (is_foreign && !record_find(target, head->revision, &record, err))
             return false;
         if (record &&
-            !(strip_record(&r->release, record, err) && records_save(r, record, NULL, err)))
+            !(strip_record(target, record, err) && records_save(ledger, record, NULL, err)))
             return error_wrap(err, "taking the CRDs out of revision %d", head->revision);
     }
     return true;
 }
 
 /* Leaves `*record` NULL unless a takeover is ahead, and the record's objects may be live. */
-static bool find_predecessors(Reconcile *r, const RecordHead *head, Record **record, Error *err)
+static bool find_predecessors(const Release *target, Ledger *ledger, const RecordHead *head,
+                              Record **record, Error *err)
 {
-    const RecordHead *deployed = record_heads_deployed(&r->records);
-    return entry_is_own(history_latest(&r->status.history)) ||
+    const RecordHead *deployed = record_heads_deployed(&ledger->records);
+    return entry_is_own(history_latest(ledger->history)) ||
            (deployed && head->revision < deployed->revision) ||
-           record_find(&r->release, head->revision, record, err);
+           record_find(target, head->revision, record, err);
 }
 
-bool takeover_collect_objects(Reconcile *r, Manifest *objects, Error *err)
+bool takeover_collect_objects(const Release *target, Ledger *ledger, Manifest *objects, Error *err)
 {
-    VECTOR_EACH (head, &r->records) {
+    VECTOR_EACH (head, &ledger->records) {
         AUTO(Record) record = NULL;
         size_t first = objects->count;
-        if (!find_predecessors(r, head, &record, err))
+        if (!find_predecessors(target, ledger, head, &record, err))
             return false;
-        if (record &&
-            !manifest_parse(objects, &r->release, json_text(record->content, "manifest"), err))
+        if (record && !manifest_parse(objects, target, json_text(record->content, "manifest"), err))
             return false;
         for (size_t i = first; i < objects->count; i++)
             objects->items[i].from_predecessor = record_is_helms(record);
@@ -212,33 +212,33 @@ bool takeover_collect_objects(Reconcile *r, Manifest *objects, Error *err)
     return true;
 }
 
-bool takeover_note_history(Reconcile *r, Error *err)
+bool takeover_note_history(const Release *target, Ledger *ledger, Error *err)
 {
-    VECTOR_EACH (head, &r->records) {
+    VECTOR_EACH (head, &ledger->records) {
         AUTO(Record) record = NULL;
-        if (!find_predecessors(r, head, &record, err))
+        if (!find_predecessors(target, ledger, head, &record, err))
             return false;
         if (record)
-            history_add(&r->status.history, entry_by_helm(head->revision, record_digest(record)));
+            history_add(ledger->history, entry_by_helm(head->revision, record_digest(record)));
     }
     return true;
 }
 
-void takeover_announce(Reconcile *r)
+void takeover_announce(Ledger *ledger, Reporter *reporter)
 {
-    const RecordHead *latest = record_heads_latest(&r->records);
+    const RecordHead *latest = record_heads_latest(&ledger->records);
     SCOPED(Status) signed_status = {0};
-    if (!latest || r->status.history.count)
+    if (!latest || ledger->history->count)
         return;
-    if (signature_read(r, latest, &signed_status) == SIGNATURE_UNKNOWN_KEY)
-        reconcile_event(r, EVENT_WARNING, "TakenOver",
-                        "Revision %d is signed with a key that is not in Keelson's namespace, so "
-                        "this is a takeover: the chart is rendered anew and its upgrade hooks run. "
-                        "Restore the signing key before other releases",
-                        latest->revision);
+    if (signature_read(ledger, latest, &signed_status) == SIGNATURE_UNKNOWN_KEY)
+        report_event(reporter, EVENT_WARNING, "TakenOver",
+                     "Revision %d is signed with a key that is not in Keelson's namespace, so "
+                     "this is a takeover: the chart is rendered anew and its upgrade hooks run. "
+                     "Restore the signing key before other releases",
+                     latest->revision);
     else
-        reconcile_event(r, *latest->owner ? EVENT_WARNING : EVENT_NORMAL, "TakenOver",
-                        "Revision %d is not signed for this ChartRelease, so this is a takeover: "
-                        "the chart is rendered anew and its upgrade hooks run",
-                        latest->revision);
+        report_event(reporter, *latest->owner ? EVENT_WARNING : EVENT_NORMAL, "TakenOver",
+                     "Revision %d is not signed for this ChartRelease, so this is a takeover: "
+                     "the chart is rendered anew and its upgrade hooks run",
+                     latest->revision);
 }

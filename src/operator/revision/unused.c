@@ -37,51 +37,51 @@ static char *name_values(const Json *unused, bool read_before)
     return buffer_take(&names);
 }
 
-bool unused_check(Reconcile *r, Revision *revision, Error *err)
+bool unused_check(const Release *target, Ledger *ledger, Revision *revision, Error *err)
 {
-    const RecordHead *head = record_heads_deployed(&r->records);
+    const RecordHead *head = record_heads_deployed(&ledger->records);
     if (!head || !json_first(revision->unused))
         return true;
     AUTO(Record) deployed = NULL;
     SCOPED(Error) failure = {0};
-    if (!record_find(&r->release, head->revision, &deployed, &failure) &&
-        failure.kind != ERROR_LIMIT)
+    if (!record_find(target, head->revision, &deployed, &failure) && failure.kind != ERROR_LIMIT)
         return error_move(err, &failure) || error_wrap(err, "reading the deployed revision");
     if (deployed)
         read_before_mark(revision->unused, deployed->content, revision->record->content);
 
     AUTO(char) names = name_values(revision->unused, true);
-    if (r->spec->unused_values != UNUSED_VALUES_FAIL || !*names)
+    if (ledger->spec->unused_values != UNUSED_VALUES_FAIL || !*names)
         return true;
-    error_set_kind(err, ERROR_CONFLICT,
+    error_set_kind(err, ERROR_INVALID,
                    "the deployed revision reads values that %s %s would not: %s. Move or remove "
                    "them, or set spec.unusedValues: Warn",
                    revision->entry.chart.name, revision->entry.chart.version, names);
-    return reconcile_fail(r, REASON_VALUES_INVALID, err);
+    err->cause = CAUSE_UNUSED_VALUES;
+    return reason_give(REASON_VALUES_INVALID, err);
 }
 
-void unused_announce(Reconcile *r, const Revision *revision)
+void unused_announce(Reporter *reporter, const Revision *revision)
 {
     AUTO(char) lost = name_values(revision->unused, true);
     AUTO(char) idle = name_values(revision->unused, false);
     if (*lost)
-        reconcile_event(r, EVENT_WARNING, "UnusedValues",
-                        "Revision %d no longer reads values that the one before it read: %s",
-                        revision->entry.revision, lost);
+        report_event(reporter, EVENT_WARNING, "UnusedValues",
+                     "Revision %d no longer reads values that the one before it read: %s",
+                     revision->entry.revision, lost);
     if (*idle)
-        reconcile_event(r, EVENT_WARNING, "UnusedValues",
-                        "Nothing in revision %d reads these values: %s", revision->entry.revision,
-                        idle);
+        report_event(reporter, EVENT_WARNING, "UnusedValues",
+                     "Nothing in revision %d reads these values: %s", revision->entry.revision,
+                     idle);
 }
 
-Json *unused_describe(const Reconcile *r, const Revision *revision)
+Json *unused_describe(const Reporter *reporter, const Revision *revision)
 {
     const Json *stored = json_at(revision->record->content, RECORD_UNUSED_VALUES);
     Json *described = json_array();
-    if (r->spec->unused_values == UNUSED_VALUES_IGNORE)
+    if (reporter->spec->unused_values == UNUSED_VALUES_IGNORE)
         return described;
     JSON_EACH (value, revision->unused ? revision->unused : stored) {
-        AUTO(char) path = redact(&r->secrets, json_text(value, "path"));
+        AUTO(char) path = redact(&reporter->secrets, json_text(value, "path"));
         Json *item =
             json_build("{'path': %s, 'readBefore': %b}", path, json_is_true(value, "readBefore"));
         json_set(item, "hint", json_copy(json_at(value, "hint")));

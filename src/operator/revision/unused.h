@@ -4,13 +4,18 @@
 
 #include "revision/revision.h"
 
+enum {
+    CAUSE_UNUSED_VALUES = SOURCE_CAUSE_END
+};
+
 /* For a new render: sets its `unused` from the renderer's `report`, and notes them in its record.
  */
 void unused_take(Revision *revision, const Json *report);
-/* Marks those that the deployed revision read. Under `Fail` it refuses them, with ERROR_CONFLICT.
+/* Marks those that the deployed revision read. Under `Fail` it refuses them, with
+ * CAUSE_UNUSED_VALUES.
  */
-bool unused_check(Reconcile *r, Revision *revision, Error *err);
+bool unused_check(const Release *target, Ledger *ledger, Revision *revision, Error *err);
 /* Records a warning event, if there are any. */
-void unused_announce(Reconcile *r, const Revision *revision);
+void unused_announce(Reporter *reporter, const Revision *revision);
 /* [{path, readBefore, hint}], of a new or a stored revision. */
-Json *unused_describe(const Reconcile *r, const Revision *revision);
+Json *unused_describe(const Reporter *reporter, const Revision *revision);

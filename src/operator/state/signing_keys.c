@@ -96,11 +96,13 @@ bool signing_keys_refresh(SigningKeys *keys, Kube *kube, Error *err)
     return loaded;
 }
 
-void signing_keys_read_existing(SigningKeys *keys, Kube *kube)
+bool signing_keys_read_existing(SigningKeys *keys, Kube *kube, Error *err)
 {
-    if (keys->fresh_until != NEVER)
-        read_all(keys, kube, NULL);
+    SCOPED(Error) failure = {0};
+    if (keys->fresh_until != NEVER && !read_all(keys, kube, &failure) && error_may_pass(&failure))
+        return error_move(err, &failure) || error_wrap(err, "reading Keelson's signing keys");
     keys->fresh_until = NEVER;
+    return true;
 }
 
 void signing_keys_clear(SigningKeys *keys)

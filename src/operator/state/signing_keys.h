@@ -28,8 +28,8 @@ typedef struct {
 /* Reads them if need be, and makes one if there is none. Fails only for a cause that may pass; for
  * any other it logs a warning, and records stay unsigned. */
 bool signing_keys_refresh(SigningKeys *keys, Kube *kube, Error *err);
-/* For a command: reads them once, if it may, and makes none. */
-void signing_keys_read_existing(SigningKeys *keys, Kube *kube);
+/* For a command: reads them once, if it may, and makes none. Fails for a cause that may pass. */
+bool signing_keys_read_existing(SigningKeys *keys, Kube *kube, Error *err);
 void signing_keys_clear(SigningKeys *keys);
 
 /* "KEY-ID:HEX" of an HMAC-SHA256; NULL if there is no key. */

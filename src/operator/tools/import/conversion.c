@@ -117,9 +117,14 @@ Found conversion_find(Conversion *c, const Json *from, const char *api_version, 
             c->request->files, from,
             &(Wanted){.group = group, .kind = kind, .namespace = namespace, .name = name});
     SCOPED(KubeResource) resource = {0};
-    if (!*name || c->failure.message ||
-        !discovery_find_any_version(c->request->kube, api_version, kind, &resource, NULL))
+    SCOPED(Error) failure = {0};
+    if (!*name || c->failure.message)
         return (Found){0};
+    if (!discovery_find_any_version(c->request->kube, api_version, kind, &resource, &failure)) {
+        if (error_may_pass(&failure))
+            error_move(&c->failure, &failure);
+        return (Found){0};
+    }
     AUTO(char) path = kube_path(resource.api_version, resource.plural, namespace, name);
     Json *object = NULL;
     kube_find(c->request->kube, path, 0, &object, &c->failure);

@@ -5,12 +5,19 @@
 #include "keelson/release/manifest.h"
 #include "plan.h"
 
+#define RBAC_GROUP "rbac.authorization.k8s.io"
+
 /* Whoever may not read namespaces finds out by the dry runs. */
-static bool is_missing(Kube *kube, const char *namespace)
+static bool check_missing(Kube *kube, const char *namespace, bool *is_missing, Error *err)
 {
     AUTO(char) path = kube_path("v1", "namespaces", NULL, namespace);
     AUTO(Json) live = NULL;
-    return kube_find(kube, path, KUBE_METADATA, &live, NULL) && !live;
+    SCOPED(Error) failure = {0};
+    *is_missing = kube_find(kube, path, KUBE_METADATA, &live, &failure) && !live;
+    if (!error_may_pass(&failure))
+        return true;
+    error_move(err, &failure);
+    return error_wrap(err, "reading namespace %s", namespace);
 }
 
 /* Of an exported resource, only what its author wrote counts. */
@@ -49,7 +56,10 @@ static void count_generation(Json *resource, const Json *live)
 static Json *try_creating(Kube *kube, const Json *resource, Error *failure)
 {
     const char *namespace = json_text(resource, "metadata", "namespace");
-    const char *tried_in = is_missing(kube, namespace) ? "default" : namespace;
+    bool is_missing = false;
+    if (!check_missing(kube, namespace, &is_missing, failure))
+        return NULL;
+    const char *tried_in = is_missing ? "default" : namespace;
     AUTO(char) collection = kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, tried_in, NULL);
     AUTO(Json) trial = json_copy(resource);
     json_set_text(json_at(trial, "metadata"), "namespace", tried_in);
@@ -105,12 +115,16 @@ Json *plan_admit_deletion(Kube *kube, const char *namespace, const char *name, E
     return live;
 }
 
-void plan_announce_namespace(Kube *kube, const char *name)
+bool plan_announce_namespace(Kube *kube, const char *name, Error *err)
 {
     AUTO(char) path = kube_path("v1", "namespaces", NULL, name);
     AUTO(Json) namespace = json_build("{'kind': 'Namespace', 'metadata': {'name': %s}}", name);
-    if (is_missing(kube, name))
+    bool is_missing = false;
+    if (!check_missing(kube, name, &is_missing, err))
+        return false;
+    if (is_missing)
         overlay_announce(kube, path, namespace);
+    return true;
 }
 
 static void announce_crd(Planner *planner, const Json *crd)
@@ -119,25 +133,39 @@ static void announce_crd(Planner *planner, const Json *crd)
         plan_announce_crd(planner, NULL, crd, true);
 }
 
-void plan_announce_given(Planner *planner)
+static bool announce_binding(Kube *kube, const char *namespace, const Json *given, Error *err)
+{
+    Release target = {.kube = kube, .namespace = namespace};
+    SCOPED(Object) object = {.body = json_copy(given)};
+    AUTO(Json) live = NULL;
+    SCOPED(Error) failure = {0};
+    if (!object_locate(&object, &target, true, &failure) ||
+        !kube_find(kube, object.path, 0, &live, &failure))
+        return !error_may_pass(&failure) || error_move(err, &failure);
+    if (!live || !json_equal(json_at(live, "subjects"), json_at(given, "subjects")))
+        overlay_announce(kube, object.path, object.body);
+    return true;
+}
+
+static bool announce(Planner *planner, const Json *given, Error *err)
 {
     Kube *kube = planner->shared.home.kube;
-    Release target = {.kube = kube, .namespace = planner->request->namespace};
-    JSON_EACH (given, planner->request->given) {
-        const char *kind = json_text(given, "kind");
-        if (object_is(given, "", "Namespace")) {
-            plan_announce_namespace(kube, json_text(given, "metadata", "name"));
-        } else if (object_is(given, RELEASE_GROUP, RELEASE_KIND)) {
-            plan_announce_namespace(kube, json_text(given, "metadata", "namespace"));
-        } else if (crd_is_one(given)) {
-            announce_crd(planner, given);
-        } else if (text_ends_with(kind, "RoleBinding")) {
-            SCOPED(Object) object = {.body = json_copy(given)};
-            AUTO(Json) live = NULL;
-            if (object_locate(&object, &target, true, NULL) &&
-                kube_find(kube, object.path, 0, &live, NULL) &&
-                (!live || !json_equal(json_at(live, "subjects"), json_at(given, "subjects"))))
-                overlay_announce(kube, object.path, object.body);
-        }
-    }
+    if (object_is(given, "", "Namespace"))
+        return plan_announce_namespace(kube, json_text(given, "metadata", "name"), err);
+    if (object_is(given, RELEASE_GROUP, RELEASE_KIND))
+        return plan_announce_namespace(kube, json_text(given, "metadata", "namespace"), err);
+    if (object_is(given, RBAC_GROUP, "RoleBinding") ||
+        object_is(given, RBAC_GROUP, "ClusterRoleBinding"))
+        return announce_binding(kube, planner->request->namespace, given, err);
+    if (crd_is_one(given))
+        announce_crd(planner, given);
+    return true;
+}
+
+bool plan_announce_given(Planner *planner, Error *err)
+{
+    JSON_EACH (given, planner->request->given)
+        if (!announce(planner, given, err))
+            return false;
+    return true;
 }

@@ -138,14 +138,16 @@ Json *plan_change(Kube *kube, const PlanRequest *request, Error *err)
     planner->cluster = &planner->shared.home;
     if (!overlay_begin(kube, err) || !operator_fill(&planner->shared, err))
         return NULL;
-    plan_read_leases(planner);
+    if (!plan_read_leases(planner, err))
+        return NULL;
     planner->shared.signing_keys.namespace = request->operator_namespace;
     JSON_EACH (deleted, request->deleted)
         add_item(&change, deleted, true);
     JSON_EACH (given, request->given)
         if (object_is(given, RELEASE_GROUP, RELEASE_KIND))
             add_item(&change, given, false);
-    plan_announce_given(planner);
+    if (!plan_announce_given(planner, err))
+        return NULL;
     VECTOR_EACH (item, &change.items)
         add_in_order(&change, item);
     try_all(&change);

@@ -14,9 +14,9 @@ static void describe_revision(PlanPass *pass, const Revision *revision)
     const HistoryEntry *entry = &revision->entry;
     json_set(result, "chart", shape_write(&chart_id_shape, &entry->chart));
     json_set(result, "revision", json_number(entry->revision));
-    json_set(result, "unusedValues", unused_describe(r, revision));
+    json_set(result, "unusedValues", unused_describe(&r->reporter, revision));
     VECTOR_EACH (warning, &revision->warnings) {
-        AUTO(char) redacted = redact(&r->secrets, *warning);
+        AUTO(char) redacted = redact(&r->reporter.secrets, *warning);
         json_append(json_ensure_array(result, "warnings"), json_string(redacted));
     }
     if (entry->stage == STAGE_PRE_HOOKS)
@@ -26,7 +26,7 @@ static void describe_revision(PlanPass *pass, const Revision *revision)
 
 static void describe_route(PlanPass *pass)
 {
-    VECTOR_EACH (version, &pass->r->status.route.next)
+    VECTOR_EACH (version, &pass->r->reporter.status.route.next)
         json_append(json_ensure_array(pass->result, "route"), json_string(*version));
 }
 
@@ -34,18 +34,16 @@ static void describe_route(PlanPass *pass)
 static void leave_deployed(PlanPass *pass, const Revision *revision, const CrdPlan *plan)
 {
     Reconcile *r = pass->r;
-    Status *status = &r->status;
-    crds_report_done(r, revision, plan);
+    Status *status = &r->reporter.status;
+    crds_report_done(&r->reporter, revision, plan);
     plan_announce_crds(pass->planner, plan);
-    if (r->spec->create_namespace)
-        plan_announce_namespace(r->cluster->kube, r->release.namespace);
     chart_id_replace(&status->chart, entry_deployed_chart(&revision->entry));
     shape_clear(&migration_shape, &status->crds.migration);
     size_t steps = status->route.next.count;
-    steps_note_done(r);
+    steps_note_done(&r->reporter);
     if (route_goes_on(status)) {
         pass->goes_on = status->route.next.count < steps;
-        status->revision = record_heads_deployed(&r->records)->revision;
+        status->revision = record_heads_deployed(&r->ledger.records)->revision;
         return;
     }
     HistoryEntry entry = entry_copy(&revision->entry);
@@ -55,14 +53,17 @@ static void leave_deployed(PlanPass *pass, const Revision *revision, const CrdPl
     history_settle(&status->history);
 }
 
-static bool look_ahead(PlanPass *pass, Revision *revision, CrdPlan *plan, Error *err)
+static bool look_ahead(PlanPass *pass, Revision *revision, CrdPlan *plan, bool *begins, Error *err)
 {
     Reconcile *r = pass->r;
     const PlanRequest *request = pass->planner->request;
     SCOPED(Inputs) inputs = {.given = request->given,
                              .given_archive = request->archive,
                              .given_chart = request->chart_configmap};
-    bool prepared = prepare_revision(r, &inputs, revision, err);
+    ReleaseDecision decision = {0};
+    bool decided = prepare_decide(r, &inputs, revision, &decision, err);
+    *begins = decided && prepare_begins_revision(decision, revision);
+    bool prepared = decided && prepare_render(r, &inputs, decision, revision, err);
     describe_route(pass);
     if (revision->record)
         describe_revision(pass, revision);
@@ -80,17 +81,20 @@ bool plan_converge(PlanPass *pass, Error *err)
     Reconcile *r = pass->r;
     SCOPED(Revision) revision = {0};
     SCOPED(CrdPlan) plan = {0};
-    bool passes = look_ahead(pass, &revision, &plan, err);
-    bool has_inputs = revision.record || r->timer.phase == PHASE_RENDER;
-    bool begins = has_inputs && revision.entry.stage <= STAGE_PRE_HOOKS;
-    if ((begins && !dependencies_check(r, err)) || !passes)
+    bool begins = false;
+    bool passes = look_ahead(pass, &revision, &plan, &begins, err);
+    if ((begins && !dependencies_check(&r->home, err)) || !passes)
         return false;
     if (revision.entry.operation == OPERATION_ROLLBACK && revision.entry.stage == STAGE_DONE) {
         pass->stands_still = true;
         text_list_add(&pass->notes, "The upgrade to this chart and these values was rolled back, "
                                     "and is not tried again until the spec changes");
     }
-    if (!pass->stands_still)
-        leave_deployed(pass, &revision, &plan);
+    if (pass->stands_still)
+        return true;
+    if (r->spec->create_namespace &&
+        !plan_announce_namespace(r->cluster->kube, r->target.namespace, err))
+        return false;
+    leave_deployed(pass, &revision, &plan);
     return true;
 }

@@ -14,7 +14,7 @@ static const char *const departure_names[] = {
 
 static bool describe_objects(PlanPass *pass, const Manifest *objects, TextSet *deleted, Error *err)
 {
-    SCOPED(RemovalPlan) plan = {.release = &pass->r->release, .occasion = OCCASION_UNINSTALL};
+    SCOPED(RemovalPlan) plan = {.release = &pass->r->target, .occasion = OCCASION_UNINSTALL};
     if (!removal_plan_make(&plan, objects->items, objects->count, err))
         return false;
     plan_describe_removals(pass, &plan, "Delete");
@@ -28,7 +28,7 @@ static bool count_remaining(Reconcile *r, const Json *crd, const TextSet *delete
                             Error *err)
 {
     AUTO(char) path = crd_objects_path(crd, crd_readable_version(crd));
-    SCOPED(KubeList) list = {.kube = r->kube, .path = path, .flags = KUBE_METADATA};
+    SCOPED(KubeList) list = {.kube = r->target.kube, .path = path, .flags = KUBE_METADATA};
     for (Json *object; (object = kube_list_next(&list));)
         *count += !text_set_has(deleted, json_text(object, "metadata", "uid"));
     return kube_list_finish(&list, err);
@@ -60,12 +60,12 @@ static bool describe_crds(PlanPass *pass, OnDelete policy, const TextSet *delete
 {
     Reconcile *r = pass->r;
     SCOPED(TextList) names = {0};
-    reconcile_list_own_crds(r, &names);
+    reconcile_list_own_crds(r->cluster, &r->reporter, &names);
     text_list_sort(&names);
     VECTOR_EACH (name, &names) {
         AUTO(char) path = crd_path(*name);
         AUTO(Json) crd = NULL;
-        if (!kube_find(r->kube, path, 0, &crd, err))
+        if (!kube_find(r->target.kube, path, 0, &crd, err))
             return error_wrap(err, "reading CRD %s", *name);
         if (crd_is_owned_by(crd, r->spec->namespace, r->spec->name) &&
             !describe_crd(pass, crd, policy, deleted, err))
@@ -84,7 +84,7 @@ bool plan_deletion(PlanPass *pass, Error *err)
         return false;
     json_set_text(pass->result, "deletion", departure_names[u.departure.kind]);
     if (u.departure.successor) {
-        AUTO(char) successor = rights_describe_release(r, u.departure.successor);
+        AUTO(char) successor = rights_describe_release(&r->home, u.departure.successor);
         json_set_text(pass->result, "successor", successor);
     }
     if (u.departure.kind != DEPARTURE_UNINSTALL)

@@ -20,7 +20,7 @@ static Json *shown(const FieldDiff *diff, const char *path, const Json *value)
     if (!value)
         return NULL;
     AUTO(char) text = json_print(value);
-    AUTO(char) redacted = redact(&diff->r->secrets, text);
+    AUTO(char) redacted = redact(&diff->r->reporter.secrets, text);
     bool is_data = diff->is_secret && !text_starts_with(path, "metadata.labels");
     return is_data || !text_equal(text, redacted) ? json_string(MASK) : json_copy(value);
 }
@@ -59,7 +59,7 @@ static bool read_at_any_version(const Release *release, Object *object, Json **l
 
 static bool describe_object(PlanPass *pass, Object *object, YieldMode mode, Error *err)
 {
-    const Release *release = &pass->r->release;
+    const Release *release = &pass->r->target;
     AUTO(Json) live = NULL;
     AUTO(Json) applied = NULL;
     SCOPED(Error) failure = {0};
@@ -108,7 +108,8 @@ static bool describe_pruned(PlanPass *pass, Revision *revision, Error *err)
 {
     SCOPED(Manifest) old = {0};
     SCOPED(RemovalPlan) plan = {0};
-    if (!takeover_note_history(pass->r, err) || !prune_plan(pass->r, revision, &old, &plan, err))
+    if (!takeover_note_history(&pass->r->target, &pass->r->ledger, err) ||
+        !prune_plan(pass->r, revision, &old, &plan, err))
         return false;
     plan_describe_removals(pass, &plan, "Prune");
     return true;
@@ -120,9 +121,9 @@ bool plan_describe_objects(PlanPass *pass, Revision *revision, Error *err)
     bool deploys = revision->entry.stage < STAGE_POST_HOOKS;
     if (!deploys && r->spec->drift != DRIFT_CORRECT)
         return true;
-    if (!revision_parse(r, revision, err))
+    if (!revision_parse(&r->target, revision, err))
         return false;
-    if (!drift_read_rules(&r->release, &revision->manifest, err))
+    if (!drift_read_rules(&r->target, &revision->manifest, err))
         return false;
     VECTOR_EACH (object, &revision->manifest)
         if (!describe_object(pass, object, deploys ? YIELD_ON_DEPLOY : YIELD_ON_DRIFT, err))
@@ -136,7 +137,7 @@ void plan_describe_hooks(PlanPass *pass, const Record *record, const char *opera
     for (size_t i = 0; i < LENGTH(moments) && record; i++) {
         AUTO(char) event = text_format("%s-%s", moments[i], operation);
         AUTO(Json) hooks =
-            hooks_of_event(&pass->r->release, json_at(record->content, "hooks"), event);
+            hooks_of_event(&pass->r->target, json_at(record->content, "hooks"), event);
         JSON_EACH (hook, hooks)
             json_append(json_at(pass->result, "hooks"),
                         json_build("{'event': %s, 'kind': %s, 'name': %s}", event,

@@ -3,6 +3,7 @@
 #include "pass/redact.h"
 #include "pass/report.h"
 #include "plan.h"
+#include "revision/unused.h"
 
 static void plan_pass_clear(PlanPass *pass)
 {
@@ -39,13 +40,13 @@ void plan_see_release(Planner *planner, const Json *resource)
 }
 
 /* A chart that cannot be had or rendered is an error, and so is a right that the caller lacks. */
-static bool is_refusal(const Reconcile *r, const Error *failure)
+static bool is_refusal(const Release *target, const Error *failure)
 {
-    switch (r->outcome.reason) {
+    switch (reason_of(failure)) {
     case REASON_FORBIDDEN:
-        return !overlay_caller_was_refused(r->kube);
+        return !overlay_caller_was_refused(target->kube);
     case REASON_VALUES_INVALID:
-        return failure->kind == ERROR_CONFLICT; /* see unused_check() */
+        return failure->cause == CAUSE_UNUSED_VALUES;
     case REASON_CRD_CONFLICT:
     case REASON_CRD_CHANGE_UNSAFE:
     case REASON_OUTSIDE_WINDOW:
@@ -68,11 +69,11 @@ static void give_verdict(PlanPass *pass, const Error *failure)
         json_set_text(result, "result", changes ? "changes" : "unchanged");
         return;
     }
-    AUTO(char) message = redact(&r->secrets, failure->message);
-    bool refused = is_refusal(r, failure);
+    AUTO(char) message = redact(&r->reporter.secrets, failure->message);
+    bool refused = is_refusal(&r->target, failure);
     json_set_text(result, "result", refused ? "refused" : "error");
-    if (refused || r->outcome.reason != REASON_PROGRESSING)
-        json_set_text(result, "reason", reason_name(r->outcome.reason));
+    if (refused || reason_of(failure) != REASON_PROGRESSING)
+        json_set_text(result, "reason", reason_name(reason_of(failure)));
     json_set_text(result, "message", message);
 }
 
@@ -82,13 +83,13 @@ static void leave_to_others(PlanPass *pass, bool passes, Json *resource)
     Reconcile *r = pass->r;
     bool deleted = passes && json_at(resource, "metadata", "deletionTimestamp");
     VECTOR_EACH (write, &pass->writes)
-        if (deleted || (passes && !route_goes_on(&r->status)))
+        if (deleted || (passes && !route_goes_on(&r->reporter.status)))
             overlay_announce(r->cluster->kube, write->path, write->object);
     if (deleted) {
-        peer_free(release_cache_take(&r->shared->releases, r->spec->key));
+        peer_free(release_cache_take(&r->home.shared->releases, r->spec->key));
         return;
     }
-    json_set(resource, "status", status_to_json(&r->status));
+    json_set(resource, "status", status_to_json(&r->reporter.status));
     plan_see_release(pass->planner, resource);
 }
 
@@ -96,11 +97,12 @@ Json *plan_pass(Planner *planner, Json *resource, bool *goes_on)
 {
     SCOPED(PlanPass) pass = {.planner = planner};
     plan_adopt_tenancy(planner, resource, &pass.notes);
-    Reconcile *r = reconcile_new(&planner->shared, NULL, json_copy(resource));
+    Reconcile *r = reconcile_new(&planner->shared, &pass.job, &turns_alone, &report_to_nobody,
+                                 json_copy(resource));
+    r->target.budget = NULL; /* a command shares its memory with no other pass */
     pass.r = r;
     pass.result = empty_result(r->spec->key);
-    if (!r->status.history.count)
-        signing_keys_read_existing(&planner->shared.signing_keys, planner->shared.home.kube);
+
     bool deletes = json_at(resource, "metadata", "deletionTimestamp") != NULL;
     pass.stands_still = r->spec->suspend && !deletes;
     if (pass.stands_still)
@@ -108,14 +110,17 @@ Json *plan_pass(Planner *planner, Json *resource, bool *goes_on)
                       "The release is suspended, so nothing happens until it is resumed");
 
     SCOPED(Error) failure = {0};
-    bool passes = (deletes ? plan_deletion : plan_converge)(&pass, &failure);
-    report_outcome(r, passes ? NULL : &failure, NULL);
+    bool has_keys = r->reporter.status.history.count ||
+                    signing_keys_read_existing(&planner->shared.signing_keys,
+                                               planner->shared.home.kube, &failure);
+    bool passes = has_keys && (deletes ? plan_deletion : plan_converge)(&pass, &failure);
+    report_outcome(&r->reporter, passes ? NULL : &failure, NULL);
     give_verdict(&pass, passes ? NULL : &failure);
     if (!pass.stands_still)
         leave_to_others(&pass, passes, resource);
     *goes_on = pass.goes_on;
 
-    overlay_take_gaps(r->kube, &pass.notes);
+    overlay_take_gaps(r->target.kube, &pass.notes);
     VECTOR_EACH (note, &pass.notes)
         json_append(json_ensure_array(pass.result, "notes"), json_string(*note));
     return TAKE(pass.result);

@@ -32,6 +32,7 @@ typedef struct {
 /* One pass over one release. */
 typedef struct {
     Planner *planner;
+    Job job; /* in no queue */
     Reconcile *r;
     Json *result; /* docs/commands.md has the shape */
     TextList notes;
@@ -47,11 +48,11 @@ Json *plan_admit(Kube *kube, const Json *given, Error *err);
 /* The one in the cluster, as if it had just been deleted. */
 Json *plan_admit_deletion(Kube *kube, const char *namespace, const char *name, Error *err);
 /* Announces the Namespaces, CRDs and bindings among the files, which are applied with the rest. */
-void plan_announce_given(Planner *planner);
-void plan_announce_namespace(Kube *kube, const char *name);
+bool plan_announce_given(Planner *planner, Error *err);
+bool plan_announce_namespace(Kube *kube, const char *name, Error *err);
 
 /* tenancy.c */
-void plan_read_leases(Planner *planner);
+bool plan_read_leases(Planner *planner, Error *err);
 /* Gives `shared` the settings of the operator that would reconcile the resource, or adds a note. */
 void plan_adopt_tenancy(Planner *planner, const Json *resource, TextList *notes);
 void tenancy_clear(Tenancy *tenancy);

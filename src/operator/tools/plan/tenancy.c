@@ -13,11 +13,15 @@ void tenancy_clear(Tenancy *tenancy)
     text_list_clear(&tenancy->allowed);
 }
 
-void plan_read_leases(Planner *planner)
+bool plan_read_leases(Planner *planner, Error *err)
 {
     AUTO(char) path =
         kube_path("coordination.k8s.io/v1", "leases", planner->request->operator_namespace, NULL);
     planner->leases = kube_list_all(planner->shared.home.kube, path, 0, &planner->no_leases);
+    if (!error_may_pass(&planner->no_leases))
+        return true;
+    error_move(err, &planner->no_leases);
+    return error_wrap(err, "reading the operator's settings");
 }
 
 static Json *settings_for(const Json *lease, const Json *resource)
