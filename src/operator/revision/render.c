@@ -71,7 +71,7 @@ static void render_with_own_apis(const Spec *spec, RenderJob *job, RenderRequest
     crd_bundle_complete(&job->bundle, &first.bundle);
 }
 
-/* A chart may leave out a CRD only because it exists. A job that hides it brings it back. */
+/* A chart may leave out a CRD only because it exists. A render that hides it brings it back. */
 static bool recover_omitted_crds(const Cluster *cluster, Reporter *reporter, RenderJob *job,
                                  RenderRequest request, const TextList *apis, Error *err)
 {
@@ -99,8 +99,9 @@ static bool recover_omitted_crds(const Cluster *cluster, Reporter *reporter, Ren
                                            .secrets = job->lookups.secrets,
                                            .hidden_crds = &omitted}};
     run_job(&blind, request, &fewer_apis);
-    if (blind.lookups.failure == ERROR_UNAVAILABLE || blind.lookups.failure == ERROR_CANCELLED)
-        return error_set_kind(err, blind.lookups.failure, "%s", blind.failure.message);
+    ErrorKind failure = blind.lookups.failure;
+    if (failure == ERROR_UNAVAILABLE || failure == ERROR_CANCELLED || failure == ERROR_LIMIT)
+        return error_set_kind(err, failure, "%s", blind.failure.message);
     if (blind.failure.message && (!blind.rendering.report || blind.failure.kind == ERROR_CANCELLED))
         return error_move(err, &blind.failure);
     VECTOR_EACH (entry, &blind.bundle)
