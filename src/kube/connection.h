@@ -3,6 +3,7 @@
 
 #include "keelson/kube/client.h"
 #include "keelson/kube/discovery.h"
+#include "keelson/kube/write.h"
 #include "keelson/loop/http.h"
 #include "keelson/loop/task.h"
 
@@ -128,6 +129,8 @@ typedef struct {
 #define ACCEPT_METADATA "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 #define ACCEPT_METADATA_LIST "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 
+/* The Accept header for one object; NULL for the default. */
+const char *request_accept_for(KubeFlags flags);
 /* Returns once the headers of a successful answer are in. */
 HttpTransfer *request_open(Kube *kube, const KubeRequest *request, Error *err);
 Json *request_send(Kube *kube, const KubeRequest *request, Error *err);

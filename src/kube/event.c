@@ -1,6 +1,7 @@
 #include "keelson/kube/event.h"
 
 #include "keelson/base/log.h"
+#include "keelson/kube/write.h"
 
 enum {
     MESSAGE_LIMIT = 1000

@@ -196,3 +196,8 @@ Json *request_json(Kube *kube, const KubeRequest *request, Error *err)
 {
     return (kube->connection->overlay ? overlay_answer : request_send)(kube, request, err);
 }
+
+const char *request_accept_for(KubeFlags flags)
+{
+    return flags & KUBE_METADATA ? ACCEPT_METADATA ",application/json" : NULL;
+}

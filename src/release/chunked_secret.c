@@ -5,6 +5,7 @@
 #include "keelson/base/base64.h"
 #include "keelson/base/gzip.h"
 #include "keelson/kube/list.h"
+#include "keelson/kube/write.h"
 #include "keelson/loop/task.h"
 
 enum {

@@ -3,6 +3,7 @@
 #include "body.h"
 #include "field_set.h"
 #include "keelson/kube/failure.h"
+#include "keelson/kube/write.h"
 #include "keelson/release/ownership.h"
 
 enum {

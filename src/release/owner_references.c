@@ -1,6 +1,7 @@
 #include "keelson/release/owner_references.h"
 
 #include "dependents.h"
+#include "keelson/kube/write.h"
 #include "keelson/loop/task.h"
 
 enum {

@@ -1,5 +1,6 @@
 #include "keelson/release/ownership.h"
 
+#include "keelson/kube/write.h"
 #include "keelson/release/record.h"
 
 static const Json *annotations_of(const Json *object)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "keelson/base/base64.h"
+#include "keelson/kube/write.h"
 #include "keelson/release/chunked_secret.h"
 #include "record_secret.h"
 

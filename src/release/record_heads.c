@@ -1,4 +1,5 @@
 /* What can be done with records from their Secrets' metadata alone. */
+#include "keelson/kube/write.h"
 #include "keelson/release/chunked_secret.h"
 #include "keelson/release/record.h"
 #include "record_secret.h"

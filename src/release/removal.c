@@ -1,5 +1,6 @@
 /* Carries out a plan's verdicts. */
 #include "keelson/kube/failure.h"
+#include "keelson/kube/write.h"
 #include "keelson/release/ownership.h"
 #include "removal_steps.h"
 

@@ -2,6 +2,7 @@
 
 #include "field_path.h"
 #include "keelson/kube/failure.h"
+#include "keelson/kube/write.h"
 #include "keelson/release/field_managers.h"
 #include "rewrite_steps.h"
 

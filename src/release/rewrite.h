@@ -2,6 +2,7 @@
  * update, as Helm 3 does. The release then owns its fields as if it had applied them. */
 #pragma once
 
+#include "keelson/kube/write.h"
 #include "keelson/release/manifest.h"
 
 /* Set the members up to `remarks`, which are borrowed, and zero that. */

@@ -1,6 +1,7 @@
 /* What an update does when the API server finds its result invalid. */
 #include "field_path.h"
 #include "keelson/kube/failure.h"
+#include "keelson/kube/write.h"
 #include "keelson/release/field_managers.h"
 #include "rewrite_steps.h"
 

@@ -4,6 +4,7 @@
 #include "body.h"
 #include "keelson/kube/discovery.h"
 #include "keelson/kube/failure.h"
+#include "keelson/kube/write.h"
 #include "keelson/release/apply.h"
 #include "keelson/release/drift.h"
 #include "keelson/release/local_merge.h"

@@ -3,6 +3,7 @@
 #include "crds/checker.h"
 #include "crds/inspect.h"
 #include "crds/server_lag.h"
+#include "keelson/kube/write.h"
 
 #define WATCH_TIME SECONDS(30)
 

@@ -1,6 +1,7 @@
 #include "crds/leave.h"
 
 #include "keelson/crd/ownership_labels.h"
+#include "keelson/kube/write.h"
 #include "keelson/release/ownership.h"
 
 static bool goes_to_helm(const Json *entry)

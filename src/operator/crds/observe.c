@@ -1,6 +1,7 @@
 #include "crds/observe.h"
 
 #include "keelson/crd/ownership_labels.h"
+#include "keelson/kube/write.h"
 #include "pass/rights.h"
 #include "revision/takeover.h"
 

@@ -3,6 +3,7 @@
 #include "crds/observe.h"
 #include "crds/save.h"
 #include "keelson/kube/list.h"
+#include "keelson/kube/write.h"
 #include "keelson/release/removal.h"
 #include "pass/rights.h"
 

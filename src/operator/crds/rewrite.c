@@ -5,6 +5,7 @@
 #include "keelson/crd/change.h"
 #include "keelson/crd/definition.h"
 #include "keelson/kube/list.h"
+#include "keelson/kube/write.h"
 #include "pass/report.h"
 
 enum {

@@ -4,6 +4,7 @@
 #include "crds/retire.h"
 #include "crds/served.h"
 #include "keelson/kube/failure.h"
+#include "keelson/kube/write.h"
 
 enum {
     WIDTH = 4

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "keelson/base/labels.h"
+#include "keelson/kube/write.h"
 
 #define ANNOTATION_FIRST_REVISION KEELSON_PREFIX "first-revision"
 

@@ -1,6 +1,7 @@
 #include "pass/host.h"
 
 #include "keelson/crd/definition.h"
+#include "keelson/kube/write.h"
 #include "pass/records.h"
 #include "pass/report.h"
 

@@ -1,6 +1,7 @@
 #include "pass/report.h"
 
 #include "keelson/base/log.h"
+#include "keelson/kube/write.h"
 #include "keelson/loop/retry.h"
 #include "pass/finalizer.h"
 #include "pass/redact.h"

@@ -8,6 +8,7 @@
 #include "keelson/base/base64.h"
 #include "keelson/base/log.h"
 #include "keelson/kube/list.h"
+#include "keelson/kube/write.h"
 
 #define KEY_TYPE "keelson.dev/signing-key.v1"
 #define RETRY_DELAY MINUTES(1)

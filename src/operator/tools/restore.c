@@ -3,6 +3,7 @@
 #include "keelson/crd/definition.h"
 #include "keelson/crd/ownership_labels.h"
 #include "keelson/kube/discovery.h"
+#include "keelson/kube/write.h"
 #include "keelson/loop/task.h"
 #include "keelson/operator/tools.h"
 #include "keelson/release/chunked_secret.h"

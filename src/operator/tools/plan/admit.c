@@ -1,6 +1,7 @@
 /* From the files to what the cluster would hold once they are applied. */
 #include "keelson/kube/failure.h"
 #include "keelson/kube/overlay.h"
+#include "keelson/kube/write.h"
 #include "keelson/loop/retry.h"
 #include "keelson/release/manifest.h"
 #include "plan.h"
