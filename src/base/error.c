@@ -1,6 +1,6 @@
 #include "keelson/base/error.h"
 
-#include "keelson/base/buffer.h"
+#include "keelson/base/text.h"
 
 static bool store(Error *err, ErrorKind kind, Buffer *message)
 {
@@ -61,6 +61,13 @@ bool error_append(Error *err, const char *format, ...)
     free(err->message);
     err->message = buffer_take(&message);
     return false;
+}
+
+bool error_copy(Error *err, const Error *from)
+{
+    Error copy = *from;
+    copy.message = err ? text_copy(from->message) : NULL;
+    return error_move(err, &copy);
 }
 
 bool error_move(Error *err, Error *from)

@@ -26,6 +26,17 @@ bool text_set_add(TextSet *set, const char *text)
     return true;
 }
 
+bool text_set_remove(TextSet *set, const char *text)
+{
+    TextSetEntry *entry = NULL;
+    HASH_FIND_STR(set->entries, text, entry);
+    if (!entry)
+        return false;
+    HASH_DEL(set->entries, entry);
+    free(entry);
+    return true;
+}
+
 void text_set_add_all(TextSet *set, const TextList *texts)
 {
     VECTOR_EACH (text, texts)

@@ -48,4 +48,4 @@ keelson_program(keelson-cluster
     cluster/run.c
     cluster/status.c
     cluster/status_text.c
-  USES operator crd release source kube loop json base ${linked_in})
+  USES operator execute source kube loop json base ${linked_in})

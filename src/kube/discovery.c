@@ -1,7 +1,11 @@
+#include "keelson/kube/discovery.h"
+
 #include <string.h>
 
 #include "connection.h"
+#include "keelson/base/text_set.h"
 #include "keelson/kube/failure.h"
+#include "keelson/object/ref.h"
 
 #define ACCEPT_DISCOVERY "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
 
@@ -13,6 +17,22 @@ void kube_resource_clear(KubeResource *resource)
     free(resource->kind);
     free(resource->plural);
     *resource = (KubeResource){0};
+}
+
+void kube_resources_clear(KubeResources *resources)
+{
+    VECTOR_EACH (resource, resources)
+        kube_resource_clear(resource);
+    free(TAKE(*resources).items);
+}
+
+static KubeResource resource_copy(const KubeResource *row)
+{
+    KubeResource copy = *row;
+    copy.api_version = text_copy(row->api_version);
+    copy.kind = text_copy(row->kind);
+    copy.plural = text_copy(row->plural);
+    return copy;
 }
 
 char *kube_resource_name(const KubeResource *resource)
@@ -30,35 +50,32 @@ void discovery_root_clear(DiscoveryRoot *root)
     *root = (DiscoveryRoot){0};
 }
 
-char *api_group_of(const char *api_version)
-{
-    const char *slash = strchr(api_version, '/');
-    return text_format("%.*s", slash ? (int)(slash - api_version) : 0, api_version);
-}
-
-static void add_row(DiscoveryRoot *root, const char *api_version, const char *kind,
-                    const char *plural, bool namespaced)
-{
-    VECTOR_PUSH(&root->resources, (KubeResource){text_copy(api_version), text_copy(kind),
-                                                 text_copy(plural), namespaced});
-}
-
 static void add_version(DiscoveryRoot *root, const char *group, const Json *version)
 {
     AUTO(char) api_version =
         text_format("%s%s%s", group, *group ? "/" : "", json_text(version, "version"));
     if (json_text_is(version, "Stale", "freshness"))
-        add_row(root, api_version, NULL, NULL, false);
+        VECTOR_PUSH(&root->resources, (KubeResource){.api_version = text_copy(api_version)});
     JSON_EACH (resource, json_at(version, "resources")) {
         bool namespaced = json_text_is(resource, "Namespaced", "scope");
         const char *kind = json_text(resource, "responseKind", "kind");
+        const Json *verbs = json_at(resource, "verbs");
         if (*kind)
-            add_row(root, api_version, kind, json_text(resource, "resource"), namespaced);
+            VECTOR_PUSH(&root->resources,
+                        (KubeResource){.api_version = text_copy(api_version),
+                                       .kind = text_copy(kind),
+                                       .plural = text_copy(json_text(resource, "resource")),
+                                       .namespaced = namespaced,
+                                       .is_deletable = json_has_text(verbs, "list") &&
+                                                       json_has_text(verbs, "delete")});
         /* Charts see these kinds in .Capabilities, but no object has them. */
         JSON_EACH (part, json_at(resource, "subresources"))
             if (!json_text_is(part, kind, "responseKind", "kind"))
-                add_row(root, api_version, json_text(part, "responseKind", "kind"), NULL,
-                        namespaced);
+                VECTOR_PUSH(
+                    &root->resources,
+                    (KubeResource){.api_version = text_copy(api_version),
+                                   .kind = text_copy(json_text(part, "responseKind", "kind")),
+                                   .namespaced = namespaced});
     }
 }
 
@@ -182,6 +199,23 @@ void discovery_list_apis(const Kube *kube, TextList *apis)
     }
 }
 
+bool discovery_list_stored(const Kube *kube, KubeResources *resources, Error *err)
+{
+    SCOPED(TextSet) seen = {0};
+    const char *silent = NULL;
+    for (size_t i = 0; i < LENGTH(root_paths); i++) {
+        VECTOR_EACH (row, &kube->connection->roots[i].resources) {
+            AUTO(char) name = row->namespaced && row->is_deletable ? kube_resource_name(row) : NULL;
+            if (!row->kind)
+                silent = row->api_version;
+            if (name && text_set_add(&seen, name))
+                VECTOR_PUSH(resources, resource_copy(row));
+        }
+    }
+    return !silent || kube_fail(err, (KubeFailure){ERROR_UNAVAILABLE, CAUSE_API_DOWN},
+                                "the API %s does not answer", silent);
+}
+
 bool discovery_has_api(const Kube *kube, const char *api)
 {
     for (size_t i = 0; i < LENGTH(root_paths); i++) {
@@ -254,8 +288,7 @@ static bool find(const Kube *kube, const Query *query, KubeResource *resource, E
             bool named = query->kind ? text_equal(row->kind, query->kind)
                                      : text_equal(row->plural, query->plural);
             if (named && row->plural) {
-                *resource = (KubeResource){text_copy(row->api_version), text_copy(row->kind),
-                                           text_copy(row->plural), row->namespaced};
+                *resource = resource_copy(row);
                 return true;
             }
         }

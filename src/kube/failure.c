@@ -10,8 +10,9 @@ static const struct {
     int status;
     ErrorKind kind;
 } kinds[] = {
-    {400, ERROR_INVALID},  {401, ERROR_FORBIDDEN}, {403, ERROR_FORBIDDEN}, {404, ERROR_NOT_FOUND},
-    {409, ERROR_CONFLICT}, {413, ERROR_LIMIT},     {422, ERROR_INVALID},   {429, ERROR_UNAVAILABLE},
+    {400, ERROR_INVALID},   {401, ERROR_UNAVAILABLE}, {403, ERROR_FORBIDDEN},
+    {404, ERROR_NOT_FOUND}, {409, ERROR_CONFLICT},    {413, ERROR_LIMIT},
+    {422, ERROR_INVALID},   {429, ERROR_UNAVAILABLE},
 };
 
 /* The first row that fits counts. A denial comes first, since it may quote any of the others. */
@@ -81,6 +82,11 @@ bool kube_failure_will_pass(const Error *err)
 {
     return err->cause == CAUSE_WEBHOOK_DOWN || err->cause == CAUSE_API_DOWN ||
            err->cause == CAUSE_NOT_SERVED || err->cause == CAUSE_INTERNAL;
+}
+
+bool kube_lacks_right(const Error *err)
+{
+    return err->kind == ERROR_FORBIDDEN && err->cause == CAUSE_OTHER;
 }
 
 bool kube_fail(Error *err, KubeFailure failure, const char *format, ...)

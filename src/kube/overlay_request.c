@@ -40,11 +40,6 @@ static bool review_impersonation(Kube *caller, const char *user, Error *err)
     return true;
 }
 
-static bool lacks_right(const Error *failure)
-{
-    return failure->kind == ERROR_FORBIDDEN && failure->cause == CAUSE_OTHER;
-}
-
 /* As the account where that can show something, and else as the caller. */
 static Json *send_as_best(Kube *kube, const KubeRequest *request, bool *as_caller, Error *failure)
 {
@@ -60,7 +55,8 @@ static Json *send_as_best(Kube *kube, const KubeRequest *request, bool *as_calle
             return json_build("{'status': {'allowed': true}}");
     } else {
         Json *answer = request_send(kube, request, failure);
-        if (answer || !lacks_right(failure) || !text_set_has(&overlay->bound_users, kube->user))
+        if (answer || !kube_lacks_right(failure) ||
+            !text_set_has(&overlay->bound_users, kube->user))
             return answer;
         note_gap(overlay, GAP_RIGHTS_TO_COME, kube->user);
         error_clear(failure);
@@ -84,7 +80,8 @@ static Json *read_live(Kube *kube, const KubeRequest *request, Error *failure)
 {
     bool as_caller = false;
     Json *answer = send_as_best(kube, request, &as_caller, failure);
-    kube->connection->overlay->caller_was_refused |= !answer && as_caller && lacks_right(failure);
+    kube->connection->overlay->caller_was_refused |=
+        !answer && as_caller && kube_lacks_right(failure);
     return answer;
 }
 
@@ -154,7 +151,7 @@ static Json *answer_dry_run(Kube *kube, const KubeRequest *request, const KubeAd
         return leave_untried(overlay, GAP_DEPENDS_ON_CHANGE, address, failure);
     bool as_caller = false;
     Json *answer = send_as_best(kube, request, &as_caller, failure);
-    if (!answer && as_caller && lacks_right(failure))
+    if (!answer && as_caller && kube_lacks_right(failure))
         return leave_untried(overlay, GAP_NO_RIGHT, address, failure);
     if (!answer && names_announced(overlay, address, failure))
         return leave_untried(overlay, GAP_DEPENDS_ON_CHANGE, address, failure);

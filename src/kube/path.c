@@ -1,7 +1,9 @@
 /* The URL paths of objects and collections. */
 #include <string.h>
 
-#include "connection.h"
+#include "keelson/kube/client.h"
+#include "keelson/loop/http.h"
+#include "keelson/object/ref.h"
 
 /* The server splits a path after decoding it, so a name with a slash, or one that is only dots,
  * could reach another resource. Escaped twice, it is just a name that no object can have. */

@@ -18,7 +18,7 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include/keelson/operator" "${view}/keels
 add_library(operator_headers INTERFACE)
 target_include_directories(operator_headers INTERFACE "${view}")
 
-operator_part(api USES crd release)
+operator_part(api USES execute)
 operator_part(decide USES operator_api)
 operator_part(state USES operator_api cluster source)
 operator_part(pass USES operator_state)

@@ -37,6 +37,8 @@ bool error_set_kind(Error *err, ErrorKind kind, const char *format, ...)
 bool error_wrap(Error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Likewise, but adds to the end of the message. */
 bool error_append(Error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Gives `err` a copy of `from`. */
+bool error_copy(Error *err, const Error *from);
 /* Hands the error in `from` to `err`. */
 bool error_move(Error *err, Error *from);
 

@@ -1,8 +1,9 @@
 /* The Kubernetes client. write.h has the calls that write.
  *
- * A failed call's ErrorKind follows the HTTP status: NOT_FOUND (404), FORBIDDEN (401, 403),
- * CONFLICT (409), INVALID (400, 422), LIMIT (413) and UNAVAILABLE (429, 5xx, the network). Calls
- * that the server asks to repeat, and reads that break off, are repeated a few times first. */
+ * A failed call's ErrorKind follows the HTTP status: NOT_FOUND (404), FORBIDDEN (403),
+ * CONFLICT (409), INVALID (400, 422), LIMIT (413) and UNAVAILABLE (401, 429, 5xx, the network).
+ * Calls that the server asks to repeat, and reads that break off, are repeated a few times first.
+ */
 #pragma once
 
 #include "keelson/base/clock.h"

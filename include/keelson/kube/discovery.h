@@ -31,12 +31,21 @@ typedef struct {
     char *kind;
     char *plural;
     bool namespaced;
+    bool is_deletable; /* as against a view of something else, such as a pod's metrics */
 } KubeResource;
 
 /* "PLURAL.GROUP", as a CRD would be named. */
 char *kube_resource_name(const KubeResource *resource);
 void kube_resource_clear(KubeResource *resource);
 DEFINE_SCOPED(KubeResource, kube_resource_clear)
+
+typedef VECTOR(KubeResource) KubeResources;
+
+void kube_resources_clear(KubeResources *resources);
+
+/* Adds each namespaced kind whose objects can be deleted, at its preferred version. Fails with
+ * ERROR_UNAVAILABLE, after adding the others, if an API does not answer. */
+bool discovery_list_stored(const Kube *kube, KubeResources *resources, Error *err);
 
 /* These answer from the cache. They fail with ERROR_NOT_FOUND if the kind is not served, and with
  * ERROR_UNAVAILABLE if its group is there but does not answer. */
@@ -47,6 +56,3 @@ bool discovery_find_any_version(const Kube *kube, const char *api_version, const
                                 KubeResource *resource, Error *err);
 /* By a CRD's name, "PLURAL.GROUP", at the preferred version. */
 bool discovery_find_crd(const Kube *kube, const char *name, KubeResource *resource, Error *err);
-
-/* "apps" for "apps/v1", and "" for "v1". */
-char *api_group_of(const char *api_version);

@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 
 #include "keelson/base/file.h"
-#include "keelson/release/renderer.h"
+#include "keelson/operator/import.h"
+#include "keelson/renderer/renderer.h"
 
 enum {
     WARNING_LIMIT = 1 << 10

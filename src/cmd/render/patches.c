@@ -13,7 +13,7 @@
 static void patch_clear(Patch *patch)
 {
     json_free(patch->body);
-    target_clear(&patch->target);
+    target_selector_clear(&patch->target);
     regex_free(patch->name_pattern);
     text_list_clear(&patch->ignored);
 }
@@ -52,7 +52,7 @@ static bool set_target(Patch *patch, const Json *given, Error *err)
 {
     bool has_target = patch->is_strategic ? given != NULL : json_count(given) > 0;
     AUTO(Json) implied = has_target ? NULL : implied_target(patch);
-    if (!target_parse(&patch->target, has_target ? given : implied, err))
+    if (!target_selector_parse(&patch->target, has_target ? given : implied, err))
         return error_wrap(err, "target");
     AUTO(char) pattern = TAKE(patch->target.name_pattern);
     if (pattern)
@@ -111,7 +111,7 @@ static bool picks(const Patch *patch, const Json *object, const char *namespace)
 {
     if (patch->core_only && strchr(json_text(object, "apiVersion"), '/'))
         return false;
-    return target_matches(&patch->target, object, namespace) &&
+    return target_selector_matches(&patch->target, object, namespace) &&
            (!patch->name_pattern ||
             regex_matches(patch->name_pattern, span_of(json_text(object, "metadata", "name"))));
 }

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "keelson/chart/manifest.h"
-#include "keelson/json/target.h"
+#include "keelson/json/target_selector.h"
 #include "keelson/value/regex.h"
 
 typedef struct {
     size_t index; /* in spec.patches, where an entry with several documents gives several */
     Json *body;
     bool is_strategic;
-    Target target;
+    TargetSelector target;
     Regex *name_pattern;
     bool core_only; /* the patch names an object of the core group, which a target cannot say */
     bool matched;

@@ -1,4 +1,4 @@
-#include "api/spec.h"
+#include "spec.h"
 
 #define CHOICE(value, ...) choose(value, (const char *const[]){__VA_ARGS__, NULL})
 
@@ -144,7 +144,7 @@ void spec_free(Spec *spec)
     references_clear(&spec->crds.from);
     json_free(spec->recreate);
     json_free(spec->ignored.rules);
-    targets_clear(&spec->ignored.targets);
+    target_selectors_clear(&spec->ignored.selectors);
     free(spec);
 }
 

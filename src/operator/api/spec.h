@@ -2,9 +2,10 @@
  * large, stay in the resource. */
 #pragma once
 
+#include "keelson/changes/verdict.h"
+#include "keelson/cluster/target.h"
 #include "keelson/crd/ownership.h"
 #include "keelson/crd/window.h"
-#include "keelson/release/release.h"
 
 #define RELEASE_GROUP "keelson.dev"
 #define RELEASE_API_VERSION RELEASE_GROUP "/v1alpha1"

@@ -1,9 +1,10 @@
-#include "crds/guard.h"
+#include "guard.h"
 
-#include "crds/checker.h"
-#include "crds/inspect.h"
-#include "crds/server_lag.h"
+#include "checker.h"
+#include "inspect.h"
 #include "keelson/kube/write.h"
+#include "pass/report.h"
+#include "server_lag.h"
 
 #define WATCH_TIME SECONDS(30)
 
@@ -39,7 +40,7 @@ bool guard_begin(Guard *guard, Reconcile *r, const Revision *revision, const Crd
     snapshot_series_begin(&r->snapshots, id.text, id.text);
     VECTOR_EACH (step, &plan->steps)
         if (step->change)
-            return crds_server_lag(&r->home, r->cluster, &guard->lag, err);
+            return crds_server_lag(&r->home, r->target.cluster, &guard->lag, err);
     return true;
 }
 

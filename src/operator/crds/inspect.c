@@ -1,10 +1,9 @@
-#include "crds/inspect.h"
+#include "inspect.h"
 
-#include "crds/checker.h"
-#include "crds/retire.h"
-#include "keelson/kube/failure.h"
+#include "checker.h"
 #include "keelson/kube/list.h"
-#include "keelson/release/ownership.h"
+#include "pass/report.h"
+#include "retire.h"
 
 static bool is_optional(const CrdChange *change, const char *version)
 {
@@ -14,7 +13,7 @@ static bool is_optional(const CrdChange *change, const char *version)
     return true;
 }
 
-static bool read_storage(const Release *target, const CrdChange *change, Error *err)
+static bool read_storage(const Target *target, const CrdChange *change, Error *err)
 {
     const char *storage = crd_storage_version(change->live);
     AUTO(char) path = crd_objects_path(change->live, storage);
@@ -41,7 +40,7 @@ static bool ends_the_pass(const Error *failure)
            (error_may_pass(failure) && failure->cause != CAUSE_WEBHOOK_DOWN);
 }
 
-bool crds_may_skip_version(const Release *target, const CrdChange *change, const char *version,
+bool crds_may_skip_version(const Target *target, const CrdChange *change, const char *version,
                            Error *failure)
 {
     if (ends_the_pass(failure) || failure->kind == ERROR_LIMIT || !crd_has_webhook(change->live) ||
@@ -105,7 +104,7 @@ static bool inspect_dropped(Reconcile *r, const CrdStep *step, Findings *finding
     AUTO(char) path = crd_objects_path(step->live, version);
     SCOPED(KubeList) list = {.kube = r->target.kube, .path = path, .flags = KUBE_METADATA};
     for (Json *object; (object = kube_list_next(&list));) {
-        if (release_owns(&r->target, object) &&
+        if (release_owns(&r->target.release, object) &&
             !json_at(object, "metadata", "annotations", ANNOTATION_RETAINED))
             continue;
         Finding *finding = findings_get(findings, step->name, version, "", CHECK_DROPPED);

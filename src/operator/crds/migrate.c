@@ -1,12 +1,9 @@
-#include "crds/migrate.h"
+#include "migrate.h"
 
-#include "crds/rewrite.h"
-#include "crds/server_lag.h"
-#include "keelson/crd/definition.h"
-#include "keelson/crd/ownership_labels.h"
-#include "keelson/kube/watch.h"
-#include "keelson/release/owner_references.h"
+#include "keelson/execute/owner_references.h"
 #include "pass/report.h"
+#include "rewrite.h"
+#include "server_lag.h"
 
 /* The server lets requests that use the old definition run on for one second. This much is waited
  * in any case: a proxy may close a watch too. */
@@ -119,7 +116,8 @@ Json *crds_retire_versions(Guard *guard, const CrdChange *change, Error *err)
 static bool await_handover(Reconcile *r, const char *crd, Error *err)
 {
     Milliseconds lag = 0;
-    return crds_server_lag(&r->home, r->cluster, &lag, err) && task_sleep(HANDOVER_TIME, err) &&
+    return crds_server_lag(&r->home, r->target.cluster, &lag, err) &&
+           task_sleep(HANDOVER_TIME, err) &&
            crds_await_other_servers(&r->reporter, &r->worker, lag, crd, err);
 }
 

@@ -1,6 +1,5 @@
-#include "crds/observe.h"
+#include "observe.h"
 
-#include "keelson/crd/ownership_labels.h"
 #include "keelson/kube/write.h"
 #include "pass/rights.h"
 #include "revision/takeover.h"
@@ -12,21 +11,21 @@ enum {
 typedef struct {
     Json *live;
     CrdFacts facts;
-} Sighting;
+} LiveCrd;
 
 typedef struct {
     Reconcile *r;
     const CrdBundle *bundle;
     CrdClaimant claimant;
     Predecessor predecessor;
-    Sighting *sightings;
+    LiveCrd *live_crds;
 } Survey;
 
 static void survey_clear(Survey *survey)
 {
     for (size_t i = 0; i < survey->bundle->count; i++)
-        json_free(survey->sightings[i].live);
-    free(survey->sightings);
+        json_free(survey->live_crds[i].live);
+    free(survey->live_crds);
     predecessor_clear(&survey->predecessor);
 }
 DEFINE_SCOPED(Survey, survey_clear)
@@ -40,27 +39,27 @@ static bool has_same_versions(const Json *a, const Json *b)
 }
 
 /* Where the digests differ, only the API server can say whether its defaulting makes them equal. */
-static bool compare_definitions(const Survey *survey, const CrdEntry *entry, Sighting *sighting,
+static bool compare_definitions(const Survey *survey, const CrdEntry *entry, LiveCrd *seen,
                                 Error *err)
 {
-    const Json *live = sighting->live;
+    const Json *live = seen->live;
     Digest live_digest = crd_definition_digest(live);
-    sighting->facts.same_definition =
+    seen->facts.same_definition =
         text_equal(live_digest.text, crd_definition_digest(entry->crd).text);
     CrdOwnership ownership = crd_ownership(live);
     bool is_other_version = text_equal(ownership.origin, survey->claimant.origin) &&
                             crd_compare_versions(ownership.version, survey->claimant.version) != 0;
-    if (sighting->facts.same_definition || is_other_version || !has_same_versions(live, entry->crd))
+    if (seen->facts.same_definition || is_other_version || !has_same_versions(live, entry->crd))
         return true;
 
     SCOPED(Error) failure = {0};
     AUTO(char) path = crd_path(crd_name(live));
     AUTO(Json) trial =
-        crd_compose(&survey->claimant, entry, live, &sighting->facts, CRD_CLAIM_DEFINITION);
+        crd_compose(&survey->claimant, entry, live, &seen->facts, CRD_CLAIM_DEFINITION);
     json_set(trial, "metadata", json_copy(json_at(live, "metadata")));
     AUTO(Json) defaulted =
         kube_replace(survey->r->target.kube, path, trial, KUBE_DRY_RUN, &failure);
-    sighting->facts.same_definition =
+    seen->facts.same_definition =
         defaulted && text_equal(live_digest.text, crd_definition_digest(defaulted).text);
     return defaulted || failure.kind == ERROR_INVALID || failure.kind == ERROR_FORBIDDEN ||
            error_move(err, &failure);
@@ -71,20 +70,20 @@ static bool look_at(size_t index, void *argument, Error *err)
     Survey *survey = argument;
     Reconcile *r = survey->r;
     const CrdEntry *entry = &survey->bundle->items[index];
-    Sighting *sighting = &survey->sightings[index];
+    LiveCrd *seen = &survey->live_crds[index];
     AUTO(char) path = crd_path(crd_name(entry->crd));
     VECTOR_EACH (provider, &r->spec->crds.from)
-        sighting->facts.provided |=
+        seen->facts.provided |=
             peer_ships(release_cache_find(&r->home.shared->releases, provider->key),
                        crd_name(entry->crd)) != NULL;
 
     if (r->spec->crds.policy == CRD_POLICY_SKIP)
         return true;
-    if (sighting->facts.provided)
-        return rights_read_provided_crd(r->cluster, &r->target, crd_name(entry->crd),
-                                        &sighting->live, err);
-    if (kube_find(r->target.kube, path, 0, &sighting->live, err) &&
-        (!sighting->live || compare_definitions(survey, entry, sighting, err)))
+    if (seen->facts.provided)
+        return rights_read_provided_crd(r->target.cluster, &r->target, crd_name(entry->crd),
+                                        &seen->live, err);
+    if (kube_find(r->target.kube, path, 0, &seen->live, err) &&
+        (!seen->live || compare_definitions(survey, entry, seen, err)))
         return true;
     return error_wrap(err, "reading CRD %s", crd_name(entry->crd));
 }
@@ -116,7 +115,8 @@ static bool find_newer_user(const Survey *survey, const char *crd, CrdFacts *fac
             crd_compare_versions(peer->latest_version, survey->claimant.version) > 0)
             text_list_add(&keys, peer->spec->key);
     }
-    bool asked = first_that_can_block(&survey->r->home, survey->r->cluster, &keys, crd, &user, err);
+    bool asked =
+        first_that_can_block(&survey->r->home, survey->r->target.cluster, &keys, crd, &user, err);
     facts->has_newer_user = user != NULL;
     return asked;
 }
@@ -130,33 +130,33 @@ static bool yields(const Peer *owner, const char *claimant, const char *crd)
            owner->spec->crds.policy == CRD_POLICY_SKIP;
 }
 
-static void gather_facts(const Survey *survey, const CrdEntry *entry, Sighting *sighting)
+static void gather_facts(const Survey *survey, const CrdEntry *entry, LiveCrd *seen)
 {
     const Reconcile *r = survey->r;
     const char *name = crd_name(entry->crd);
-    CrdOwnership ownership = crd_ownership(sighting->live);
+    CrdOwnership ownership = crd_ownership(seen->live);
     AUTO(char) owner_key = text_format("%s/%s", ownership.owner_namespace, ownership.owner_name);
     const Peer *owner = release_cache_find(&r->home.shared->releases, owner_key);
     const CrdItem *item = crd_items_find(&r->reporter.status.crds.items, name);
 
-    CrdFacts *facts = &sighting->facts;
+    CrdFacts *facts = &seen->facts;
     facts->owner_exists = owner != NULL;
     facts->owner_yields = owner && yields(owner, r->spec->key, name);
     facts->owned_before = item && text_equal(item->owner, r->spec->key) &&
-                          json_text_is(sighting->live, item->uid, "metadata", "uid");
+                          json_text_is(seen->live, item->uid, "metadata", "uid");
     facts->settled =
         item && !survey->claimant.new_render &&
         status_holds(&r->reporter.status, CONDITION_CRDS_READY, home_generation(&r->home));
-    facts->moved_upstream = crd_was_moved_upstream(sighting->live, entry->crd);
+    facts->moved_upstream = crd_was_moved_upstream(seen->live, entry->crd);
     facts->helm_version =
-        takeover_version_of(&survey->predecessor, &survey->claimant, entry, sighting->live);
+        takeover_version_of(&survey->predecessor, &survey->claimant, entry, seen->live);
 }
 
 static bool add_dropped(const Survey *survey, CrdPlan *plan, Error *err)
 {
     Reconcile *r = survey->r;
     SCOPED(TextList) known = {0};
-    reconcile_list_own_crds(r->cluster, &r->reporter, &known);
+    reconcile_list_own_crds(r->target.cluster, &r->reporter, &known);
     text_list_sort(&known);
     VECTOR_EACH (name, &known) {
         AUTO(char) path = crd_path(*name);
@@ -174,7 +174,7 @@ bool crds_observe(Reconcile *r, const Revision *revision, CrdPlan *plan, Error *
 {
     const Spec *spec = r->spec;
     const CrdBundle *bundle = &revision->bundle;
-    SCOPED(Survey) survey = {r, bundle, .sightings = memory_new(bundle->count * sizeof(Sighting))};
+    SCOPED(Survey) survey = {r, bundle, .live_crds = memory_new(bundle->count * sizeof(LiveCrd))};
     survey.claimant = (CrdClaimant){
         .namespace = spec->namespace,
         .name = spec->name,
@@ -194,14 +194,13 @@ bool crds_observe(Reconcile *r, const Revision *revision, CrdPlan *plan, Error *
         return false;
 
     for (size_t i = 0; i < bundle->count; i++) {
-        Sighting *sighting = &survey.sightings[i];
+        LiveCrd *seen = &survey.live_crds[i];
         if (spec->crds.downgrade &&
-            !find_newer_user(&survey, crd_name(bundle->items[i].crd), &sighting->facts, err))
+            !find_newer_user(&survey, crd_name(bundle->items[i].crd), &seen->facts, err))
             return false;
-        if (sighting->live)
-            gather_facts(&survey, &bundle->items[i], sighting);
-        crd_plan_add(plan, &survey.claimant, &bundle->items[i], TAKE(sighting->live),
-                     &sighting->facts);
+        if (seen->live)
+            gather_facts(&survey, &bundle->items[i], seen);
+        crd_plan_add(plan, &survey.claimant, &bundle->items[i], TAKE(seen->live), &seen->facts);
     }
     return spec->crds.policy == CRD_POLICY_SKIP || add_dropped(&survey, plan, err);
 }

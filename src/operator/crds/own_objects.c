@@ -1,10 +1,8 @@
-#include "crds/own_objects.h"
+#include "own_objects.h"
 
-#include "keelson/crd/definition.h"
-#include "keelson/release/field_managers.h"
-#include "keelson/release/local_merge.h"
-#include "keelson/release/ownership.h"
-#include "keelson/release/removal.h"
+#include "keelson/cluster/locate.h"
+#include "keelson/object/field_managers.h"
+#include "keelson/object/local_merge.h"
 #include "pass/records.h"
 
 void own_objects_clear(OwnObjects *own)
@@ -26,7 +24,8 @@ static Object *find_rendered(const OwnObjects *own, const Manifest *manifest, co
             !object_is(object->body, json_text(own->crd, "spec", "group"), json_text(live, "kind")))
             continue;
         const char *written = json_text(object->body, "metadata", "namespace");
-        if (!*namespace || text_equal(namespace, *written ? written : own->r->target.namespace))
+        if (!*namespace ||
+            text_equal(namespace, *written ? written : own->r->target.release.namespace))
             return object;
     }
     return NULL;
@@ -60,16 +59,24 @@ static bool foresee_prune(OwnObjects *own, const Json *live, Future *future, Err
     if (!object || has_moved_out_of_templates(own, live) ||
         !object_locate(object, &own->r->target, true, NULL))
         return true;
-    SCOPED(RemovalPlan) plan = {
-        .release = &own->r->target,
-        .occasion = entry->unrequested ? OCCASION_UNREQUESTED_PRUNE : OCCASION_PRUNE,
-        .looked_up = &entry->looked_up,
+    SCOPED(Plan) plan = {
+        .target = &own->r->target,
+        .desired = {.purpose = PURPOSE_UPGRADE,
+                    .waves = WAVES_THAT_DELETE,
+                    .earlier = {.items = object, .count = 1},
+                    .looked_up = &entry->looked_up,
+                    .is_unrequested = entry->unrequested},
+        .spec = {.release = own->r->target.release, .retain = own->r->spec->retain},
     };
-    if (!removal_plan_make(&plan, object, 1, err))
+    if (!plan_make(&plan, err))
         return false;
-    const Removal *removal = plan.removals.items;
-    future->is_pruned =
-        verdict_deletes(&removal->verdict) && !object_facts_show_data(&removal->facts);
+    VECTOR_EACH (step, &plan.changes.steps) {
+        if (step->failure.message)
+            return error_copy(err, &step->failure);
+        future->is_pruned =
+            (step->action == STEP_DELETE || step->is_terminating) &&
+            !object_facts_show_data(&observed_find(&plan.observed, object->key)->facts);
+    }
     return true;
 }
 
@@ -108,7 +115,7 @@ static bool load_earlier(OwnObjects *own, Error *err)
 
 bool own_objects_foresee(OwnObjects *own, const Json *live, Future *future, Error *err)
 {
-    if (!release_owns(&own->r->target, live))
+    if (!release_owns(&own->r->target.release, live))
         return true;
     const Object *rendered = find_rendered(own, &own->revision->manifest, live);
     if ((!rendered || takes_over(&own->r->reporter)) && !load_earlier(own, err))

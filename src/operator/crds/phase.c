@@ -1,11 +1,11 @@
-#include "crds/phase.h"
+#include "phase.h"
 
-#include "crds/inspect.h"
-#include "crds/observe.h"
-#include "crds/report.h"
-#include "crds/windows.h"
-#include "crds/write.h"
+#include "inspect.h"
+#include "observe.h"
 #include "pass/report.h"
+#include "report.h"
+#include "windows.h"
+#include "write.h"
 
 bool crd_phase_explain_render(const Home *home, Error *err)
 {
@@ -47,13 +47,13 @@ static bool is_approved(const Reporter *reporter, const CrdPlan *plan)
 static bool make_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err)
 {
     const char *version = revision->entry.chart.version;
-    if (!windows_check_providers(&r->home, r->cluster, &r->reporter, version, err) ||
+    if (!windows_check_providers(&r->home, r->target.cluster, &r->reporter, version, err) ||
         !crds_observe(r, revision, plan, err))
         return false;
     if (crd_plan_has_conflict(plan))
         return crd_plan_explain(plan, err) || reason_give(REASON_CRD_CONFLICT, err);
     if (!check_none_terminating(plan, err) ||
-        !windows_check_plan(&r->home, r->cluster, &r->reporter, version, plan, err))
+        !windows_check_plan(&r->home, r->target.cluster, &r->reporter, version, plan, err))
         return false;
     if (!crds_inspect(r, revision, plan, err))
         return false;
@@ -71,13 +71,6 @@ bool crd_phase_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err)
     bool passed = make_plan(r, revision, plan, err);
     crds_report_findings(&r->reporter, plan, !passed && plan->findings.count);
     return passed || report_failure(&r->reporter, CONDITION_CRDS_READY, err);
-}
-
-void crd_phase_list_written(const CrdPlan *plan, TextList *names)
-{
-    VECTOR_EACH (step, &plan->steps)
-        if (step->composed && (step->change || !step->live))
-            text_list_add(names, step->name);
 }
 
 /* An approved plan destroys nothing that has not been saved. A pass that goes on with it saves the
@@ -130,7 +123,7 @@ static void list_unmigrated(const Spec *spec, const CrdPlan *plan, TextList *nam
 bool crd_phase_lock(Reconcile *r, const Revision *revision, Error *err)
 {
     SCOPED(TextList) names = {0};
-    reconcile_list_own_crds(r->cluster, &r->reporter, &names);
+    reconcile_list_own_crds(r->target.cluster, &r->reporter, &names);
     VECTOR_EACH (entry, &revision->bundle)
         text_list_add_once(&names, crd_name(entry->crd));
     windows_list_provided(&r->home, &names);

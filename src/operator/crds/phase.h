@@ -1,7 +1,6 @@
 /* The CRD phase: plan the whole bundle, check it, dry-run it, and only then write. */
 #pragma once
 
-#include "keelson/crd/plan.h"
 #include "revision/revision.h"
 
 /* Locks the CRDs that the revision bears on, until reconcile_unlock(). */
@@ -10,8 +9,6 @@ bool crd_phase_lock(Reconcile *r, const Revision *revision, Error *err);
 /* Everything up to the first write. If the plan is refused, this fails and lowers CRDsReady; `plan`
  * then has the findings. */
 bool crd_phase_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err);
-/* Adds the names of the CRDs whose definitions the plan creates or changes. */
-void crd_phase_list_written(const CrdPlan *plan, TextList *names);
 
 /* Carries the plan out, and sets CRDsReady. Adds to `unmigrated` the CRDs whose objects can move
  * once the chart's webhook is up. */

@@ -1,19 +1,27 @@
-/* Letting go of CRDs, by spec.crds.onDelete. This is the only place where Keelson deletes one. */
+/* Which CRDs a release lets go of, and on what terms. The change set decides on each. */
 #pragma once
 
-#include "keelson/crd/ownership_labels.h"
+#include "keelson/execute/plan.h"
 #include "pass/context.h"
 
-/* Those that the deployed chart no longer ships. Also ends an approval that has been carried out.
- */
-bool crds_retire_dropped(Reconcile *r, Error *err);
-/* Before an uninstall deletes anything: saves the objects of every CRD that it is going to delete.
- */
-bool crds_save_doomed(Reconcile *r, OnDelete policy, Error *err);
-/* All that the release owns, when it is deleted. `parting` is for those that stay. */
-bool crds_retire_all(Reconcile *r, OnDelete policy, CrdParting parting, Error *err);
+typedef struct {
+    OnDelete policy;
+    CrdParting parting; /* for those that stay */
+    bool is_upgrade;    /* the chart has dropped them; else the release is being deleted */
+} Retirement;
+
+/* The two lists replace what `retirees` has. */
+
+/* Those that a plan finds dropped, as they will stand once it is carried out. */
+bool crds_list_dropped(Reconcile *r, const CrdPlan *plan, Retirees *retirees, Error *err);
+/* All that the release owns. */
+bool crds_list_owned(Reconcile *r, const Retirement *retirement, Retirees *retirees, Error *err);
+
+/* These two run the plan's WAVE_RETIRE_CRDS, on the CRDs as they are under their locks. */
+
+/* Also ends an approval that has been carried out. */
+bool crds_retire_dropped(Reconcile *r, Plan *plan, Error *err);
+bool crds_retire_owned(Reconcile *r, const Retirement *retirement, Plan *plan, Error *err);
 
 /* Sets `*reason` to why the CRD stays whatever its objects, or leaves it NULL. */
 bool crds_reason_to_keep(Reconcile *r, const Json *crd, OnDelete policy, char **reason, Error *err);
-/* Fails with ERROR_CONFLICT if the CRD has an object. */
-bool crds_delete_if_empty(Reconcile *r, const Json *crd, Error *err);

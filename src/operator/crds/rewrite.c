@@ -1,9 +1,8 @@
-#include "crds/rewrite.h"
+#include "rewrite.h"
 
 #include <string.h>
 
 #include "keelson/crd/change.h"
-#include "keelson/crd/definition.h"
 #include "keelson/kube/list.h"
 #include "keelson/kube/write.h"
 #include "pass/report.h"

@@ -1,4 +1,4 @@
-#include "crds/served.h"
+#include "served.h"
 
 #include "keelson/kube/discovery.h"
 
@@ -40,7 +40,7 @@ static bool is_listed(const Kube *kube, const char *name)
     return discovery_find_crd(kube, name, &resource, NULL);
 }
 
-static bool check_names(const Release *target, const char *name, bool *established, Error *err)
+static bool check_names(const Target *target, const char *name, bool *established, Error *err)
 {
     AUTO(char) path = crd_path(name);
     AUTO(Json) crd = kube_get(target->kube, path, 0, err);
@@ -53,7 +53,7 @@ static bool check_names(const Release *target, const char *name, bool *establish
 
 /* A CRD that appears in discovery is established. One that `was_listed` may be so for a namesake
  * that has just been deleted, and has to be read. */
-static bool await_discovery(const Release *target, const CrdStep *step, bool was_listed,
+static bool await_discovery(const Target *target, const CrdStep *step, bool was_listed,
                             Polling *polling, Error *err)
 {
     const Json *crd = step->composed ? step->composed : step->live;
@@ -144,7 +144,7 @@ static bool await_schema(const Cluster *cluster, const CrdStep *step, const char
     }
 }
 
-bool crds_await_served(const Cluster *cluster, const Release *target, const CrdPlan *plan,
+bool crds_await_served(const Cluster *cluster, const Target *target, const CrdPlan *plan,
                        Error *err)
 {
     SCOPED(TextList) listed = {0};

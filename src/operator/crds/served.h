@@ -2,8 +2,8 @@
  * through an update, while objects are still pruned by the old schema. */
 #pragma once
 
+#include "keelson/cluster/target.h"
 #include "keelson/crd/plan.h"
-#include "pass/context.h"
 
-bool crds_await_served(const Cluster *cluster, const Release *target, const CrdPlan *plan,
+bool crds_await_served(const Cluster *cluster, const Target *target, const CrdPlan *plan,
                        Error *err);

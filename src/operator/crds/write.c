@@ -1,10 +1,9 @@
-#include "crds/write.h"
+#include "write.h"
 
-#include "crds/migrate.h"
-#include "crds/retire.h"
-#include "crds/served.h"
-#include "keelson/kube/failure.h"
+#include "keelson/execute/execute.h"
 #include "keelson/kube/write.h"
+#include "migrate.h"
+#include "served.h"
 
 enum {
     WIDTH = 4
@@ -55,7 +54,7 @@ static Json *recreate(Reconcile *r, const CrdStep *step, Error *err)
              json_build("{'name': %s, 'labels': %j, 'annotations': %j}", step->name,
                         json_at(crd, "metadata", "labels"),
                         json_at(crd, "metadata", "annotations")));
-    if (!crds_delete_if_empty(r, step->live, err))
+    if (!execute_delete_empty_crd(&r->target, step->live, err))
         return NULL;
     for (Milliseconds deadline = clock_now() + SECONDS(30);;) {
         Json *created = kube_create(r->target.kube, collection, crd, KUBE_METADATA, err);
@@ -118,7 +117,7 @@ bool crds_write(Guard *guard, CrdPlan *plan, Error *err)
     Reconcile *r = guard->r;
     Writing writing = {.r = r, .steps = plan->steps.items, .guard = guard};
     if (write_all(&writing, plan->steps.count, err) &&
-        crds_await_served(r->cluster, &r->target, plan, err))
+        crds_await_served(r->target.cluster, &r->target, plan, err))
         return true;
     return worker_fail(
         &r->worker,

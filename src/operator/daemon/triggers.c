@@ -1,8 +1,8 @@
-#include "daemon/triggers.h"
+#include "triggers.h"
 
-#include "keelson/release/record.h"
+#include "keelson/operator/import.h"
 #include "keelson/source/configmap.h"
-#include "revision/bundle_store.h"
+#include "keelson/store/record.h"
 #include "state/drift_watch.h"
 
 #define CONFIGMAPS_PATH "/api/v1/configmaps"

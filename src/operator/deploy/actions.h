@@ -4,9 +4,8 @@
 
 #include "revision/revision.h"
 
-/* Tells the hooks of one revision of one ChartRelease from all others. */
-char *action_occasion(const Reconcile *r);
-bool action_run_hooks(Reconcile *r, Revision *revision, const char *event, Error *err);
+/* Runs a wave of hooks of the revision's change set. */
+bool action_run_hooks(Reconcile *r, Revision *revision, Wave wave, Error *err);
 
 /* resume.c: takes the revision through the stages that it has left, and marks it deployed. */
 bool action_resume(Reconcile *r, Revision *revision, Error *err);

@@ -1,4 +1,4 @@
-#include "deploy/departure.h"
+#include "departure.h"
 
 #include "pass/records.h"
 #include "pass/rights.h"
@@ -69,7 +69,7 @@ bool departure_observe(Reconcile *r, Departure *departure, Error *err)
     return true;
 }
 
-static bool hand_over(const Release *target, Ledger *ledger, const HistoryEntry *entry,
+static bool hand_over(const Target *target, Ledger *ledger, const HistoryEntry *entry,
                       const char *successor, Error *err)
 {
     AUTO(Record) record = NULL;
@@ -81,7 +81,7 @@ static bool hand_over(const Release *target, Ledger *ledger, const HistoryEntry 
 
 /* Helm refuses to upgrade a release that is pending. Without its signature, a record is taken over
  * by a later ChartRelease of the same name, and cannot be uninstalled by one that never got it. */
-static bool leave_to_helm(const Release *target, const RecordHead *head, bool stays_signed,
+static bool leave_to_helm(const Target *target, const RecordHead *head, bool stays_signed,
                           Error *err)
 {
     bool is_pending = text_starts_with(head->status, "pending");
@@ -98,7 +98,7 @@ static bool leave_to_helm(const Release *target, const RecordHead *head, bool st
     return record_save(target, record, &stamp, err);
 }
 
-bool departure_leave_records(const Release *target, Ledger *ledger, const Departure *departure,
+bool departure_leave_records(const Target *target, Ledger *ledger, const Departure *departure,
                              Error *err)
 {
     VECTOR_EACH (head, &ledger->records) {

@@ -26,5 +26,5 @@ bool departure_check_namespace(const Cluster *cluster, const char *namespace, bo
                                Error *err);
 
 /* For all but an uninstall: readies the records for whoever gets the release. */
-bool departure_leave_records(const Release *target, Ledger *ledger, const Departure *departure,
+bool departure_leave_records(const Target *target, Ledger *ledger, const Departure *departure,
                              Error *err);

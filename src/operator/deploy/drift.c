@@ -1,7 +1,7 @@
-#include "keelson/release/drift.h"
-
-#include "deploy/actions.h"
+#include "actions.h"
+#include "keelson/execute/execute.h"
 #include "pass/report.h"
+#include "planning.h"
 #include "state/drift_watch.h"
 
 typedef struct {
@@ -10,18 +10,18 @@ typedef struct {
     Milliseconds began;
     TextList repaired;
     TextList left; /* as they are */
-} Findings;
+} DriftCheck;
 
-static void findings_clear(Findings *findings)
+static void drift_check_clear(DriftCheck *check)
 {
-    text_list_clear(&findings->repaired);
-    text_list_clear(&findings->left);
+    text_list_clear(&check->repaired);
+    text_list_clear(&check->left);
 }
-DEFINE_SCOPED(Findings, findings_clear)
+DEFINE_SCOPED(DriftCheck, drift_check_clear)
 
 static DriftWatch *watch_of(const Reconcile *r)
 {
-    return drift_watch_of(r->worker.job, &r->cluster->watches);
+    return drift_watch_of(r->worker.job, &r->target.cluster->watches);
 }
 
 void action_watch_begin(Reconcile *r, const Revision *revision)
@@ -42,43 +42,52 @@ void action_watch_arm(Reconcile *r, const Revision *revision)
 
 static bool decide_repair(const Drift *drift, void *argument)
 {
-    Findings *findings = argument;
-    bool repairs = findings->r->spec->drift == DRIFT_CORRECT;
+    DriftCheck *check = argument;
+    bool repairs = check->r->spec->drift == DRIFT_CORRECT;
     if (repairs) {
-        Fight *fight = fights_note_drift(&findings->watch->fights, drift->title, clock_now());
+        Fight *fight = fights_note_drift(&check->watch->fights, drift->title, clock_now());
         if (*drift->managers)
             text_replace(&fight->rival, drift->managers);
         repairs = !fight->held_until;
     }
-    VECTOR_PUSH(repairs ? &findings->repaired : &findings->left,
+    VECTOR_PUSH(repairs ? &check->repaired : &check->left,
                 text_format("%s (%s)%s%s", drift->title, drift->fields,
                             *drift->managers ? " by " : "", drift->managers));
     return repairs;
 }
 
-/* Somebody who asks for a pass gets a look at every object, and every repair at once. */
-static bool check(Findings *findings, Revision *revision, Error *err)
+/* A dry run that was to rule out hidden drift has failed. */
+static bool is_in_doubt(const Plan *plan)
 {
-    Reconcile *r = findings->r;
-    DriftWatch *watch = findings->watch;
+    VECTOR_EACH (object, &plan->desired.objects)
+        if (observed_find(&plan->observed, object->key)->apply.effect == EFFECT_UNKNOWN)
+            return true;
+    return false;
+}
+
+/* Somebody who asks for a pass gets a look at every object, and every repair at once. */
+static bool run_check(DriftCheck *check, Revision *revision, Error *err)
+{
+    Reconcile *r = check->r;
+    DriftWatch *watch = check->watch;
     bool is_known = watch->revision == revision->entry.revision && !r->worker.job->unsettled;
     if (is_known && watch->is_clean && subscription_is_quiet(&watch->objects))
         return true;
     if (!is_known)
         action_watch_begin(r, revision);
     r->target.applied = &watch->objects;
-    DriftCheck how = {.only_changed = is_known && watch->is_clean,
-                      .decide_repair = decide_repair,
-                      .argument = findings};
+    bool only_changed = is_known && watch->is_clean;
     watch->is_clean = false;
     watch->is_armed = true;
     watch->missed = false;
-    if (!revision_parse(&r->target, revision, err) ||
-        !drift_check(&r->target, &revision->manifest, &how, err))
+    Plan *plan = &revision->rollout.plan;
+    if (!planning_repair(r, revision, only_changed, NULL, err) ||
+        !execute_repairs(plan, decide_repair, check, err))
         return false;
-    watch->is_clean = !findings->left.count && !how.is_in_doubt;
+    watch->is_clean = !check->left.count && !is_in_doubt(plan);
+    revision_forget_manifest(revision);
     if (is_known)
-        drift_watch_count_check(watch, findings->repaired.count);
+        drift_watch_count_check(watch, check->repaired.count);
     return true;
 }
 
@@ -112,33 +121,33 @@ static char *join_sorted(TextList *lines)
     return text_list_join(lines, "; ");
 }
 
-static void report(Findings *findings)
+static void report(DriftCheck *check)
 {
-    Reconcile *r = findings->r;
-    AUTO(char) repaired = join_sorted(&findings->repaired);
+    Reconcile *r = check->r;
+    AUTO(char) repaired = join_sorted(&check->repaired);
     if (*repaired)
         report_event(&r->reporter, EVENT_WARNING, "DriftCorrected", "%s", repaired);
 
     SCOPED(TextList) fights = {0};
-    report_fights(r, &findings->watch->fights, findings->began, &fights);
+    report_fights(r, &check->watch->fights, check->began, &fights);
     bool only_reports = r->spec->drift == DRIFT_REPORT;
-    AUTO(char) standing = join_sorted(only_reports ? &findings->left : &fights);
+    AUTO(char) standing = join_sorted(only_reports ? &check->left : &fights);
     if (report_drift(&r->reporter, standing) && only_reports && *standing)
         report_event(&r->reporter, EVENT_WARNING, "DriftDetected", "%s", standing);
 }
 
 bool action_check_drift(Reconcile *r, Revision *revision, Error *err)
 {
-    SCOPED(Findings) findings = {.r = r, .watch = watch_of(r), .began = clock_now()};
-    fights_forget_ended(&findings.watch->fights, findings.began);
+    SCOPED(DriftCheck) check = {.r = r, .watch = watch_of(r), .began = clock_now()};
+    fights_forget_ended(&check.watch->fights, check.began);
     if (r->spec->drift == DRIFT_IGNORE) {
         action_watch_begin(r, revision);
-    } else if (!check(&findings, revision, err)) {
+    } else if (!run_check(&check, revision, err)) {
         error_wrap(err, "checking for drift");
         return worker_fail(
             &r->worker,
             err->kind == ERROR_CONFLICT ? REASON_RESOURCE_CONFLICT : REASON_UPGRADE_FAILED, err);
     }
-    report(&findings);
+    report(&check);
     return true;
 }

@@ -1,10 +1,12 @@
-#include "deploy/release_phase.h"
+#include "release_phase.h"
 
-#include "deploy/actions.h"
-#include "deploy/retained.h"
+#include <time.h>
+
+#include "actions.h"
 #include "pass/records.h"
 #include "pass/redact.h"
 #include "pass/report.h"
+#include "retained.h"
 
 enum {
     CAUSE_LIMIT = 2000
@@ -142,7 +144,8 @@ static bool finish(const ReleasePhase *phase, ReleaseState state, Error *err)
 static void begin_snapshots(Reconcile *r)
 {
     /* What one approval destroys is restored together. */
-    AUTO(char) occasion = action_occasion(r);
+    AUTO(char) occasion =
+        home_occasion(&r->home, history_latest(&r->reporter.status.history)->revision);
     snapshot_series_begin(&r->snapshots, occasion, r->reporter.status.crds.approved.snapshot);
 }
 

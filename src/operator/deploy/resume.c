@@ -1,50 +1,49 @@
-#include "deploy/actions.h"
-#include "deploy/prune.h"
-#include "deploy/unload.h"
-#include "keelson/release/apply.h"
-#include "keelson/release/hooks.h"
+#include "actions.h"
+#include "keelson/execute/execute.h"
 #include "pass/records.h"
 #include "pass/recovery.h"
+#include "planning.h"
+#include "retained.h"
 #include "revision/bundle_store.h"
-#include "revision/earlier.h"
 #include "state/drift_watch.h"
+#include "unload.h"
 
-char *action_occasion(const Reconcile *r)
+bool action_run_hooks(Reconcile *r, Revision *revision, Wave wave, Error *err)
 {
-    return text_format("%s/%d", json_text(r->home.resource, "metadata", "uid"),
-                       history_latest(&r->reporter.status.history)->revision);
-}
-
-bool action_run_hooks(Reconcile *r, Revision *revision, const char *event, Error *err)
-{
-    AUTO(char) occasion = action_occasion(r);
-    Json *hooks = json_at(revision->record->content, "hooks");
-    if (!hooks_may_wait(&r->target, hooks, event))
-        return hooks_run(&r->target, hooks, event, occasion, err);
+    Plan *plan = &revision->rollout.plan;
+    if (!hooks_may_wait(&plan->desired.hooks, wave_event(wave, plan->desired.purpose)))
+        return execute_wave(plan, wave, NULL, err);
     SCOPED(UnloadedRecord) unloaded = revision_unload(revision);
-    bool waited = hooks_run(&r->target, unloaded.hooks, event, occasion, err);
+    plan->desired.waves = WAVE_BIT(wave);
+    bool waited = execute_wave(plan, wave, NULL, err);
     return revision_reload(&r->ledger, revision, &unloaded, waited, err);
 }
 
 static bool run_pre_hooks(Reconcile *r, Revision *revision, Error *err)
 {
     drift_watch_stop(r->worker.job->queue, r->worker.job->key);
-    AUTO(char) event = text_format("pre-%s", operation_name(revision->entry.operation));
-    return action_run_hooks(r, revision, event, err);
+    return action_run_hooks(r, revision, WAVE_PRE_HOOKS, err);
+}
+
+static bool prune(Reconcile *r, Plan *plan, Wave wave, Error *err)
+{
+    if (!execute_wave(plan, wave, NULL, err))
+        return false;
+    retained_note(&r->reporter.status.retained, &plan->changes, wave);
+    return true;
 }
 
 static bool apply_prune_wait(Reconcile *r, Revision *revision, Error *err)
 {
+    Plan *plan = &revision->rollout.plan;
     SCOPED(Awaited) awaited = {.is_unwanted = !r->spec->wait};
     action_watch_begin(r, revision);
-    if (!revision_parse(&r->target, revision, err) || !earlier_prepare_objects(r, revision, err))
+    if (!execute_wave(plan, WAVE_APPLY, &awaited, err))
         return false;
-    if (!apply_manifest(&r->target, &revision->manifest, &awaited, err))
-        return false;
-    recreation_clear(&r->recreation);
-    if (!prune_run(r, revision, err))
+    if (!prune(r, plan, WAVE_DELETE_CUSTOM, err) || !prune(r, plan, WAVE_DELETE, err))
         return false;
     revision_forget_manifest(revision);
+    rollout_forget_looks(&revision->rollout);
     if (!awaited.objects.count)
         return true;
     SCOPED(UnloadedRecord) unloaded = revision_unload(revision);
@@ -55,8 +54,7 @@ static bool apply_prune_wait(Reconcile *r, Revision *revision, Error *err)
 
 static bool run_post_hooks(Reconcile *r, Revision *revision, Error *err)
 {
-    AUTO(char) event = text_format("post-%s", operation_name(revision->entry.operation));
-    return action_run_hooks(r, revision, event, err);
+    return action_run_hooks(r, revision, WAVE_POST_HOOKS, err);
 }
 
 static bool (*const stages[])(Reconcile *, Revision *, Error *) = {
@@ -139,7 +137,7 @@ bool action_resume(Reconcile *r, Revision *revision, Error *err)
     Stage first = entry->stage == STAGE_NONE ? STAGE_PRE_HOOKS : entry->stage;
     for (Stage stage = first; stage < STAGE_TEST && !is_recorded; stage++) {
         entry->stage = stage;
-        if (!stages[stage](r, revision, err))
+        if (!planning_deploy(r, revision, stage, NULL, err) || !stages[stage](r, revision, err))
             return fail_stage(r, entry, err);
     }
     return mark_deployed(r, revision, err);

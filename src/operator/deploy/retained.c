@@ -1,7 +1,6 @@
-#include "deploy/retained.h"
+#include "retained.h"
 
 #include "keelson/kube/discovery.h"
-#include "keelson/release/ownership.h"
 
 enum {
     LISTED_LIMIT = 500
@@ -20,19 +19,19 @@ static bool is_listed(const RetainedObjects *retained, const Object *object)
     return false;
 }
 
-void retained_note(RetainedObjects *retained, const RemovalPlan *plan)
+void retained_note(RetainedObjects *retained, const ChangeSet *changes, Wave wave)
 {
-    VECTOR_EACH (removal, &plan->removals) {
-        const Json *body = removal->object->body;
-        if (removal->verdict.fate != FATE_RETAIN || retained->count >= LISTED_LIMIT ||
-            is_listed(retained, removal->object))
+    VECTOR_EACH (step, &changes->steps) {
+        const Json *body = step->object->body;
+        if (step->wave != wave || step->action != STEP_RETAIN || retained->count >= LISTED_LIMIT ||
+            is_listed(retained, step->object))
             continue;
         RetainedObject item = {
             .api_version = text_copy(json_text(body, "apiVersion")),
             .kind = text_copy(json_text(body, "kind")),
             .namespace = text_copy(json_text(body, "metadata", "namespace")),
             .name = text_copy(json_text(body, "metadata", "name")),
-            .reason = text_copy(removal->verdict.reason),
+            .reason = text_copy(step->reason),
         };
         VECTOR_PUSH(retained, item);
     }

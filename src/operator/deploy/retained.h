@@ -2,9 +2,10 @@
 #pragma once
 
 #include "api/status.h"
-#include "keelson/release/removal.h"
+#include "keelson/changes/change_set.h"
+#include "keelson/kube/client.h"
 
-/* Adds the objects that the plan retains. */
-void retained_note(RetainedObjects *retained, const RemovalPlan *plan);
+/* Adds the objects that a wave has retained. */
+void retained_note(RetainedObjects *retained, const ChangeSet *changes, Wave wave);
 /* Drops those that are gone, or that a revision has rendered again. */
 void retained_refresh(RetainedObjects *retained, Kube *kube);

@@ -1,10 +1,17 @@
-#include "deploy/actions.h"
+#include "actions.h"
 #include "pass/records.h"
+#include "planning.h"
+
+static bool run_tests(Reconcile *r, Revision *revision, Error *err)
+{
+    return planning_deploy(r, revision, STAGE_TEST, NULL, err) &&
+           action_run_hooks(r, revision, WAVE_TESTS, err);
+}
 
 bool action_test(Reconcile *r, Revision *revision, Error *err)
 {
     HistoryEntry *entry = history_latest(&r->reporter.status.history);
-    bool passed = !r->spec->test || action_run_hooks(r, revision, "test", err);
+    bool passed = !r->spec->test || run_tests(r, revision, err);
     if (passed) {
         entry->stage = STAGE_DONE;
         entry_forget_failures(entry);

@@ -1,27 +1,25 @@
-#include "deploy/uninstall.h"
+#include "uninstall.h"
 
 #include <limits.h>
 
-#include "crds/leave.h"
 #include "crds/retire.h"
-#include "deploy/actions.h"
-#include "deploy/departure.h"
-#include "keelson/release/hooks.h"
-#include "keelson/release/removal.h"
+#include "keelson/execute/execute.h"
 #include "pass/dependencies.h"
 #include "pass/finalizer.h"
 #include "pass/records.h"
 #include "pass/recovery.h"
+#include "pass/report.h"
 #include "pass/rights.h"
 #include "revision/bundle_store.h"
 #include "revision/takeover.h"
 
+#define SKIP_ADVICE ". To go on without it, add it to spec.hooks.skip"
+
 void uninstall_clear(Uninstall *u)
 {
     departure_clear(&u->departure);
+    rollout_clear(&u->rollout);
     record_free(u->record);
-    manifest_clear(&u->custom_resources);
-    manifest_clear(&u->other_objects);
 }
 
 /* Leaves `r->ledger.records` empty unless the Helm release is this ChartRelease's. */
@@ -41,93 +39,145 @@ static bool find_release(Uninstall *u, Error *err)
     return found || never_began || error_move(err, &failure);
 }
 
+static bool begin(Uninstall *u, Error *err)
+{
+    Reconcile *r = u->r;
+    const HistoryEntry *latest = history_latest(r->ledger.history);
+    rollout_begin(&u->rollout, &r->target, &r->home, PURPOSE_UNINSTALL,
+                  latest ? latest->revision : 0);
+    return worker_discover(&r->worker, r->target.kube, err);
+}
+
 static bool await_dependents(Uninstall *u, Error *err)
 {
     return !u->r->reporter.status.history.count ||
            dependents_check(&u->r->home, u->departure.loses_access, err);
 }
 
-static bool load_release(Uninstall *u, Error *err)
+static bool is_uninstalling(const Record *record)
+{
+    return text_equal(record_status(record), "uninstalling");
+}
+
+/* Nothing may hold the finalizer of one that loses its access, and a namespace that is going takes
+ * no new object. */
+static bool check_hooks_can_run(const Uninstall *u, bool *can_run, Error *err)
+{
+    const Target *target = &u->r->target;
+    bool is_going = u->departure.loses_access || !u->record;
+    if (!is_going &&
+        !departure_check_namespace(target->cluster, target->release.namespace, &is_going, err))
+        return false;
+    *can_run = !is_going;
+    return true;
+}
+
+/* The record's status remembers that the pre-delete hooks have run: later, what they need is gone.
+ */
+static bool load_hooks(Uninstall *u, Error *err)
 {
     Reconcile *r = u->r;
     const HistoryEntry *latest = history_latest(&r->reporter.status.history);
-    if (!r->ledger.records.count)
+    bool can_run = false;
+    if (r->ledger.records.count && entry_is_own(latest) &&
+        !records_load(&r->ledger, latest, &u->record, err))
+        return false;
+    if (!check_hooks_can_run(u, &can_run, err))
+        return false;
+    if (!can_run)
         return true;
-    if (!worker_discover(&r->worker, r->target.kube, err) ||
-        !records_collect_objects(&r->ledger, INT_MAX, &u->other_objects, err))
-        return false;
-    if (!removal_select(&r->target, &u->other_objects, NULL, &u->custom_resources, err))
-        return false;
-    return !entry_is_own(latest) || records_load(&r->ledger, latest, &u->record, err);
+    u->rollout.plan.desired.waves |= WAVE_BIT(WAVE_POST_HOOKS);
+    if (!is_uninstalling(u->record))
+        u->rollout.plan.desired.waves |= WAVE_BIT(WAVE_PRE_HOOKS);
+    return rollout_load_hooks(&u->rollout, r->spec, json_at(u->record->content, "hooks"), NULL,
+                              err);
 }
 
-OnDelete uninstall_crd_policy(const Uninstall *u)
+static bool load_objects(Uninstall *u, Error *err)
 {
-    return u->departure.loses_access ? ON_DELETE_KEEP : u->r->spec->crds.on_delete;
+    u->rollout.plan.desired.waves |= WAVES_THAT_DELETE;
+    return !u->r->ledger.records.count ||
+           rollout_load_objects(&u->rollout, &u->r->ledger, INT_MAX, NULL, NULL, err);
+}
+
+/* A successor may take the CRDs as it would one that the chart had dropped. */
+static Retirement retirement_of(const Uninstall *u)
+{
+    const Departure *departure = &u->departure;
+    if (departure->kind == DEPARTURE_HAND_OVER)
+        return (Retirement){.policy = ON_DELETE_KEEP, .parting = CRD_LEFT_BY_UPGRADE};
+    if (departure->kind != DEPARTURE_UNINSTALL)
+        return (Retirement){.policy = ON_DELETE_KEEP, .parting = CRD_LEFT_TO_HELM};
+    return (Retirement){.policy =
+                            departure->loses_access ? ON_DELETE_KEEP : u->r->spec->crds.on_delete,
+                        .parting = CRD_LEFT_BY_UNINSTALL};
+}
+
+static bool load_crds(Uninstall *u, Error *err)
+{
+    Retirement retirement = retirement_of(u);
+    u->rollout.plan.desired.waves |= WAVE_BIT(WAVE_RETIRE_CRDS);
+    return crds_list_owned(u->r, &retirement, &u->rollout.plan.desired.retirees, err);
+}
+
+static bool make_changes(Uninstall *u, Error *err)
+{
+    Plan *plan = &u->rollout.plan;
+    plan->best_effort = u->departure.loses_access;
+    plan->spec.dry_runs = !plan->best_effort && !u->r->spec->skips_dry_run;
+    if (!plan_make(plan, err))
+        return false;
+    if (plan->best_effort || changes_check(&plan->changes, PURPOSE_UNINSTALL, err))
+        return true;
+    const Step *refused = changes_find(&plan->changes, STEP_REFUSE);
+    if (refused && refused->hook)
+        error_append(err, SKIP_ADVICE);
+    return err->kind == ERROR_CONFLICT && reason_give(REASON_RESOURCE_CONFLICT, err);
 }
 
 static bool save_doomed(Uninstall *u, Error *err)
 {
-    return crds_save_doomed(u->r, uninstall_crd_policy(u), err);
+    return execute_save_doomed(&u->rollout.plan, err);
 }
 
-static bool run_hooks(Uninstall *u, const char *event, Error *err)
+static bool run_hooks(Uninstall *u, Wave wave, Error *err)
 {
-    u->without_hooks = u->without_hooks || u->departure.loses_access || !u->record;
-    if (!u->without_hooks &&
-        !departure_check_namespace(u->r->cluster, u->r->target.namespace, &u->without_hooks, err))
-        return false;
-    if (u->without_hooks)
-        return true;
-    AUTO(char) occasion = action_occasion(u->r);
-    return hooks_run(&u->r->target, json_at(u->record->content, "hooks"), event, occasion, err) ||
-           error_append(err, ". To go on without it, add it to spec.hooks.skip");
+    return execute_wave(&u->rollout.plan, wave, NULL, err) || error_append(err, SKIP_ADVICE);
 }
 
-/* The record's status remembers that these have run: later, what they need is gone. */
 static bool run_pre_hooks(Uninstall *u, Error *err)
 {
-    if (!u->record || text_equal(record_status(u->record), "uninstalling"))
+    Ledger *ledger = &u->r->ledger;
+    if (!(u->rollout.plan.desired.waves & WAVE_BIT(WAVE_PRE_HOOKS)))
         return true;
-    if (!run_hooks(u, "pre-delete", err))
+    if (!run_hooks(u, WAVE_PRE_HOOKS, err))
         return false;
-    if (u->without_hooks)
-        return true;
     record_set_status(u->record, "uninstalling", "Deletion in progress");
-    return records_save(&u->r->ledger, u->record, history_latest(&u->r->reporter.status.history),
-                        err);
-}
-
-static bool remove_objects(const Uninstall *u, const Manifest *objects, bool awaits, Error *err)
-{
-    SCOPED(RemovalPlan) plan = {.release = &u->r->target,
-                                .occasion = OCCASION_UNINSTALL,
-                                .best_effort = u->departure.loses_access};
-    if (!removal_plan_make(&plan, objects->items, objects->count, err) ||
-        !removal_plan_carry_out(&plan, err))
-        return false;
-    return !awaits || removal_plan_await(&plan, err);
+    return records_save(ledger, u->record, history_latest(ledger->history), err);
 }
 
 static bool delete_custom_resources(Uninstall *u, Error *err)
 {
-    return remove_objects(u, &u->custom_resources, true, err);
+    return execute_wave(&u->rollout.plan, WAVE_DELETE_CUSTOM, NULL, err);
 }
 
-/* Before the controller goes, since it converts and finalizes their objects. */
 static bool retire_crds(Uninstall *u, Error *err)
 {
-    return crds_retire_all(u->r, uninstall_crd_policy(u), CRD_LEFT_BY_UNINSTALL, err);
+    Retirement retirement = retirement_of(u);
+    return crds_retire_owned(u->r, &retirement, &u->rollout.plan, err);
 }
 
 static bool delete_other_objects(Uninstall *u, Error *err)
 {
-    return remove_objects(u, &u->other_objects, false, err);
+    return execute_wave(&u->rollout.plan, WAVE_DELETE, NULL, err);
 }
 
 static bool run_post_hooks(Uninstall *u, Error *err)
 {
-    return run_hooks(u, "post-delete", err);
+    bool can_run = u->rollout.plan.desired.hooks.count > 0;
+    if (can_run && !check_hooks_can_run(u, &can_run, err))
+        return false;
+    return !can_run || run_hooks(u, WAVE_POST_HOOKS, err);
 }
 
 static bool delete_bundles(Uninstall *u, Error *err)
@@ -145,38 +195,27 @@ static bool delete_records(Uninstall *u, Error *err)
     return true;
 }
 
-static bool leave_crds_to_helm(Uninstall *u, Error *err)
-{
-    return !u->r->ledger.records.count ||
-           crds_leave_to_helm(u->r->cluster, &u->r->target, &u->r->reporter, err);
-}
-
-/* A successor may take them as it would a CRD that the chart had dropped. */
-static bool disown_crds(Uninstall *u, Error *err)
-{
-    bool hands_over = u->departure.kind == DEPARTURE_HAND_OVER;
-    return crds_retire_all(u->r, ON_DELETE_KEEP,
-                           hands_over ? CRD_LEFT_BY_UPGRADE : CRD_LEFT_TO_HELM, err);
-}
-
 static bool leave_records(Uninstall *u, Error *err)
 {
     return departure_leave_records(&u->r->target, &u->r->ledger, &u->departure, err);
 }
 
-typedef bool Step(Uninstall *u, Error *err);
+typedef bool UninstallTask(Uninstall *u, Error *err);
 
-static Step *const uninstalling[] = {
-    find_release,   await_dependents,        load_release,   save_doomed,
-    run_pre_hooks,  delete_custom_resources, retire_crds,    delete_other_objects,
-    run_post_hooks, delete_bundles,          delete_records, NULL,
+static UninstallTask *const planning_uninstall[] = {
+    find_release, begin, await_dependents, load_objects, load_hooks, load_crds, make_changes, NULL,
 };
-static Step *const orphaning[] = {
-    find_release, leave_crds_to_helm, disown_crds, leave_records, delete_bundles, NULL,
-};
-static Step *const handing_over[] = {find_release, disown_crds, leave_records, NULL};
+static UninstallTask *const planning_to_leave[] = {find_release, begin, load_crds, make_changes,
+                                                   NULL};
 
-static Step *const *const steps[] = {
+static UninstallTask *const uninstalling[] = {
+    save_doomed,    run_pre_hooks,  delete_custom_resources, retire_crds, delete_other_objects,
+    run_post_hooks, delete_bundles, delete_records,          NULL,
+};
+static UninstallTask *const orphaning[] = {retire_crds, leave_records, delete_bundles, NULL};
+static UninstallTask *const handing_over[] = {retire_crds, leave_records, NULL};
+
+static UninstallTask *const *const writing[] = {
     [DEPARTURE_UNINSTALL] = uninstalling,
     [DEPARTURE_ORPHAN] = orphaning,
     [DEPARTURE_ORPHAN_WITH_ALL] = orphaning,
@@ -192,7 +231,8 @@ static bool holds_finalizer(const Uninstall *u, const Error *failure)
 
 static void announce(Reconcile *r, const Departure *departure)
 {
-    AUTO(char) release = text_format("Release %s/%s", r->target.namespace, r->target.name);
+    AUTO(char) release =
+        text_format("Release %s/%s", r->target.release.namespace, r->target.release.name);
     AUTO(char) successor =
         departure->successor ? rights_describe_release(&r->home, departure->successor) : NULL;
     if (departure->kind == DEPARTURE_UNINSTALL)
@@ -204,30 +244,35 @@ static void announce(Reconcile *r, const Departure *departure)
         report_event(&r->reporter, EVENT_NORMAL, "Orphaned", "%s is left to Helm", release);
 }
 
-bool uninstall_observe(Uninstall *u, Error *err)
+static bool run_tasks(Uninstall *u, UninstallTask *const *tasks, Error *err)
 {
-    if (!departure_observe(u->r, &u->departure, err) || !find_release(u, err))
+    for (UninstallTask *const *task = tasks; *task; task++) {
+        if ((*task)(u, err))
+            continue;
+        if (err->reason == REASON_DEPENDENCY_NOT_READY)
+            return false;
+        if (holds_finalizer(u, err))
+            return error_wrap(err, "uninstalling");
+        report_event(&u->r->reporter, EVENT_WARNING, "LeftBehind", "%s", err->message);
+        error_clear(err);
+    }
+    return true;
+}
+
+bool uninstall_plan(Uninstall *u, Error *err)
+{
+    if (!departure_observe(u->r, &u->departure, err))
         return false;
-    if (u->departure.kind != DEPARTURE_UNINSTALL)
-        return true;
-    return await_dependents(u, err) && load_release(u, err);
+    bool uninstalls = u->departure.kind == DEPARTURE_UNINSTALL;
+    return run_tasks(u, uninstalls ? planning_uninstall : planning_to_leave, err);
 }
 
 bool uninstall_run(Reconcile *r, Error *err)
 {
     SCOPED(Uninstall) u = {.r = r};
-    if (!departure_observe(r, &u.departure, err))
-        return false;
     snapshot_series_begin(&r->snapshots, json_text(r->home.resource, "metadata", "uid"), NULL);
-    for (Step *const *step = steps[u.departure.kind]; *step; step++) {
-        if ((*step)(&u, err))
-            continue;
-        if (err->reason == REASON_DEPENDENCY_NOT_READY)
-            return false;
-        if (holds_finalizer(&u, err))
-            return error_wrap(err, "uninstalling");
-        report_event(&r->reporter, EVENT_WARNING, "LeftBehind", "%s", err->message);
-    }
+    if (!uninstall_plan(&u, err) || !run_tasks(&u, writing[u.departure.kind], err))
+        return false;
     announce(r, &u.departure);
     return finalizer_remove(&r->reporter, err);
 }

@@ -1,28 +1,22 @@
-#include "pass/context.h"
+#include "context.h"
 
-#include "keelson/base/log.h"
-#include "keelson/kube/discovery.h"
-#include "pass/host.h"
+#include "host.h"
 
-static Release make_target(Reconcile *r)
+static Target make_target(Reconcile *r, Cluster *cluster)
 {
     const Spec *spec = r->spec;
-    return (Release){
-        .kube = operator_identity(r->home.shared, r->cluster, spec),
+    return (Target){
+        .cluster = cluster,
+        .kube = operator_identity(r->home.shared, cluster, spec),
+        .release = {.name = spec->release_name,
+                    .namespace = spec->target_namespace,
+                    .storage_namespace = spec->storage_namespace},
         .budget = &r->budget,
-        .name = spec->release_name,
-        .namespace = spec->target_namespace,
-        .storage_namespace = spec->storage_namespace,
         .timeout = spec->timeout,
-        .take_ownership = spec->take_ownership,
-        .retain = spec->retain,
-        .skipped_hooks = &spec->skipped_hooks,
         .ignored = &r->spec->ignored,
         .health_checks = json_at(r->home.resource, "spec", "healthChecks"),
-        .recreation = &r->recreation,
         .needs_updates = &r->needs_updates,
         .snapshots = &r->snapshots,
-        .watches = &r->cluster->watches,
     };
 }
 
@@ -34,12 +28,11 @@ Reconcile *reconcile_new(Operator *shared, Job *job, const Turns *turns, const R
     *r = (Reconcile){
         .spec = spec,
         .home = home_make(shared, resource, spec),
-        .cluster = &shared->home,
         .worker = {.job = job, .turns = turns, .timeout = spec->timeout},
         .budget = {shared->large_share, job->large, worker_claim_large_slot, &r->worker},
         .snapshots = {.namespace = spec->namespace, .name = spec->name},
     };
-    r->target = make_target(r);
+    r->target = make_target(r, &shared->home);
     r->reporter = reporter_make(&r->home, sink);
     r->ledger = (Ledger){
         .spec = spec,
@@ -65,7 +58,6 @@ void reconcile_free(Reconcile *r)
     reconcile_unlock(r);
     ledger_clear(&r->ledger);
     reporter_clear(&r->reporter);
-    recreation_clear(&r->recreation);
     kube_free(r->target.kube);
     home_clear(&r->home);
     spec_free(r->spec);
@@ -74,7 +66,7 @@ void reconcile_free(Reconcile *r)
 
 bool reconcile_lock(Reconcile *r, const TextList *crds, Error *err)
 {
-    Locks *locks = &r->cluster->locks;
+    Locks *locks = &r->target.cluster->locks;
     if (!locks_try(locks, crds)) {
         worker_stall(&r->worker);
         bool taken = locks_take(locks, crds, err);
@@ -90,7 +82,7 @@ bool reconcile_lock(Reconcile *r, const TextList *crds, Error *err)
 void reconcile_unlock(Reconcile *r)
 {
     if (r->locked.count)
-        locks_give_back(&r->cluster->locks, &r->locked);
+        locks_give_back(&r->target.cluster->locks, &r->locked);
     text_list_clear(&r->locked);
 }
 

@@ -1,18 +1,15 @@
 /* One pass over one ChartRelease: its parts. */
 #pragma once
 
-#include "keelson/release/recreate.h"
-#include "keelson/release/snapshot.h"
-#include "pass/ledger.h"
-#include "pass/report.h"
-#include "pass/worker.h"
+#include "keelson/store/snapshot.h"
+#include "ledger.h"
+#include "worker.h"
 
 /* Only the top steps take it whole. The parts point to each other, so it does not move. */
 typedef struct {
     Spec *spec;
     Home home;
-    Cluster *cluster; /* the target's */
-    Release target;   /* its `kube` has the release's rights there */
+    Target target;
     Ledger ledger;
     Reporter reporter;
     Worker worker;
@@ -20,10 +17,9 @@ typedef struct {
     /* What `target` points to. */
     MemoryBudget budget;
     SnapshotSeries snapshots;
-    Recreation recreation;
     bool needs_updates;
 
-    TextList locked;  /* the CRDs of `cluster` that it holds */
+    TextList locked;  /* the CRDs of the target's cluster that it holds */
     PhaseTimer timer; /* for the metrics alone */
 } Reconcile;
 

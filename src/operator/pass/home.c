@@ -1,4 +1,4 @@
-#include "pass/home.h"
+#include "home.h"
 
 Home home_make(Operator *shared, Json *resource, const Spec *spec)
 {
@@ -26,4 +26,9 @@ int home_generation(const Home *home)
 char *home_path(const Home *home)
 {
     return kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, home->spec->namespace, home->spec->name);
+}
+
+char *home_occasion(const Home *home, int revision)
+{
+    return text_format("%s/%d", json_text(home->resource, "metadata", "uid"), revision);
 }

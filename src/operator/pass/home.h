@@ -1,7 +1,6 @@
 /* The ChartRelease of a pass, in the cluster that holds it and its inputs. */
 #pragma once
 
-#include "api/spec.h"
 #include "state/operator.h"
 
 typedef struct {
@@ -19,3 +18,6 @@ void home_clear(Home *home);
 int home_generation(const Home *home);
 /* The URL path of the ChartRelease. */
 char *home_path(const Home *home);
+
+/* Tells one revision of this ChartRelease from all others, for its hooks and its snapshots. */
+char *home_occasion(const Home *home, int revision);

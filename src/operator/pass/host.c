@@ -1,9 +1,8 @@
-#include "pass/host.h"
+#include "host.h"
 
-#include "keelson/crd/definition.h"
 #include "keelson/kube/write.h"
-#include "pass/records.h"
-#include "pass/report.h"
+#include "records.h"
+#include "report.h"
 
 enum {
     WARNING_LIMIT = 50
@@ -28,35 +27,16 @@ static void notify(void *argument, EventType type, const char *reason, const cha
     report_event(&r->reporter, type, reason, "%s", message);
 }
 
-static void list_crds(void *argument, TextList *names)
-{
-    const Reconcile *r = argument;
-    crd_index_names(&r->cluster->crds, NULL, names);
-}
-
-static bool had_hook(void *argument, const Json *object, bool *had, Error *err)
+static bool had_hook(void *argument, const char *kind, const char *name, bool *had, Error *err)
 {
     Reconcile *r = argument;
-    return records_had_hook(&r->ledger, object, had, err);
+    return records_had_hook(&r->ledger, kind, name, had, err);
 }
 
-static bool has_deployed(void *argument, const char *ref, bool *has, Error *err)
+static bool has_deployed(void *argument, const char *key, bool *has, Error *err)
 {
     Reconcile *r = argument;
-    return records_have_deployed(&r->ledger, ref, has, err);
-}
-
-/* It tells no more than the OpenAPI document, which any user may read, but which lags. */
-static bool read_schema(void *argument, const char *crd, const Json *object, Json **schema,
-                        Error *err)
-{
-    const Reconcile *r = argument;
-    AUTO(char) path = crd_path(crd);
-    AUTO(Json) definition = NULL;
-    if (!kube_find(r->cluster->kube, path, 0, &definition, err))
-        return false;
-    *schema = json_copy(crd_schema(definition, crd_version_name_of(object)));
-    return true;
+    return records_have_deployed(&r->ledger, key, has, err);
 }
 
 static void hear_warning(void *argument, const char *subject, const char *warning)
@@ -72,14 +52,12 @@ static void hear_warning(void *argument, const char *subject, const char *warnin
                                                              : "");
 }
 
-static const ReleaseHost host = {
+static const TargetHost host = {
     .pause = pause_release,
     .wake = wake,
     .notify = notify,
-    .list_crds = list_crds,
     .had_hook = had_hook,
     .has_deployed = has_deployed,
-    .read_schema = read_schema,
 };
 
 void host_attach(Reconcile *r)

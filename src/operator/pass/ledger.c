@@ -1,9 +1,9 @@
-#include "pass/ledger.h"
+#include "ledger.h"
 
 void ledger_clear(Ledger *ledger)
 {
     record_heads_clear(&ledger->records);
-    text_set_clear(&ledger->deployed_refs);
+    text_set_clear(&ledger->deployed_keys);
 }
 
 Reason ledger_failure_reason(const Ledger *ledger)

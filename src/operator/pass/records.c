@@ -1,6 +1,9 @@
-#include "pass/records.h"
+#include "records.h"
 
-#include "pass/signature.h"
+#include "keelson/cluster/locate.h"
+#include "keelson/renderer/documents.h"
+#include "report.h"
+#include "signature.h"
 
 static bool list(Ledger *ledger, KubeFlags flags, Error *err)
 {
@@ -77,7 +80,8 @@ bool records_collect_objects(Ledger *ledger, int revision, Manifest *objects, Er
         if (!record)
             continue;
         size_t first = objects->count;
-        if (!manifest_parse(objects, ledger->target, json_text(record->content, "manifest"), err))
+        if (!manifest_parse(objects, json_text(record->content, "manifest"), ledger->target->budget,
+                            err))
             return false;
         for (size_t i = first; i < objects->count; i++)
             objects->items[i].from_predecessor = !entry_is_own(entry) && record_is_helms(record);
@@ -86,25 +90,26 @@ bool records_collect_objects(Ledger *ledger, int revision, Manifest *objects, Er
 }
 
 /* A revision that failed may list objects that it never got. */
-bool records_have_deployed(Ledger *ledger, const char *ref, bool *has, Error *err)
+bool records_have_deployed(Ledger *ledger, const char *key, bool *has, Error *err)
 {
     const HistoryEntry *deployed = history_find(ledger->history, ledger->reporter->status.revision);
     AUTO(Record) record = NULL;
     SCOPED(Manifest) manifest = {0};
-    if (!ledger->has_deployed_refs && entry_is_own(deployed) &&
+    if (!ledger->has_deployed_keys && entry_is_own(deployed) &&
         !records_load(ledger, deployed, &record, err))
         return false;
-    if (record &&
-        !manifest_parse(&manifest, ledger->target, json_text(record->content, "manifest"), err))
+    if (record && !manifest_parse(&manifest, json_text(record->content, "manifest"),
+                                  ledger->target->budget, err))
         return false;
-    manifest_list_refs(&manifest, ledger->target, &ledger->deployed_refs);
-    ledger->has_deployed_refs = true;
-    *has = text_set_has(&ledger->deployed_refs, ref);
+    manifest_locate(&manifest, ledger->target, NULL);
+    manifest_list_keys(&manifest, &ledger->deployed_keys);
+    ledger->has_deployed_keys = true;
+    *has = text_set_has(&ledger->deployed_keys, key);
     return true;
 }
 
 /* Before a takeover there is no history yet, and Helm's deployed record has to do. */
-bool records_had_hook(Ledger *ledger, const Json *object, bool *had, Error *err)
+bool records_had_hook(Ledger *ledger, const char *kind, const char *name, bool *had, Error *err)
 {
     const RecordHead *deployed = record_heads_deployed(&ledger->records);
     *had = false;
@@ -117,8 +122,7 @@ bool records_had_hook(Ledger *ledger, const Json *object, bool *had, Error *err)
             !record_find(ledger->target, head->revision, &record, err))
             return false;
         JSON_EACH (hook, record ? json_at(record->content, "hooks") : NULL)
-            *had |= json_text_is(hook, json_text(object, "kind"), "kind") &&
-                    json_text_is(hook, json_text(object, "metadata", "name"), "name");
+            *had |= json_text_is(hook, kind, "kind") && json_text_is(hook, name, "name");
     }
     return true;
 }

@@ -1,8 +1,7 @@
 /* The release's Helm records, and how they stand to its history. */
 #pragma once
 
-#include "keelson/release/manifest.h"
-#include "pass/context.h"
+#include "ledger.h"
 
 /* Fills the ledger's `records`. The server's cache will do if it shows what the status expects: a
  * change that it has yet to show is like one made just after the list, which the preconditions
@@ -21,8 +20,8 @@ bool records_sign(Ledger *ledger, Error *err);
 
 /* Adds the objects of every revision before `revision`. */
 bool records_collect_objects(Ledger *ledger, int revision, Manifest *objects, Error *err);
-/* For these two, see ReleaseHost. */
-bool records_have_deployed(Ledger *ledger, const char *ref, bool *has, Error *err);
-bool records_had_hook(Ledger *ledger, const Json *object, bool *had, Error *err);
+/* For these two, see TargetHost. */
+bool records_have_deployed(Ledger *ledger, const char *key, bool *has, Error *err);
+bool records_had_hook(Ledger *ledger, const char *kind, const char *name, bool *had, Error *err);
 /* Deletes the oldest records past spec.maxHistory, but none that the history needs. */
 bool records_trim(Ledger *ledger, Error *err);

@@ -1,8 +1,12 @@
-#include "pass/recovery.h"
+#include "recovery.h"
 
-#include "pass/finalizer.h"
-#include "pass/records.h"
-#include "pass/signature.h"
+#include <stdlib.h>
+#include <time.h>
+
+#include "finalizer.h"
+#include "records.h"
+#include "report.h"
+#include "signature.h"
 
 static void take_signed(Ledger *ledger, Status *signed_status)
 {

@@ -1,10 +1,12 @@
-#include "pass/report.h"
+#include "report.h"
 
+#include <stdarg.h>
+
+#include "finalizer.h"
 #include "keelson/base/log.h"
 #include "keelson/kube/write.h"
 #include "keelson/loop/retry.h"
-#include "pass/finalizer.h"
-#include "pass/redact.h"
+#include "redact.h"
 
 enum {
     MESSAGE_LIMIT = 16 << 10

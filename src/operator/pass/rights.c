@@ -1,4 +1,4 @@
-#include "pass/rights.h"
+#include "rights.h"
 
 #include <string.h>
 
@@ -79,7 +79,7 @@ bool rights_check_references(const Home *home, const References *references, con
     return true;
 }
 
-bool rights_read_provided_crd(const Cluster *cluster, const Release *target, const char *crd,
+bool rights_read_provided_crd(const Cluster *cluster, const Target *target, const char *crd,
                               Json **live, Error *err)
 {
     AUTO(char) path = crd_path(crd);

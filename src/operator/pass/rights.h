@@ -2,7 +2,7 @@
  * rights, so whatever of that reaches a release's status, events or fate is asked about here. */
 #pragma once
 
-#include "pass/context.h"
+#include "home.h"
 
 /* Whether the release `key` has a say over this one, or over a CRD that this one would change: it
  * is in the same namespace, or has the right to update that object itself. */
@@ -22,5 +22,5 @@ bool rights_check_references(const Home *home, const References *references, con
 
 /* The metadata of a CRD that a provider ships, or NULL if it is absent. A release needs no right to
  * a CRD that it only uses; without one, it learns the bundle version and no more. */
-bool rights_read_provided_crd(const Cluster *cluster, const Release *target, const char *crd,
+bool rights_read_provided_crd(const Cluster *cluster, const Target *target, const char *crd,
                               Json **live, Error *err);

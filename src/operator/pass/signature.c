@@ -1,4 +1,4 @@
-#include "pass/signature.h"
+#include "signature.h"
 
 enum {
     /* Half of what all the annotations of an object may take. */
@@ -6,11 +6,11 @@ enum {
 };
 
 /* What goes into it is a stored format. */
-static char *message_of(const Release *release, const char *owner, int revision, const char *text)
+static char *message_of(const Target *target, const char *owner, int revision, const char *text)
 {
-    AUTO(Json) message =
-        json_build("['keelson.dev/signature.v1', %s, %s, %s, %s, %d, %s]", owner, release->name,
-                   release->namespace, release->storage_namespace, revision, text);
+    AUTO(Json) message = json_build("['keelson.dev/signature.v1', %s, %s, %s, %s, %d, %s]", owner,
+                                    target->release.name, target->release.namespace,
+                                    target->release.storage_namespace, revision, text);
     return json_print(message);
 }
 

@@ -1,11 +1,12 @@
-#include "reconcile/prepare.h"
+#include "prepare.h"
 
 #include "crds/phase.h"
-#include "keelson/release/health.h"
+#include "deploy/planning.h"
+#include "keelson/cluster/health.h"
 #include "pass/records.h"
 #include "pass/recovery.h"
-#include "reconcile/steps.h"
 #include "revision/takeover.h"
+#include "steps.h"
 
 /* Whether a revision was made only because an API came or went. The state alone does not tell if
  * the pass that saw it was cut short. */
@@ -67,11 +68,29 @@ bool prepare_render(Reconcile *r, Inputs *inputs, ReleaseDecision decision, Revi
     return steps_check_version(&r->reporter, revision, err);
 }
 
-bool prepare_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err)
+static bool plan_new_revision(Reconcile *r, Revision *revision, const PlanningScope *scope,
+                              Error *err)
 {
-    if (!crd_phase_plan(r, revision, plan, err))
-        return steps_suggest(r, revision, plan, err);
-    SCOPED(TextList) written = {0};
-    crd_phase_list_written(plan, &written);
-    return !revision_is_new(revision) || revision_check(r, revision, &written, err);
+    const Plan *plan = &revision->rollout.plan;
+    if (!revision_check(r, revision, err) ||
+        !planning_deploy(r, revision, STAGE_PRE_HOOKS, scope, err))
+        return false;
+    return changes_check(&plan->changes, plan->desired.purpose, err);
+}
+
+bool prepare_refuse(Reconcile *r, Error *err)
+{
+    if (err->kind == ERROR_CONFLICT)
+        return reason_give(REASON_RESOURCE_CONFLICT, err);
+    return worker_fail(&r->worker, ledger_failure_reason(&r->ledger), err);
+}
+
+bool prepare_plan(Reconcile *r, Revision *revision, CrdPlan *crds, bool keeps_objects, Error *err)
+{
+    PlanningScope scope = {.crds = crds, .keeps_objects = keeps_objects};
+    if (!crd_phase_plan(r, revision, crds, err))
+        return steps_suggest(r, revision, crds, err);
+    if (revision_is_new(revision) && !plan_new_revision(r, revision, &scope, err))
+        return prepare_refuse(r, err);
+    return true;
 }

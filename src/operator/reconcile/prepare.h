@@ -1,7 +1,6 @@
 /* The steps of a pass that write nothing. `keelson run` and `keelson plan` both take them. */
 #pragma once
 
-#include "keelson/crd/plan.h"
 #include "revision/revision.h"
 
 /* Loads the inputs, observes the release and decides. `revision` gets the stored revision, unless
@@ -14,6 +13,8 @@ bool prepare_begins_revision(ReleaseDecision decision, const Revision *revision)
 bool prepare_render(Reconcile *r, Inputs *inputs, ReleaseDecision decision, Revision *revision,
                     Error *err);
 
-/* Plans the CRDs, and checks a new revision's objects. This is the last chance to refuse with
- * nothing written. */
-bool prepare_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err);
+/* Plans the CRDs, and makes a new revision's change set. This is the last chance to refuse with
+ * nothing written. `keeps_objects` is as in Plan. */
+bool prepare_plan(Reconcile *r, Revision *revision, CrdPlan *crds, bool keeps_objects, Error *err);
+/* Gives a change set's refusal its reason, and returns false. */
+bool prepare_refuse(Reconcile *r, Error *err);

@@ -1,4 +1,4 @@
-#include "reconcile/reconcile.h"
+#include "reconcile.h"
 
 #include <inttypes.h>
 
@@ -13,10 +13,10 @@
 #include "pass/finalizer.h"
 #include "pass/records.h"
 #include "pass/report.h"
-#include "reconcile/prepare.h"
-#include "reconcile/repair.h"
-#include "reconcile/steady.h"
-#include "reconcile/steps.h"
+#include "prepare.h"
+#include "repair.h"
+#include "steady.h"
+#include "steps.h"
 
 enum {
     /* A failing pass is not repeated so often that it takes more than this share of a worker. */
@@ -50,10 +50,13 @@ static bool write_crds(Reconcile *r, Revision *revision, TextList *unmigrated, b
                        Error *err)
 {
     SCOPED(CrdPlan) plan = {0};
-    if (!prepare_plan(r, revision, &plan, err)) {
+    bool is_planned = prepare_plan(r, revision, &plan, false, err);
+    revision->rollout.plan.desired.crds = NULL;
+    if (!is_planned) {
         *held_up = revision_is_new(revision);
         return false;
     }
+    revision->rollout.plan.is_stale = plan.steps.count > 0;
     return crd_phase_write(r, revision, &plan, unmigrated, err);
 }
 
@@ -93,7 +96,9 @@ static bool converge(Reconcile *r, Convergence *reached, Error *err)
         return false;
     if (reached->needs_new_revision)
         return true;
-    if (!crds_retire_dropped(r, err))
+    rollout_begin(&revision.rollout, &r->target, &r->home, PURPOSE_UPGRADE,
+                  revision.entry.revision);
+    if (!crds_retire_dropped(r, &revision.rollout.plan, err))
         return false;
     if (!crds_migrate_converted(r, &unmigrated, err))
         return false;

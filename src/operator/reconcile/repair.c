@@ -1,4 +1,4 @@
-#include "reconcile/repair.h"
+#include "repair.h"
 
 #include "crds/inspect.h"
 #include "crds/observe.h"
@@ -52,7 +52,7 @@ static bool repair_crds(Reconcile *r, Revision *revision, Error *err)
         return true;
 
     AUTO(char) wanted = text_copy(r->reporter.status.crds.wanted_version);
-    bool fits = windows_check_plan(&r->home, r->cluster, &r->reporter,
+    bool fits = windows_check_plan(&r->home, r->target.cluster, &r->reporter,
                                    revision->entry.chart.version, &plan, err);
     text_replace(&r->reporter.status.crds.wanted_version, wanted);
     if (!fits || !crds_inspect(r, revision, &plan, err))

@@ -1,4 +1,6 @@
-#include "reconcile/steady.h"
+#include "steady.h"
+
+#include <stdlib.h>
 
 #include "keelson/kube/discovery.h"
 #include "revision/chart_source.h"
@@ -25,7 +27,7 @@ IntervalAction steady_take_turn(const Operator *shared, Job *job)
 }
 
 /* Releases whose intervals are spread out still share their looks at discovery. */
-static bool apis_are_unchanged(const Spec *spec, const Release *target, const HistoryEntry *entry)
+static bool apis_are_unchanged(const Spec *spec, const Target *target, const HistoryEntry *entry)
 {
     SCOPED(Error) ignored = {0};
     Milliseconds oldest = clock_now() - spec->interval / INTERVALS_PER_FULL_PASS;

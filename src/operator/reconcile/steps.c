@@ -1,7 +1,8 @@
-#include "reconcile/steps.h"
+#include "steps.h"
 
 #include "decide/route.h"
 #include "keelson/base/semver.h"
+#include "pass/report.h"
 #include "revision/apis.h"
 #include "revision/chart_source.h"
 
@@ -15,7 +16,7 @@ static Inputs inputs_at(const Inputs *inputs, const char *version)
 }
 
 /* The status does not know of a revision that Helm made, nor of one whose pass was cut short. */
-static bool read_deployed_version(const Release *target, Ledger *ledger, Reporter *reporter,
+static bool read_deployed_version(const Target *target, Ledger *ledger, Reporter *reporter,
                                   char **version, Error *err)
 {
     const RecordHead *head = record_heads_deployed(&ledger->records);

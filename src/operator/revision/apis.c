@@ -1,6 +1,7 @@
-#include "revision/apis.h"
+#include "apis.h"
 
 #include "keelson/kube/discovery.h"
+#include "pass/report.h"
 
 enum {
     ASKED_LIMIT = 500
@@ -43,7 +44,7 @@ static bool is_defined(const Cluster *cluster, const TextList *crds, const char 
 }
 
 /* For an API that was served. */
-static bool is_still_there(const Cluster *cluster, const Release *target, Reporter *reporter,
+static bool is_still_there(const Cluster *cluster, const Target *target, Reporter *reporter,
                            const char *api, bool *there, Error *err)
 {
     ApiState state = discovery_state_of(target->kube, api);
@@ -55,7 +56,7 @@ static bool is_still_there(const Cluster *cluster, const Release *target, Report
     return is_defined(cluster, &crds, api, there, err);
 }
 
-bool apis_list(const Cluster *cluster, const Release *target, Reporter *reporter, TextList *apis,
+bool apis_list(const Cluster *cluster, const Target *target, Reporter *reporter, TextList *apis,
                Error *err)
 {
     discovery_list_apis(target->kube, apis);
@@ -73,7 +74,7 @@ bool apis_list(const Cluster *cluster, const Release *target, Reporter *reporter
     return true;
 }
 
-bool apis_note_answers(const Release *target, const Json *asked, const TextList *apis,
+bool apis_note_answers(const Target *target, const Json *asked, const TextList *apis,
                        HistoryEntry *entry, Error *err)
 {
     AUTO(Json) answers = json_object();
@@ -91,7 +92,7 @@ bool apis_note_answers(const Release *target, const Json *asked, const TextList 
     return true;
 }
 
-bool apis_have_changed(const Cluster *cluster, const Release *target, Reporter *reporter,
+bool apis_have_changed(const Cluster *cluster, const Target *target, Reporter *reporter,
                        const HistoryEntry *entry, const CrdBundle *bundle, bool *changed,
                        Error *err)
 {

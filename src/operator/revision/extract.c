@@ -1,8 +1,8 @@
-#include "revision/extract.h"
+#include "extract.h"
 
 #include <string.h>
 
-#include "keelson/release/manifest.h"
+#include "keelson/renderer/documents.h"
 
 void crds_extract(Document *document, CrdBundle *bundle)
 {

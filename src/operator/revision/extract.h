@@ -2,7 +2,7 @@
 #pragma once
 
 #include "keelson/crd/bundle.h"
-#include "keelson/release/renderer.h"
+#include "keelson/renderer/renderer.h"
 
 /* Moves the document's CRDs to the bundle. Its text then has the rest, or is NULL without any. */
 void crds_extract(Document *document, CrdBundle *bundle);

@@ -1,8 +1,8 @@
-#include "revision/lookup.h"
+#include "lookup.h"
 
+#include "keelson/crd/definition.h"
 #include "keelson/kube/discovery.h"
 #include "keelson/kube/list.h"
-#include "keelson/release/ownership.h"
 #include "keelson/source/scope.h"
 #include "pass/redact.h"
 
@@ -58,10 +58,10 @@ static bool note_found(Lookups *lookups, const KubeResource *resource, const Jso
                        Error *err)
 {
     AUTO(char) crd = kube_resource_name(resource);
-    if (!lookups->own_resources || !release_owns(lookups->target, object) ||
+    if (!lookups->own_resources || !release_owns(&lookups->target->release, object) ||
         !crd_index_has(lookups->crds, crd))
         return true;
-    AUTO(char) ref = object_ref(object);
+    AUTO(char) ref = object_key(object);
     text_list_add_once(lookups->own_resources, ref);
     return lookups->own_resources->count <= NOTED_LIMIT ||
            error_set_kind(err, ERROR_LIMIT,

@@ -1,10 +1,10 @@
 /* Answers a template's `lookup`, with the release's rights. */
 #pragma once
 
-#include "pass/context.h"
+#include "keelson/cluster/target.h"
 
 typedef struct {
-    const Release *target;
+    const Target *target;
     const CrdIndex *crds;
     TextList *secrets;           /* gets the values of the Secrets that are read */
     const TextList *hidden_crds; /* reported as absent; may be NULL */

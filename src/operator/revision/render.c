@@ -1,12 +1,13 @@
 /* Renders a new revision, in as many jobs as the chart's questions about its own CRDs call for.
  */
+#include "apis.h"
+#include "chart_source.h"
+#include "extract.h"
 #include "keelson/kube/discovery.h"
-#include "keelson/release/hooks.h"
-#include "revision/apis.h"
-#include "revision/chart_source.h"
-#include "revision/extract.h"
-#include "revision/lookup.h"
-#include "revision/unused.h"
+#include "keelson/renderer/documents.h"
+#include "keelson/renderer/hooks.h"
+#include "lookup.h"
+#include "unused.h"
 
 enum {
     WARNING_LIMIT = 5
@@ -150,7 +151,7 @@ static void fill_entry(HistoryEntry *entry, const RenderRequest *request, const 
     entry->inputs = text_copy(inputs->digest.text);
 }
 
-static void assemble(const Release *target, const RenderRequest *request, RenderJob *job,
+static void assemble(const Target *target, const RenderRequest *request, RenderJob *job,
                      Revision *revision)
 {
     SCOPED(Buffer) manifest = {0};
@@ -186,8 +187,8 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
     RenderRequest request = {&inputs->archive,
                              inputs->values.items,
                              inputs->values.count,
-                             r->target.name,
-                             r->target.namespace,
+                             r->target.release.name,
+                             r->target.release.namespace,
                              latest ? latest->revision + 1 : 1,
                              record_heads_deployed(&r->ledger.records) != NULL,
                              kube_version,
@@ -198,13 +199,13 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
                              .build = inputs->build,
                              .budget = r->target.budget};
     SCOPED(TextList) apis = {0};
-    if (!apis_list(r->cluster, &r->target, &r->reporter, &apis, err))
+    if (!apis_list(r->target.cluster, &r->target, &r->reporter, &apis, err))
         return false;
     if (inputs->coming_apis)
         add_all_but(&apis, inputs->coming_apis, &apis);
 
     SCOPED(RenderJob) job = {.lookups = {.target = &r->target,
-                                         .crds = &r->cluster->crds,
+                                         .crds = &r->target.cluster->crds,
                                          .secrets = &r->reporter.secrets,
                                          .own_resources = &revision->entry.looked_up}};
     render_with_own_apis(r->spec, &job, request, &apis);
@@ -215,7 +216,7 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
     if (job.failure.message)
         return fail_job(&job, err);
     if (r->spec->crds.policy != CRD_POLICY_SKIP) {
-        if (!recover_omitted_crds(r->cluster, &r->reporter, &job, request, &apis, err))
+        if (!recover_omitted_crds(r->target.cluster, &r->reporter, &job, request, &apis, err))
             return reason_give(REASON_RENDER_FAILED, err);
         if (!crd_bundle_validate(&job.bundle, err))
             return reason_give(REASON_CHART_INVALID, err);

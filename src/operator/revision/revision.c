@@ -1,11 +1,16 @@
-#include "revision/revision.h"
+#include "revision.h"
 
+#include <time.h>
+
+#include "apis.h"
+#include "bundle_store.h"
+#include "keelson/cluster/locate.h"
+#include "keelson/renderer/documents.h"
 #include "pass/records.h"
-#include "revision/apis.h"
-#include "revision/bundle_store.h"
 
 void revision_clear(Revision *revision)
 {
+    rollout_clear(&revision->rollout);
     entry_clear(&revision->entry);
     record_free(revision->record);
     crd_bundle_clear(&revision->bundle);
@@ -21,11 +26,12 @@ bool revision_is_new(const Revision *revision)
     return revision->record && !revision->record->metadata;
 }
 
-bool revision_parse(const Release *target, Revision *revision, Error *err)
+bool revision_parse(const Target *target, Revision *revision, Error *err)
 {
     if (!revision->parsed)
-        revision->parsed = manifest_parse(&revision->manifest, target,
-                                          json_text(revision->record->content, "manifest"), err);
+        revision->parsed =
+            manifest_parse(&revision->manifest, json_text(revision->record->content, "manifest"),
+                           target->budget, err);
     VECTOR_EACH (object, &revision->manifest)
         object->is_rolled_back = revision->entry.operation == OPERATION_ROLLBACK;
     return revision->parsed;
@@ -33,15 +39,16 @@ bool revision_parse(const Release *target, Revision *revision, Error *err)
 
 void revision_forget_manifest(Revision *revision)
 {
+    rollout_forget_objects(&revision->rollout);
     manifest_clear(&revision->manifest);
     revision->parsed = false;
 }
 
-void revision_note_crds_folder(const Release *target, Revision *revision)
+void revision_note_crds_folder(const Target *target, Revision *revision)
 {
     VECTOR_EACH (object, &revision->crds_folder)
         if (object_locate(object, target, true, NULL))
-            text_list_add_once(&revision->entry.crds_folder, object->ref);
+            text_list_add_once(&revision->entry.crds_folder, object->key);
 }
 
 ReleaseObservation revision_observe_records(const Ledger *ledger, const char *request)
@@ -71,8 +78,9 @@ bool revision_observe(Reconcile *r, const char *inputs, ReleaseObservation *seen
         !bundle_store_load(&r->target, &stored.entry, &stored.bundle, &intact, err))
         return error_wrap(err, "reading the stored revision");
     seen->altered = !stored.record || !intact;
-    if (!seen->altered && !apis_have_changed(r->cluster, &r->target, &r->reporter, &stored.entry,
-                                             &stored.bundle, &seen->apis_changed, err))
+    if (!seen->altered &&
+        !apis_have_changed(r->target.cluster, &r->target, &r->reporter, &stored.entry,
+                           &stored.bundle, &seen->apis_changed, err))
         return false;
     *revision = TAKE(stored);
     return true;

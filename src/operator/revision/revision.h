@@ -3,8 +3,8 @@
 #pragma once
 
 #include "decide/release_state.h"
-#include "keelson/release/manifest.h"
-#include "revision/inputs.h"
+#include "inputs.h"
+#include "rollout.h"
 
 /* Zeroed means none. */
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
     Manifest manifest; /* see revision_parse() */
     bool parsed;
     Manifest crds_folder; /* what else a new render's crds/ folders hold */
+    Rollout rollout;      /* its change set; see deploy/planning.h */
     TextList warnings;
     Json *unused; /* a new render's unusedValues; see unused.h */
 } Revision;
@@ -25,11 +26,11 @@ DEFINE_SCOPED(Revision, revision_clear)
 /* Whether it is rendered, and not stored yet. */
 bool revision_is_new(const Revision *revision);
 /* Makes sure that `manifest` is filled. */
-bool revision_parse(const Release *target, Revision *revision, Error *err);
-/* Frees `manifest`, before a wait. */
+bool revision_parse(const Target *target, Revision *revision, Error *err);
+/* Frees `manifest` and what is made of it, before a wait. */
 void revision_forget_manifest(Revision *revision);
 /* Notes in the entry those of `crds_folder` whose kinds are served. */
-void revision_note_crds_folder(const Release *target, Revision *revision);
+void revision_note_crds_folder(const Target *target, Revision *revision);
 
 /* What the status and the list of records show. `request` must outlive the result. */
 ReleaseObservation revision_observe_records(const Ledger *ledger, const char *request);
@@ -43,8 +44,8 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
 
 /* store.c */
 
-/* Refuses, before anything is written, a new revision that could not be stored or applied.
- * `written_crds` are those that the CRD phase is about to create or change. */
-bool revision_check(Reconcile *r, Revision *revision, const TextList *written_crds, Error *err);
-/* Vouches for a new revision in the status, and then stores its bundle and record. */
+/* Refuses a new revision that could not be stored. */
+bool revision_check(Reconcile *r, Revision *revision, Error *err);
+/* Runs a new revision's WAVE_PREPARE, vouches for it in the status, and then stores its bundle and
+ * record. */
 bool revision_store(Reconcile *r, Revision *revision, Error *err);

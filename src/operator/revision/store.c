@@ -1,22 +1,18 @@
 /* Takes a new revision from its render to its stored record. */
+#include "bundle_store.h"
 #include "keelson/base/log.h"
-#include "keelson/release/apply.h"
-#include "keelson/release/hooks.h"
-#include "keelson/release/preflight.h"
+#include "keelson/execute/execute.h"
 #include "pass/finalizer.h"
 #include "pass/records.h"
 #include "pass/report.h"
-#include "revision/apis.h"
-#include "revision/bundle_store.h"
-#include "revision/earlier.h"
-#include "revision/takeover.h"
-#include "revision/unused.h"
+#include "takeover.h"
+#include "unused.h"
 
 static bool check_namespace(const Reconcile *r, const char *name, const char *way_out, Error *err)
 {
     AUTO(char) path = kube_path("v1", "namespaces", NULL, name);
     SCOPED(Error) failure = {0};
-    bool is_created = r->spec->create_namespace && text_equal(name, r->target.namespace);
+    bool is_created = r->spec->create_namespace && text_equal(name, r->target.release.namespace);
     if (is_created || text_equal(name, r->spec->namespace) || r->ledger.records.count)
         return true;
     json_free(kube_get(r->target.kube, path, KUBE_METADATA, &failure));
@@ -26,45 +22,19 @@ static bool check_namespace(const Reconcile *r, const char *name, const char *wa
            error_set(err, "namespace %s does not exist. Create it%s", name, way_out);
 }
 
-static bool check_objects(Reconcile *r, Revision *revision, const TextList *written_crds,
-                          Error *err)
+bool revision_check(Reconcile *r, Revision *revision, Error *err)
 {
-    const Json *hooks = json_at(revision->record->content, "hooks");
-    AUTO(char) event = text_format("pre-%s", operation_name(revision->entry.operation));
-    AUTO(Json) pre_hooks = hooks_of_event(&r->target, hooks, event);
-    SCOPED(TextList) coming = {0};
-    apis_list_coming(r->spec, &revision->bundle, &coming);
-    Preflight preflight = {
-        .coming_apis = &coming,
-        .written_crds = written_crds,
-        .pre_hooks = pre_hooks,
-        .crds_folder = &revision->crds_folder,
-        .creates_namespace = r->spec->create_namespace && !r->ledger.records.count,
-        .dry_run = !r->spec->skips_dry_run,
-    };
-    return earlier_prepare_objects(r, revision, err) &&
-           preflight_check(&r->target, &revision->manifest, &preflight, err);
-}
-
-bool revision_check(Reconcile *r, Revision *revision, const TextList *written_crds, Error *err)
-{
-    if (check_namespace(r, r->target.namespace, ", or set spec.createNamespace: true", err) &&
-        check_namespace(r, r->target.storage_namespace, " for Helm's records", err) &&
-        record_make_fit(revision->record, err) && check_objects(r, revision, written_crds, err))
-        return true;
-    return worker_fail(&r->worker,
-                       err->kind == ERROR_CONFLICT ? REASON_RESOURCE_CONFLICT
-                                                   : ledger_failure_reason(&r->ledger),
-                       err);
+    const ReleaseName *release = &r->target.release;
+    return check_namespace(r, release->namespace, ", or set spec.createNamespace: true", err) &&
+           check_namespace(r, release->storage_namespace, " for Helm's records", err) &&
+           record_make_fit(revision->record, err);
 }
 
 /* What crds/ holds is in no record, so it is created before there is one that a retry would take
  * in place of a new render. */
 static bool prepare_cluster(Reconcile *r, Revision *revision, Error *err)
 {
-    if (r->spec->create_namespace && !apply_ensure_namespace(&r->target, &revision->manifest, err))
-        return worker_fail(&r->worker, REASON_INSTALL_FAILED, err);
-    if (!apply_if_absent(&r->target, &revision->crds_folder, err))
+    if (!execute_wave(&revision->rollout.plan, WAVE_PREPARE, NULL, err))
         return worker_fail(&r->worker, ledger_failure_reason(&r->ledger), err);
     revision_note_crds_folder(&r->target, revision);
     manifest_clear(&revision->crds_folder);

@@ -1,13 +1,15 @@
-#include "revision/takeover.h"
+#include "takeover.h"
 
+#include "extract.h"
 #include "keelson/base/base64.h"
+#include "keelson/cluster/locate.h"
 #include "keelson/crd/ownership_labels.h"
-#include "keelson/release/field_managers.h"
-#include "keelson/release/ownership.h"
+#include "keelson/object/field_managers.h"
+#include "keelson/renderer/documents.h"
 #include "pass/records.h"
+#include "pass/report.h"
 #include "pass/rights.h"
 #include "pass/signature.h"
-#include "revision/extract.h"
 
 bool takeover_find_other_owner(const Home *home, Ledger *ledger, const char **owner, Error *err)
 {
@@ -23,7 +25,7 @@ bool takeover_find_other_owner(const Home *home, Ledger *ledger, const char **ow
     return true;
 }
 
-bool takeover_check_owner(const Home *home, const Release *target, Ledger *ledger, Error *err)
+bool takeover_check_owner(const Home *home, const Target *target, Ledger *ledger, Error *err)
 {
     const char *owner = NULL;
     if (!takeover_find_other_owner(home, ledger, &owner, err))
@@ -32,7 +34,7 @@ bool takeover_check_owner(const Home *home, const Release *target, Ledger *ledge
         return true;
     error_set(
         err, "the Helm release %s/%s belongs to ChartRelease %s. Give this one another releaseName",
-        target->namespace, target->name, owner);
+        target->release.namespace, target->release.name, owner);
     return reason_give(REASON_RESOURCE_CONFLICT, err);
 }
 
@@ -44,7 +46,7 @@ void predecessor_clear(Predecessor *predecessor)
     text_list_clear(&predecessor->clients);
 }
 
-static bool note_folder_crds(const Release *release, const Json *chart, TextList *names, Error *err)
+static bool note_folder_crds(const Target *target, const Json *chart, TextList *names, Error *err)
 {
     JSON_EACH (file, json_at(chart, "files")) {
         const char *data = json_text(file, "data");
@@ -54,7 +56,7 @@ static bool note_folder_crds(const Release *release, const Json *chart, TextList
         if (!text_starts_with(json_text(file, "name"), "crds/") ||
             !base64_decode(&text, data, strlen(data)))
             continue;
-        if (!manifest_parse(&objects, release, buffer_text(&text), &failure) &&
+        if (!manifest_parse(&objects, buffer_text(&text), target->budget, &failure) &&
             failure.kind != ERROR_INVALID)
             return error_move(err, &failure);
         VECTOR_EACH (object, &objects)
@@ -66,31 +68,32 @@ static bool note_folder_crds(const Release *release, const Json *chart, TextList
 
 /* Helm's SDK names its field manager after the program, which wrote the record and marked the
  * objects. One object that is still there is enough to tell. */
-static bool note_clients(const Release *release, const Record *record, TextList *clients,
-                         Error *err)
+static bool note_clients(const Target *target, const Record *record, TextList *clients, Error *err)
 {
     SCOPED(Manifest) objects = {0};
     SCOPED(Error) failure = {0};
     JSON_EACH (entry, json_at(record->metadata, "managedFields"))
         if (!field_manager_is_users_tool(json_text(entry, "manager")))
             text_list_add(clients, json_text(entry, "manager"));
-    if (!manifest_parse(&objects, release, json_text(record->content, "manifest"), &failure) &&
+    if (!manifest_parse(&objects, json_text(record->content, "manifest"), target->budget,
+                        &failure) &&
         failure.kind != ERROR_INVALID)
         return error_move(err, &failure);
     AUTO(Json) live = NULL;
     for (size_t i = 0; i < objects.count && !live; i++)
-        if (object_locate(&objects.items[i], release, true, NULL) &&
-            !kube_find(release->kube, objects.items[i].path, KUBE_METADATA, &live, &failure) &&
+        if (object_locate(&objects.items[i], target, true, NULL) &&
+            !kube_find(target->kube, objects.items[i].path, KUBE_METADATA, &live, &failure) &&
             failure.kind != ERROR_FORBIDDEN)
             return error_move(err, &failure);
-    JSON_EACH (entry,
-               release_owns(release, live) ? json_at(live, "metadata", "managedFields") : NULL)
+    JSON_EACH (entry, release_owns(&target->release, live)
+                          ? json_at(live, "metadata", "managedFields")
+                          : NULL)
         if (field_manager_is_helm_client(entry))
             text_list_add(clients, json_text(entry, "manager"));
     return true;
 }
 
-bool takeover_observe(const Release *target, Ledger *ledger, Predecessor *predecessor, Error *err)
+bool takeover_observe(const Target *target, Ledger *ledger, Predecessor *predecessor, Error *err)
 {
     const RecordHead *head = record_heads_deployed(&ledger->records);
     if (!head)
@@ -149,7 +152,7 @@ const char *takeover_version_of(const Predecessor *predecessor, const CrdClaiman
     return NULL;
 }
 
-static bool strip_record(const Release *release, Record *record, Error *err)
+static bool strip_record(const Target *target, Record *record, Error *err)
 {
     Json *hooks = json_at(record->content, "hooks");
     for (Json *hook; (hook = json_find(hooks, "kind", CRD_KIND));)
@@ -159,7 +162,7 @@ static bool strip_record(const Release *release, Record *record, Error *err)
     SCOPED(Documents) documents = {0};
     if (!strstr(before, CRD_KIND))
         return true;
-    if (!renderer_parse(before, release->budget, &documents, err))
+    if (!renderer_parse(before, target->budget, &documents, err))
         return false;
     SCOPED(Buffer) after = {0};
     VECTOR_EACH (document, &documents) {
@@ -172,7 +175,7 @@ static bool strip_record(const Release *release, Record *record, Error *err)
     return true;
 }
 
-bool takeover_strip_records(const Release *target, Ledger *ledger, Error *err)
+bool takeover_strip_records(const Target *target, Ledger *ledger, Error *err)
 {
     VECTOR_EACH (head, &ledger->records) {
         AUTO(Record) record = NULL;
@@ -188,7 +191,7 @@ bool takeover_strip_records(const Release *target, Ledger *ledger, Error *err)
 }
 
 /* Leaves `*record` NULL unless a takeover is ahead, and the record's objects may be live. */
-static bool find_predecessors(const Release *target, Ledger *ledger, const RecordHead *head,
+static bool find_predecessors(const Target *target, Ledger *ledger, const RecordHead *head,
                               Record **record, Error *err)
 {
     const RecordHead *deployed = record_heads_deployed(&ledger->records);
@@ -197,14 +200,15 @@ static bool find_predecessors(const Release *target, Ledger *ledger, const Recor
            record_find(target, head->revision, record, err);
 }
 
-bool takeover_collect_objects(const Release *target, Ledger *ledger, Manifest *objects, Error *err)
+bool takeover_collect_objects(const Target *target, Ledger *ledger, Manifest *objects, Error *err)
 {
     VECTOR_EACH (head, &ledger->records) {
         AUTO(Record) record = NULL;
         size_t first = objects->count;
         if (!find_predecessors(target, ledger, head, &record, err))
             return false;
-        if (record && !manifest_parse(objects, target, json_text(record->content, "manifest"), err))
+        if (record &&
+            !manifest_parse(objects, json_text(record->content, "manifest"), target->budget, err))
             return false;
         for (size_t i = first; i < objects->count; i++)
             objects->items[i].from_predecessor = record_is_helms(record);
@@ -212,7 +216,7 @@ bool takeover_collect_objects(const Release *target, Ledger *ledger, Manifest *o
     return true;
 }
 
-bool takeover_note_history(const Release *target, Ledger *ledger, Error *err)
+bool takeover_note_history(const Target *target, Ledger *ledger, Error *err)
 {
     VECTOR_EACH (head, &ledger->records) {
         AUTO(Record) record = NULL;

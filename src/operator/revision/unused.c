@@ -1,7 +1,8 @@
-#include "revision/unused.h"
+#include "unused.h"
 
 #include "decide/read_before.h"
 #include "pass/redact.h"
+#include "pass/report.h"
 
 enum {
     NAMED_LIMIT = 10
@@ -37,7 +38,7 @@ static char *name_values(const Json *unused, bool read_before)
     return buffer_take(&names);
 }
 
-bool unused_check(const Release *target, Ledger *ledger, Revision *revision, Error *err)
+bool unused_check(const Target *target, Ledger *ledger, Revision *revision, Error *err)
 {
     const RecordHead *head = record_heads_deployed(&ledger->records);
     if (!head || !json_first(revision->unused))

@@ -2,7 +2,7 @@
  * outside what its digest covers, so that the next revision can tell which this one read. */
 #pragma once
 
-#include "revision/revision.h"
+#include "revision.h"
 
 enum {
     CAUSE_UNUSED_VALUES = SOURCE_CAUSE_END
@@ -14,7 +14,7 @@ void unused_take(Revision *revision, const Json *report);
 /* Marks those that the deployed revision read. Under `Fail` it refuses them, with
  * CAUSE_UNUSED_VALUES.
  */
-bool unused_check(const Release *target, Ledger *ledger, Revision *revision, Error *err);
+bool unused_check(const Target *target, Ledger *ledger, Revision *revision, Error *err);
 /* Records a warning event, if there are any. */
 void unused_announce(Reporter *reporter, const Revision *revision);
 /* [{path, readBefore, hint}], of a new or a stored revision. */

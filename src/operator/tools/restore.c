@@ -1,14 +1,11 @@
 #include "api/spec.h"
-#include "keelson/cluster/crd_index.h"
-#include "keelson/crd/definition.h"
 #include "keelson/crd/ownership_labels.h"
 #include "keelson/kube/discovery.h"
 #include "keelson/kube/write.h"
-#include "keelson/loop/task.h"
+#include "keelson/operator/import.h"
 #include "keelson/operator/tools.h"
-#include "keelson/release/chunked_secret.h"
-#include "keelson/release/manifest.h"
-#include "keelson/release/snapshot.h"
+#include "keelson/store/chunked_secret.h"
+#include "keelson/store/snapshot.h"
 
 typedef struct {
     Kube *kube;

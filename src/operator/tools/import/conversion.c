@@ -1,11 +1,11 @@
 #include "conversion.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 #include "api/spec.h"
 #include "keelson/json/yaml_write.h"
 #include "keelson/kube/discovery.h"
-#include "keelson/release/manifest.h"
 
 /* Labels and annotations with these in their keys are the bookkeeping of other tools. */
 static const char *const foreign_key_parts[] = {"toolkit.fluxcd.io/name",

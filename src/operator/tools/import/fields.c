@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "conversion.h"
-#include "keelson/release/manifest.h"
+#include "keelson/object/ref.h"
 
 static const char *const type_names[] = {
     [JSON_BOOLEAN] = "true or false",     [JSON_NUMBER] = "a number",

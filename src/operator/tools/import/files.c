@@ -3,8 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "keelson/kube/discovery.h"
-#include "keelson/release/manifest.h"
+#include "keelson/object/ref.h"
 
 #define KUSTOMIZE_GROUP "kustomize.config.k8s.io"
 #define PATCH_MARK "isPatch"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "converters.h"
-#include "keelson/release/renderer.h"
+#include "keelson/renderer/renderer.h"
 
 /* To kustomize, all of a target but its selectors are regular expressions. A dot is left out of
  * this, since a name that has one means itself. */
@@ -12,8 +12,8 @@
 static const FieldMapping target_fields[] = {
     {"target.group", "group", JSON_STRING},
     {"target.kind", "kind", JSON_STRING},
-    {"target.name", "name", JSON_STRING},
-    {"target.namespace", "namespace", JSON_STRING},
+    {"target.release.name", "name", JSON_STRING},
+    {"target.release.namespace", "namespace", JSON_STRING},
     {"target.labelSelector", "labelSelector", JSON_STRING},
     {"target.annotationSelector", "annotationSelector", JSON_STRING},
 };

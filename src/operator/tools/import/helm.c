@@ -1,7 +1,7 @@
 /* Releases that Helm has installed, from their records. */
 #include "converters.h"
 #include "keelson/kube/list.h"
-#include "keelson/release/record.h"
+#include "keelson/store/record.h"
 
 static void convert(Conversion *c, const Json *content)
 {
@@ -29,26 +29,27 @@ static void convert(Conversion *c, const Json *content)
 static bool import_release(const ImportRequest *request, const Json *identity, Json *results,
                            Error *err)
 {
-    Release release = {.kube = request->kube,
-                       .name = json_text(identity, "name"),
-                       .namespace = json_text(identity, "namespace"),
-                       .storage_namespace = json_text(identity, "namespace")};
+    const char *namespace = json_text(identity, "namespace");
+    Target target = {.kube = request->kube,
+                     .release = {.name = json_text(identity, "name"),
+                                 .namespace = namespace,
+                                 .storage_namespace = namespace}};
     SCOPED(RecordHeads) heads = {0};
-    if (!record_list(&release, 0, &heads, err))
+    if (!record_list(&target, 0, &heads, err))
         return false;
     const RecordHead *head = record_heads_deployed(&heads);
     if (!head)
         return true;
-    AUTO(Record) record = record_load(&release, head->revision, err);
+    AUTO(Record) record = record_load(&target, head->revision, err);
     if (!record)
         return false;
 
-    SCOPED(Conversion) c = conversion_begin(request, release.namespace, release.name);
+    SCOPED(Conversion) c = conversion_begin(request, namespace, target.release.name);
     convert(&c, record->content);
     if (*head->owner)
         conversion_note(&c, "ChartRelease %s wrote this revision", head->owner);
-    AUTO(char) title = text_format("Helm release %s/%s, revision %d", release.namespace,
-                                   release.name, head->revision);
+    AUTO(char) title = text_format("Helm release %s/%s, revision %d", namespace,
+                                   target.release.name, head->revision);
     Json *result = conversion_finish(&c, title, NULL, err);
     if (result)
         json_append(results, result);

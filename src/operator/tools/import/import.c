@@ -1,7 +1,9 @@
+#include "keelson/operator/import.h"
+
 #include "converters.h"
 #include "keelson/kube/discovery.h"
 #include "keelson/kube/list.h"
-#include "keelson/release/manifest.h"
+#include "keelson/object/ref.h"
 
 typedef struct {
     ImportTools tool;

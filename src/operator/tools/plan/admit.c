@@ -1,10 +1,9 @@
 /* From the files to what the cluster would hold once they are applied. */
-#include "keelson/kube/failure.h"
+#include "keelson/cluster/locate.h"
 #include "keelson/kube/overlay.h"
 #include "keelson/kube/write.h"
 #include "keelson/loop/retry.h"
-#include "keelson/release/manifest.h"
-#include "plan.h"
+#include "planner.h"
 
 #define RBAC_GROUP "rbac.authorization.k8s.io"
 
@@ -134,9 +133,10 @@ static void announce_crd(Planner *planner, const Json *crd)
         plan_announce_crd(planner, NULL, crd, true);
 }
 
-static bool announce_binding(Kube *kube, const char *namespace, const Json *given, Error *err)
+static bool announce_binding(Cluster *cluster, const char *namespace, const Json *given, Error *err)
 {
-    Release target = {.kube = kube, .namespace = namespace};
+    Kube *kube = cluster->kube;
+    Target target = {.cluster = cluster, .kube = kube, .release = {.namespace = namespace}};
     SCOPED(Object) object = {.body = json_copy(given)};
     AUTO(Json) live = NULL;
     SCOPED(Error) failure = {0};
@@ -157,7 +157,7 @@ static bool announce(Planner *planner, const Json *given, Error *err)
         return plan_announce_namespace(kube, json_text(given, "metadata", "namespace"), err);
     if (object_is(given, RBAC_GROUP, "RoleBinding") ||
         object_is(given, RBAC_GROUP, "ClusterRoleBinding"))
-        return announce_binding(kube, planner->request->namespace, given, err);
+        return announce_binding(planner->cluster, planner->request->namespace, given, err);
     if (crd_is_one(given))
         announce_crd(planner, given);
     return true;

@@ -1,7 +1,7 @@
 /* Plans several releases as one change. They are taken in dependency order, and one that fails is
  * tried again whenever another has moved, as the operator would. */
 #include "keelson/kube/overlay.h"
-#include "plan.h"
+#include "planner.h"
 
 typedef struct {
     char *key;

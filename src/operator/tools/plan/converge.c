@@ -1,8 +1,9 @@
 /* A pass over a release that is to stay. */
 #include "crds/report.h"
+#include "deploy/planning.h"
 #include "pass/dependencies.h"
 #include "pass/redact.h"
-#include "plan.h"
+#include "planner.h"
 #include "reconcile/prepare.h"
 #include "reconcile/steps.h"
 #include "revision/unused.h"
@@ -19,8 +20,6 @@ static void describe_revision(PlanPass *pass, const Revision *revision)
         AUTO(char) redacted = redact(&r->reporter.secrets, *warning);
         json_append(json_ensure_array(result, "warnings"), json_string(redacted));
     }
-    if (entry->stage == STAGE_PRE_HOOKS)
-        plan_describe_hooks(pass, revision->record, operation_name(entry->operation));
     pass->changes = !entry_is_deployed(entry);
 }
 
@@ -37,6 +36,7 @@ static void leave_deployed(PlanPass *pass, const Revision *revision, const CrdPl
     Status *status = &r->reporter.status;
     crds_report_done(&r->reporter, revision, plan);
     plan_announce_crds(pass->planner, plan);
+    plan_announce_retired(pass->planner, &revision->rollout.plan);
     chart_id_replace(&status->chart, entry_deployed_chart(&revision->entry));
     shape_clear(&migration_shape, &status->crds.migration);
     size_t steps = status->route.next.count;
@@ -53,7 +53,23 @@ static void leave_deployed(PlanPass *pass, const Revision *revision, const CrdPl
     history_settle(&status->history);
 }
 
-static bool look_ahead(PlanPass *pass, Revision *revision, CrdPlan *plan, bool *begins, Error *err)
+/* The operator makes this change set when the release phase begins. Drift that is only reported
+ * gets no step. */
+static bool plan_stored_revision(Reconcile *r, Revision *revision, const CrdPlan *crds, Error *err)
+{
+    PlanningScope scope = {.crds = crds, .keeps_objects = true};
+    const Plan *plan = &revision->rollout.plan;
+    Stage stage = revision->entry.stage;
+    if (r->spec->drift == DRIFT_REPORT)
+        r->spec->drift = DRIFT_IGNORE;
+    bool is_made = stage == STAGE_DONE ? planning_repair(r, revision, false, &scope, err)
+                                       : planning_deploy(r, revision, stage, &scope, err);
+    return (is_made && changes_check(&plan->changes, plan->desired.purpose, err)) ||
+           prepare_refuse(r, err);
+}
+
+static bool make_changes(PlanPass *pass, Revision *revision, CrdPlan *plan, bool *begins,
+                         Error *err)
 {
     Reconcile *r = pass->r;
     const PlanRequest *request = pass->planner->request;
@@ -69,9 +85,14 @@ static bool look_ahead(PlanPass *pass, Revision *revision, CrdPlan *plan, bool *
         describe_revision(pass, revision);
     if (!prepared)
         return false;
-    bool passes = prepare_plan(r, revision, plan, err);
+    bool passes = prepare_plan(r, revision, plan, true, err);
     json_set(pass->result, "crds", plan_describe_crds(plan, &pass->changes));
-    return passes && plan_describe_objects(pass, revision, err);
+    if (!passes || (!revision_is_new(revision) && !plan_stored_revision(r, revision, plan, err)))
+        return false;
+    if (!plan_note_deployed_secrets(pass, err))
+        return false;
+    plan_describe_changes(pass, &revision->rollout.plan);
+    return true;
 }
 
 /* The operator looks at dependsOn first. Here it comes last, so that the changes are shown even
@@ -82,7 +103,7 @@ bool plan_converge(PlanPass *pass, Error *err)
     SCOPED(Revision) revision = {0};
     SCOPED(CrdPlan) plan = {0};
     bool begins = false;
-    bool passes = look_ahead(pass, &revision, &plan, &begins, err);
+    bool passes = make_changes(pass, &revision, &plan, &begins, err);
     if ((begins && !dependencies_check(&r->home, err)) || !passes)
         return false;
     if (revision.entry.operation == OPERATION_ROLLBACK && revision.entry.stage == STAGE_DONE) {
@@ -93,7 +114,7 @@ bool plan_converge(PlanPass *pass, Error *err)
     if (pass->stands_still)
         return true;
     if (r->spec->create_namespace &&
-        !plan_announce_namespace(r->cluster->kube, r->target.namespace, err))
+        !plan_announce_namespace(r->target.cluster->kube, r->target.release.namespace, err))
         return false;
     leave_deployed(pass, &revision, &plan);
     return true;

@@ -1,7 +1,7 @@
 /* A CRD plan as the result shows it, and as the next release will find it. */
 #include "crds/report.h"
 #include "keelson/kube/overlay.h"
-#include "plan.h"
+#include "planner.h"
 
 static Json *describe_step(const CrdStep *step)
 {

@@ -2,7 +2,7 @@
 #include "keelson/kube/overlay.h"
 #include "pass/redact.h"
 #include "pass/report.h"
-#include "plan.h"
+#include "planner.h"
 #include "revision/unused.h"
 
 static void plan_pass_clear(PlanPass *pass)
@@ -20,8 +20,9 @@ DEFINE_SCOPED(PlanPass, plan_pass_clear)
 
 static Json *empty_result(const char *key)
 {
-    return json_build(
-        "{'release': %s, 'result': '', 'objects': [], 'hooks': [], 'unusedValues': []}", key);
+    return json_build("{'release': %s, 'result': '', 'steps': [], 'objects': [], 'hooks': [], "
+                      "'unusedValues': []}",
+                      key);
 }
 
 Json *plan_error(const char *key, const char *message)
@@ -40,7 +41,7 @@ void plan_see_release(Planner *planner, const Json *resource)
 }
 
 /* A chart that cannot be had or rendered is an error, and so is a right that the caller lacks. */
-static bool is_refusal(const Release *target, const Error *failure)
+static bool is_refusal(const Target *target, const Error *failure)
 {
     switch (reason_of(failure)) {
     case REASON_FORBIDDEN:
@@ -84,7 +85,7 @@ static void leave_to_others(PlanPass *pass, bool passes, Json *resource)
     bool deleted = passes && json_at(resource, "metadata", "deletionTimestamp");
     VECTOR_EACH (write, &pass->writes)
         if (deleted || (passes && !route_goes_on(&r->reporter.status)))
-            overlay_announce(r->cluster->kube, write->path, write->object);
+            overlay_announce(r->target.cluster->kube, write->path, write->object);
     if (deleted) {
         peer_free(release_cache_take(&r->home.shared->releases, r->spec->key));
         return;

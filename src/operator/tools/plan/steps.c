@@ -1,49 +1,135 @@
-/* The results of a route's steps as one: all the hooks and CRD changes on the way, and the objects
- * as the last step leaves them. */
-#include "plan.h"
+/* A change set as the result shows it. */
+#include "pass/redact.h"
+#include "planner.h"
 
-static void put_before(Json *result, const char *key, const Json *earlier, bool once)
+static Json *name_object(const char *action, const Object *object)
 {
-    Json *joined = earlier ? json_copy(earlier) : json_array();
-    JSON_EACH (item, json_at(result, key))
-        if (!once || !json_has_text(joined, json_as_text(item)))
-            json_append(joined, json_copy(item));
-    json_set(result, key, joined);
+    const char *prefix = json_text(object->body, "metadata", "generateName");
+    return json_build("{'action': %s, 'apiVersion': %s, 'kind': %s, 'namespace': %s, 'name': %s}",
+                      action, json_text(object->body, "apiVersion"), object->ref.kind,
+                      object->ref.namespace, *object->ref.name ? object->ref.name : prefix);
 }
 
-static void join_crd(Json *items, const Json *earlier)
+static void set_reason(PlanPass *pass, Json *item, const char *reason)
 {
-    Json *item = json_find(items, "name", json_text(earlier, "name"));
-    if (!item) {
-        json_append(items, json_copy(earlier));
+    AUTO(char) redacted = reason ? redact(&pass->r->reporter.secrets, reason) : NULL;
+    json_set_text(item, "reason", redacted);
+}
+
+static void add_step(PlanPass *pass, const Step *step)
+{
+    AUTO(Json) named = name_object(step_action_name(step->action), step->object);
+    Json *item = json_build("{'wave': %s}", wave_name(step->wave));
+    json_merge(item, named);
+    set_reason(pass, item, step->action == STEP_UNDECIDED ? step->failure.message : step->reason);
+    if (step->saves)
+        json_set(item, "saved", json_boolean(true));
+    json_append(json_at(pass->result, "steps"), item);
+}
+
+static void add_note(PlanPass *pass, const Step *step, const char *words, const char *cause)
+{
+    AUTO(char) title = object_title(step->object->body);
+    AUTO(char) note = text_format("%s %s: %s", title, words, cause);
+    VECTOR_PUSH(&pass->notes, redact(&pass->r->reporter.secrets, note));
+}
+
+/* NULL for a step that `objects` does not show. */
+static const char *word_for(const Step *step, Purpose purpose)
+{
+    if (step->action == STEP_DELETE)
+        return purpose == PURPOSE_UNINSTALL ? "Delete" : "Prune";
+    bool is_shown = step->action != STEP_APPLY && step->action != STEP_UNDECIDED;
+    return is_shown ? step_action_name(step->action) : NULL;
+}
+
+static void add_object(PlanPass *pass, const Plan *plan, const Step *step)
+{
+    const Sighting *sighting = observed_find(&plan->observed, step->object->key);
+    const char *word = word_for(step, plan->desired.purpose);
+    if (!word)
         return;
-    }
-    put_before(item, "changes", json_at(earlier, "changes"), false);
-    if (json_text_is(item, "Unchanged", "action") ||
-        (json_text_is(item, "Updated", "action") && json_text_is(earlier, "Created", "action")))
-        json_set_text(item, "action", json_text(earlier, "action"));
-    if (!json_at(item, "migratesTo"))
-        json_set(item, "migratesTo", json_copy(json_at(earlier, "migratesTo")));
+    Json *item = name_object(word, step->object);
+    if (step->action == STEP_RETAIN)
+        set_reason(pass, item, step->reason);
+    if (step->saves)
+        json_set(item, "saved", json_boolean(true));
+    if (step->action == STEP_CHANGE || step->action == STEP_RECREATE)
+        json_set(item, "fields",
+                 plan_describe_fields(pass, sighting->live, sighting->apply.result));
+    json_append(json_at(pass->result, "objects"), item);
 }
 
-Json *plan_join_steps(Json *earlier, Json *next)
+static void add_hook(PlanPass *pass, const Plan *plan, const Step *step)
 {
-    AUTO(Json) before = earlier;
-    if (!before)
-        return next;
-    put_before(next, "hooks", json_at(before, "hooks"), false);
-    put_before(next, "notes", json_at(before, "notes"), true);
-    put_before(next, "warnings", json_at(before, "warnings"), true);
-    JSON_EACH (item, json_at(before, "crds", "items"))
-        join_crd(json_ensure_array(json_ensure(next, "crds"), "items"), item);
-    json_set(next, "route", json_detach(before, "route"));
-    json_set(next, "revision", json_number(json_integer(before, "revision") + 1));
-    if (!json_at(next, "message"))
-        return next;
+    if (step->ends_hook || step->object != step->hook->objects.items)
+        return;
+    json_append(json_at(pass->result, "hooks"),
+                json_build("{'event': %s, 'kind': %s, 'name': %s}",
+                           wave_event(step->wave, plan->desired.purpose),
+                           json_text(step->hook->entry, "kind"),
+                           json_text(step->hook->entry, "name")));
+}
 
-    AUTO(char) message =
-        text_format("the route stops after %s: %s", json_text(before, "chart", "version"),
-                    json_text(next, "message"));
-    json_set_text(next, "message", message);
-    return next;
+/* An upgrade's CRD has its item already, as dropped. */
+static void add_retiree(PlanPass *pass, const Step *step)
+{
+    const char *name = step->object->ref.name;
+    if (!step->retiree->is_owned || step->action == STEP_UNDECIDED)
+        return;
+    Json *items = json_ensure_array(json_ensure(pass->result, "crds"), "items");
+    if (!json_find(items, "name", name))
+        json_append(items, json_build("{'name': %s, 'action': %s}", name,
+                                      step->action == STEP_DELETE ? "Deleted" : "Kept"));
+    Json *item = json_find(items, "name", name);
+    if (step->action == STEP_DELETE)
+        json_set(item, "objects", json_number((int64_t)step->other_objects));
+    else
+        set_reason(pass, item, step->reason);
+}
+
+/* For the releases that are planned next. */
+static void note_write(PlanPass *pass, const Plan *plan, const Step *step)
+{
+    const Object *object = step->object;
+    const Sighting *sighting = observed_find(&plan->observed, object->key);
+    if (!object->path || step->action == STEP_RETAIN || step->action == STEP_UNDECIDED)
+        return;
+    const Trial *trial = step->wave == WAVE_APPLY ? &sighting->apply : &sighting->creation;
+    const Json *written = trial->result ? trial->result : trial->body;
+    if (step->action == STEP_DELETE || written)
+        VECTOR_PUSH(&pass->writes,
+                    (Write){.path = text_copy(object->path),
+                            .object = step->action == STEP_DELETE ? NULL : json_copy(written)});
+}
+
+void plan_describe_changes(PlanPass *pass, const Plan *plan)
+{
+    VECTOR_EACH (step, &plan->changes.steps) {
+        if (step->hook)
+            add_hook(pass, plan, step);
+        if (step->action == STEP_NONE)
+            continue;
+        add_step(pass, step);
+        if (step->doubt)
+            add_note(pass, step, "would be rejected now, which the steps before it may change",
+                     step->doubt);
+        if (step->action == STEP_UNDECIDED)
+            add_note(pass, step, "is decided on when its turn comes, since a look has failed",
+                     step->failure.message);
+        if (step->retiree)
+            add_retiree(pass, step);
+        if (step->retiree || step->wave == WAVE_CRDS)
+            continue;
+        if (!step->hook)
+            add_object(pass, plan, step);
+        note_write(pass, plan, step);
+    }
+}
+
+void plan_announce_retired(Planner *planner, const Plan *plan)
+{
+    VECTOR_EACH (step, &plan->changes.steps)
+        if (step->retiree && step->action == STEP_DELETE)
+            plan_announce_crd(planner, step->object->body, NULL, true);
 }

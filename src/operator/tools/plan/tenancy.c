@@ -1,10 +1,9 @@
 /* Whose rights a release would have. A leading operator writes its settings on its Lease. */
 #include <string.h>
 
-#include "keelson/json/selector.h"
 #include "keelson/kube/lease.h"
 #include "keelson/kube/list.h"
-#include "plan.h"
+#include "planner.h"
 
 void tenancy_clear(Tenancy *tenancy)
 {

@@ -1,0 +1,20 @@
+/* Whether an object has become what its spec asks for, by the conventions of kstatus. */
+#pragma once
+
+#include "keelson/json/json.h"
+
+typedef enum {
+    READINESS_READY,
+    READINESS_PROGRESSING,
+    READINESS_FAILED,
+} Readiness;
+
+/* Unless it is ready, says why in `cause`. */
+Readiness readiness_of(const Json *object, Buffer *cause);
+/* For a hook: a Job or a Pod is ready when it has run to its end, and anything else at once. */
+Readiness readiness_of_hook(const Json *object, Buffer *cause);
+/* Whether it is a Job or a Pod. */
+bool readiness_runs_to_end(const Json *object);
+
+/* pod_cause.c: what a pod's status gives as the reason for its trouble; or NULL. */
+char *pod_cause(const Json *pod);

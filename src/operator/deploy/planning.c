@@ -1,0 +1,112 @@
+#include "planning.h"
+
+#include "crds/retire.h"
+#include "keelson/cluster/locate.h"
+#include "keelson/cluster/yielding.h"
+
+static Purpose purpose_of(const HistoryEntry *entry)
+{
+    if (entry->operation == OPERATION_ROLLBACK)
+        return PURPOSE_ROLL_BACK;
+    return entry->operation == OPERATION_INSTALL ? PURPOSE_INSTALL : PURPOSE_UPGRADE;
+}
+
+static Waves waves_from(const Spec *spec, const Revision *revision, Stage stage)
+{
+    Waves waves = revision_is_new(revision) ? WAVE_BIT(WAVE_PREPARE) : 0;
+    if (stage <= STAGE_PRE_HOOKS)
+        waves |= WAVE_BIT(WAVE_PRE_HOOKS);
+    if (stage <= STAGE_APPLY)
+        waves |= WAVE_BIT(WAVE_APPLY) | WAVES_THAT_DELETE;
+    if (stage <= STAGE_POST_HOOKS)
+        waves |= WAVE_BIT(WAVE_POST_HOOKS);
+    if (spec->test && revision->entry.operation != OPERATION_ROLLBACK)
+        waves |= WAVE_BIT(WAVE_TESTS);
+    return waves;
+}
+
+static bool add_scope(Reconcile *r, Plan *plan, const PlanningScope *scope, Error *err)
+{
+    if (!scope)
+        return true;
+    plan->keeps_objects = scope->keeps_objects;
+    plan->desired.crds = scope->crds;
+    plan->desired.waves |= WAVE_BIT(WAVE_CRDS) | WAVE_BIT(WAVE_RETIRE_CRDS);
+    return crds_list_dropped(r, scope->crds, &plan->desired.retirees, err);
+}
+
+static bool load(Reconcile *r, Revision *revision, Error *err)
+{
+    Rollout *rollout = &revision->rollout;
+    Waves waves = rollout->plan.desired.waves;
+    const CrdBundle *coming = r->spec->crds.policy == CRD_POLICY_SKIP ? NULL : &revision->bundle;
+    if (waves & WAVE_BIT(WAVE_APPLY) && !rollout->has_objects) {
+        if (!revision_parse(&r->target, revision, err))
+            return false;
+        if (!rollout_load_objects(rollout, &r->ledger, revision->entry.revision,
+                                  &revision->manifest, coming, err))
+            return false;
+    }
+    if (waves & WAVE_BIT(WAVE_PREPARE))
+        rollout_load_prepared(rollout, r->spec, &revision->crds_folder, coming);
+    Json *hooks = json_at(revision->record->content, "hooks");
+    return rollout->has_hooks || rollout_load_hooks(rollout, r->spec, hooks, coming, err);
+}
+
+/* A rollback puts back what it can, so no dry run could stop it. */
+bool planning_deploy(Reconcile *r, Revision *revision, Stage stage, const PlanningScope *scope,
+                     Error *err)
+{
+    const HistoryEntry *entry = &revision->entry;
+    Plan *plan = &revision->rollout.plan;
+    Waves waves = waves_from(r->spec, revision, stage);
+    if (plan->is_made && (plan->desired.waves & waves) == waves)
+        return true;
+    rollout_begin(&revision->rollout, &r->target, &r->home, purpose_of(entry), entry->revision);
+    plan_forget_changes(plan);
+    plan->desired.waves = waves;
+    plan->desired.crds_folder = &entry->crds_folder;
+    plan->desired.looked_up = &entry->looked_up;
+    plan->desired.is_unrequested = entry->unrequested;
+    plan->spec.dry_runs =
+        !r->spec->skips_dry_run && stage <= STAGE_APPLY && entry->operation != OPERATION_ROLLBACK;
+    if (!add_scope(r, plan, scope, err) || !load(r, revision, err))
+        return false;
+    return plan_make(plan, err);
+}
+
+static void drop_unchanged(Manifest *manifest, const Subscription *subscription)
+{
+    size_t count = 0;
+    VECTOR_EACH (object, manifest) {
+        if (object->path && subscription_covers(subscription, object->path) &&
+            subscription_change(subscription, object->path) <= CHANGE_STATUS)
+            object_clear(object);
+        else
+            manifest->items[count++] = *object;
+    }
+    manifest->count = count;
+}
+
+bool planning_repair(Reconcile *r, Revision *revision, bool only_changed,
+                     const PlanningScope *scope, Error *err)
+{
+    Plan *plan = &revision->rollout.plan;
+    Manifest *manifest = &revision->manifest;
+    bool looks = r->spec->drift != DRIFT_IGNORE;
+    rollout_clear(&revision->rollout);
+    rollout_begin(&revision->rollout, &r->target, &r->home, PURPOSE_REPAIR,
+                  revision->entry.revision);
+    if (looks && !revision_parse(&r->target, revision, err))
+        return false;
+    manifest_locate(manifest, &r->target, NULL);
+    manifest_drop_overridden(manifest);
+    if (looks && !yielding_read_rules(&r->target, manifest, err))
+        return false;
+    if (only_changed)
+        drop_unchanged(manifest, r->target.applied);
+    plan->desired.objects = *manifest;
+    plan->desired.waves = looks ? WAVE_BIT(WAVE_APPLY) : 0;
+    plan->spec.dry_runs = true;
+    return add_scope(r, plan, scope, err) && plan_make(plan, err);
+}
