@@ -8,7 +8,7 @@ static const struct {
 } gap_words[GAP_COUNT] = {
     [GAP_NO_RIGHT] = {"You may not dry-run writes to ",
                       ", so it was not tried whether the API server accepts them, and a diff "
-                      "misses the fields that the chart stops setting"},
+                      "is an estimate"},
     [GAP_DEPENDS_ON_CHANGE] = {"No dry run could be tried for the objects of ",
                                " that depend on other parts of this change"},
     [GAP_NOT_SERVED_YET] = {"The objects of ",

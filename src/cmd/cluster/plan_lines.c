@@ -1,9 +1,12 @@
 #include "plan_lines.h"
 
+#include "keelson/operator/import.h"
+
 enum {
     VALUE_LIMIT = 200,
     ADDITIONS_SHOWN = 10,
     UNUSED_SHOWN = 50,
+    OTHER_STEPS_SHOWN = 20,
 };
 
 typedef struct {
@@ -74,6 +77,8 @@ static void add_crd(PlanLines *lines, const Json *item, const Json *findings)
     if (objects)
         add(lines, 2, removed,
             text_format("with %d other object%s, saved first", objects, PLURAL(objects)));
+    if (json_at(item, "objects") && text_equal(look.word, "Dropped"))
+        add(lines, 2, removed, text_copy("is deleted"));
     if (json_at(item, "migratesTo"))
         add(lines, 2, changed,
             text_format("its objects move to %s first", json_text(item, "migratesTo")));
@@ -91,14 +96,18 @@ static void add_value(PlanLines *lines, Look look, const Json *field, const char
     add(lines, 2, look, text_format("%s: %s", json_text(field, "path"), value));
 }
 
+static char *title_of(const Json *object)
+{
+    const char *namespace = json_text(object, "namespace");
+    return text_format("%s %s%s%s%s", json_text(object, "kind"), namespace, *namespace ? "/" : "",
+                       json_text(object, "name"),
+                       json_is_true(object, "saved") ? " (saved first)" : "");
+}
+
 static void add_object(PlanLines *lines, const Json *object)
 {
     Look look = look_of(json_text(object, "action"));
-    const char *namespace = json_text(object, "namespace");
-    add(lines, 1, look,
-        text_format("%s %s%s%s%s", json_text(object, "kind"), namespace, *namespace ? "/" : "",
-                    json_text(object, "name"),
-                    json_is_true(object, "saved") ? " (saved first)" : ""));
+    add(lines, 1, look, title_of(object));
     if (text_equal(look.word, "Recreate"))
         add(lines, 2, doubtful, text_copy("is deleted and made anew"));
     if (json_at(object, "reason"))
@@ -148,6 +157,32 @@ static void add_route(PlanLines *lines, const Json *route)
         add(lines, 1, plain, text_list_join(&versions, " -> "));
 }
 
+/* What the operator writes beside the changes that the other sections show. */
+static bool is_other_step(const Json *step)
+{
+    const char *action = json_text(step, "action");
+    if (text_ends_with(json_text(step, "wave"), "Hooks"))
+        return json_is_true(step, "saved") || json_at(step, "reason");
+    return text_equal(action, "Apply") || text_equal(action, "Undecided");
+}
+
+static void add_other_steps(PlanLines *lines, const Json *steps)
+{
+    size_t count = 0;
+    JSON_EACH (step, steps) {
+        if (!is_other_step(step) || ++count > OTHER_STEPS_SHOWN)
+            continue;
+        if (count == 1)
+            add_heading(lines, "Other steps");
+        AUTO(char) title = title_of(step);
+        add(lines, 1, changed,
+            text_format("%s: %s%s%s", title, json_text(step, "action"),
+                        json_at(step, "reason") ? ", since " : "", json_text(step, "reason")));
+    }
+    if (count > OTHER_STEPS_SHOWN)
+        add(lines, 1, changed, text_format("%zu more", count - OTHER_STEPS_SHOWN));
+}
+
 PlanLines plan_lines_make(const Json *plan)
 {
     PlanLines lines = {0};
@@ -160,6 +195,7 @@ PlanLines plan_lines_make(const Json *plan)
         add(&lines, 1, plain,
             text_format("%s: %s %s", json_text(hook, "event"), json_text(hook, "kind"),
                         json_text(hook, "name")));
+    add_other_steps(&lines, json_at(plan, "steps"));
     const Json *unused = json_at(plan, "unusedValues");
     add_unused(&lines, "Values that the deployed revision reads, and this one does not", unused,
                true);
