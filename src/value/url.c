@@ -89,9 +89,6 @@ static bool split_host(Url *url, unsigned flags)
 {
     Span host = url->host;
     Span port = {0};
-    const char *bracket = flags & URL_STRICT_HOST ? NULL : memrchr(host.data, '[', host.length);
-    if (bracket)
-        url->host = host = span_from(host, (size_t)(bracket - host.data));
     url->hostname = host;
     if (span_starts_with(host, span_of("["))) {
         url->hostname = span_from(host, 1);
@@ -140,6 +137,9 @@ static bool read_authority(Arena *arena, Url *url, Span authority, unsigned flag
         return false;
     url->user = keep(arena, &user);
     Span host = span_from(authority, user_length + (at != NULL));
+    const char *bracket = flags & URL_STRICT_HOST ? NULL : memrchr(host.data, '[', host.length);
+    if (bracket)
+        host = span_from(host, (size_t)(bracket - host.data));
     return keep_unescaped(arena, &url->host, host, URL_HOST) && split_host(url, flags);
 }
 
