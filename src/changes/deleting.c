@@ -35,6 +35,12 @@ static const Sighting *sighting_of(const Making *making, const Step *step)
     return observed_find(making->observed, step->object->key);
 }
 
+static bool is_created_by_this_run(const Making *making, const Step *step)
+{
+    AUTO(char) run = step->ends_hook ? desired_hook_run(making->desired, step->wave) : NULL;
+    return run && text_equal(sighting_of(making, step)->hook_created, run);
+}
+
 /* The texts are borrowed from the sighting. One that this change set makes holds nothing yet. */
 static ObjectFacts facts_of(const Making *making, const Step *step)
 {
@@ -103,12 +109,13 @@ static void decide(const Making *making, Step *step, const OwnerGraph *graph)
     text_replace(&step->reason, verdict.reason);
 }
 
-/* Hooks come and go at every upgrade, so those of built-in kinds are not worth a search. */
+/* A built-in hook that goes in the run that created it is not worth a search. */
 static bool has_dependents_at_stake(const Making *making, const Step *step)
 {
-    return step->action == STEP_DELETE && !step->orphans &&
-           !text_set_has(&making->made, step->object->key) &&
-           (step->object->is_custom || !step->hook);
+    if (step->action != STEP_DELETE || step->orphans ||
+        text_set_has(&making->made, step->object->key))
+        return false;
+    return step->object->is_custom || !is_created_by_this_run(making, step);
 }
 
 bool making_knows_dependents(Making *making, Step *step, const Sighting *sighting)

@@ -24,6 +24,7 @@ static void sighting_free(Sighting *sighting)
     object_facts_clear(&sighting->facts);
     ownership_clear(&sighting->ownership);
     free(sighting->hook_run);
+    free(sighting->hook_created);
     free(sighting->unsaveable);
     trial_clear(&sighting->apply);
     trial_clear(&sighting->creation);

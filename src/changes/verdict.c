@@ -94,7 +94,7 @@ static Verdict decide_hook(Occasion occasion, RetainFlags retain, const ObjectFa
         return (Verdict){.fate = FATE_LEAVE};
     if (data && occasion == OCCASION_HOOK_BY_DEFAULT)
         return because(FATE_UPDATE_IN_PLACE, data);
-    return deletion(data && facts->is_custom);
+    return deletion((data && facts->is_custom) || around->user_resource);
 }
 
 static Verdict decide_recreate(RetainFlags retain, const ObjectFacts *facts,

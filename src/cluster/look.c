@@ -97,6 +97,8 @@ static void note(Sighting *sighting, const Object *object, const Json *live, Own
 {
     const Json *metadata = json_at(live, "metadata");
     const Json *run = json_at(metadata, "annotations", ANNOTATION_HOOK_RUN);
+    const Json *created = json_at(metadata, "annotations", ANNOTATION_HOOK_CREATED);
+    text_replace(&sighting->hook_created, created ? json_as_text(created) : NULL);
     sighting->is_outdated = false;
     error_clear(&sighting->failure);
     json_free(sighting->identity);

@@ -31,6 +31,8 @@ static Json *write_decided(const Plan *one, const Step *step, Error *err)
     const Object *object = step->object;
     AUTO(char) run = step->hook ? desired_hook_run(&one->desired, step->wave) : NULL;
     AUTO(Json) body = create_body(target, object, run);
+    if (run && step->action == STEP_CREATE)
+        json_set_text(json_at(body, "metadata", "annotations"), ANNOTATION_HOOK_CREATED, run);
     if (!object->path || object->is_release_namespace)
         return post(target, object, body, err);
     if (step->action == STEP_CREATE)

@@ -44,9 +44,10 @@ typedef struct {
     Json *live;     /* only where whole objects are kept */
     ObjectFacts facts;
     Ownership ownership;
-    char *hook_run;   /* ANNOTATION_HOOK_RUN, if that run can go on with it */
-    char *unsaveable; /* why no snapshot could be taken for it */
-    bool is_left;     /* it could not be deleted, and the release goes on without that */
+    char *hook_run;     /* ANNOTATION_HOOK_RUN, if that run can go on with it */
+    char *hook_created; /* ANNOTATION_HOOK_CREATED, or NULL */
+    char *unsaveable;   /* why no snapshot could be taken for it */
+    bool is_left;       /* it could not be deleted, and the release goes on without that */
     Trial apply;
     Trial creation; /* as a hook, or in WAVE_PREPARE */
     Trial deletion;

@@ -8,6 +8,8 @@
 #define ANNOTATION_CREATED_FOR KEELSON_PREFIX "created-for"
 /* Tells a hook of the run under way from one that an earlier run left. */
 #define ANNOTATION_HOOK_RUN KEELSON_PREFIX "hook-run"
+/* The same text, on a hook that the run has created and not merely updated. */
+#define ANNOTATION_HOOK_CREATED KEELSON_PREFIX "hook-created"
 /* These two have a field manager of their own, so that no apply removes them. */
 #define ANNOTATION_ADOPTED KEELSON_PREFIX "adopted"
 #define ANNOTATION_RETAINED KEELSON_PREFIX "retained" /* its value is the reason */

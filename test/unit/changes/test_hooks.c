@@ -71,6 +71,15 @@ TEST(test_a_hook_with_data_is_updated_in_place_or_saved_by_its_policy)
     assert_steps(&world, "PreHooks Apply unasked, PreHooks Recreate asked saved");
 }
 
+TEST(test_what_a_user_has_hung_on_a_built_in_hook_is_saved)
+{
+    SCOPED(World) world = world_make(PURPOSE_UPGRADE);
+    leave_hook(&world, "ConfigMap/hook", "ns/app");
+    world_own(world_put(&world, "Widget/mine"), "hook", false);
+    world_hook(&world, "ConfigMap/hook", "pre-upgrade", "");
+    assert_steps(&world, "PreHooks Recreate hook saved");
+}
+
 TEST(test_a_hook_that_this_run_has_started_is_not_started_again)
 {
     SCOPED(World) world = world_make(PURPOSE_UPGRADE);
@@ -107,6 +116,7 @@ int main(void)
         cmocka_unit_test(test_an_invalid_post_hook_refuses_the_whole_upgrade),
         cmocka_unit_test(test_a_hook_replaces_another_releases_built_in_hook_and_no_other_object),
         cmocka_unit_test(test_a_hook_with_data_is_updated_in_place_or_saved_by_its_policy),
+        cmocka_unit_test(test_what_a_user_has_hung_on_a_built_in_hook_is_saved),
         cmocka_unit_test(test_a_hook_that_this_run_has_started_is_not_started_again),
         cmocka_unit_test(test_an_object_that_has_become_a_hook_is_not_pruned),
         cmocka_unit_test(test_an_uninstall_that_deletes_its_namespace_runs_no_hook_there),

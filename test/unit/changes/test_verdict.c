@@ -55,7 +55,7 @@ TEST(test_what_a_controller_would_make_again_is_no_data)
 TEST(test_the_custom_resources_that_hang_on_a_built_in_object_are_saved)
 {
     Surroundings around = {.collects_custom = true, .user_resource = "Widget a/b"};
-    assert_fates("SSDDSS", USUAL, (ObjectFacts){0}, around);
+    assert_fates("SSSSSS", USUAL, (ObjectFacts){0}, around);
 }
 
 TEST(test_claims_and_finalizers_count_only_if_retain_names_them)
