@@ -404,15 +404,31 @@ spec:
                   minimum: 0
                 retain:
                   description: >-
-                    What an upgrade never deletes if it holds data. CustomResources are those with
-                    somebody else's fields or dependents, Volumes are bound claims, and Finalizers
-                    are custom resources that have one. An empty list prunes as Helm does.
+                    What an upgrade never deletes, beside bound volumes and what else is
+                    irreplaceable. CustomResources are those with somebody else's fields or
+                    dependents, and Finalizers are all custom resources that have one. Volumes adds
+                    nothing. An empty list prunes as Helm does.
                   type: array
                   default: [CustomResources]
                   maxItems: 3
                   items:
                     type: string
                     enum: [CustomResources, Volumes, Finalizers]
+                disposable:
+                  description: >-
+                    Objects that hold no data, whatever the rules say, and so are deleted like any
+                    other. Custom resources are still saved first.
+                  type: array
+                  maxItems: 64
+                  items: *target
+                generatedValues:
+                  description: >-
+                    With Keep, a password, key or certificate that the chart generates into a Secret
+                    or a ConfigMap keeps its value in later revisions. With Renew it is made anew
+                    at every revision, as with Helm.
+                  type: string
+                  enum: [Keep, Renew]
+                  default: Keep
                 recreate:
                   description: >-
                     Objects that may be deleted and made anew when a field of theirs cannot be changed,
@@ -462,10 +478,11 @@ spec:
                   default: false
                 deletionPolicy:
                   description: >-
-                    When this resource is deleted, Uninstall the release, or Orphan it: leave
-                    everything, ready for a plain `helm upgrade`.
+                    When this resource is deleted, Uninstall the release and retain what is
+                    irreplaceable; Purge it, which deletes that too, and what was retained before;
+                    or Orphan it: leave everything, ready for a plain `helm upgrade`.
                   type: string
-                  enum: [Uninstall, Orphan]
+                  enum: [Uninstall, Purge, Orphan]
                   default: Uninstall
                 maxHistory:
                   description: How many Helm records to keep; 0 keeps all.
@@ -474,7 +491,7 @@ spec:
                   minimum: 0
                   default: 5
                 suspend:
-                  description: Do nothing for this release, until this is unset or the resource is deleted.
+                  description: Do nothing for this release. If the resource is deleted meanwhile, the release is orphaned, unless deletionPolicy is Purge.
                   type: boolean
                   default: false
                 crds:
@@ -698,7 +715,7 @@ spec:
                         description: True if it was made only because an API came or went.
                         type: boolean
                       lookedUp:
-                        description: The release's custom resources that the chart looked up by name, as GROUP/KIND/NAMESPACE/NAME.
+                        description: The release's custom resources, Secrets, ConfigMaps and claims that the chart looked up by name, as GROUP/KIND/NAMESPACE/NAME.
                         type: array
                         items:
                           type: string
@@ -707,6 +724,13 @@ spec:
                         type: array
                         items:
                           type: string
+                      hookChanges:
+                        description: What its hooks changed in its objects, which is no drift. For each object, in the same form, the JSON pointers.
+                        type: object
+                        additionalProperties:
+                          type: array
+                          items:
+                            type: string
                       request:
                         description: Stands for the generation and the reconcile annotation at which it failed or was rolled back.
                         type: string

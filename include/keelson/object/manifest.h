@@ -18,6 +18,7 @@ typedef struct {
     bool is_rolled_back;       /* it is of a rollback, which puts back what it can */
     bool is_recreatable;       /* spec.recreate lists it */
     bool is_release_namespace; /* spec.createNamespace asks for it */
+    bool has_generated_value;  /* of an earlier revision: its data holds one, or may */
     bool has_autoscaler;       /* in the same manifest */
     Json *legacy;              /* in a takeover, the object as the predecessor's records have it */
 

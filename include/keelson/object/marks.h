@@ -14,6 +14,8 @@
 #define ANNOTATION_ADOPTED KEELSON_PREFIX "adopted"
 #define ANNOTATION_RETAINED KEELSON_PREFIX "retained" /* its value is the reason */
 
+/* Beside ANNOTATION_RETAINED, so that a list can find them: the name of the Helm release. */
+#define LABEL_RETAINED_FROM KEELSON_PREFIX "retained-from"
 /* On the Secrets of a CRD bundle: the name of its release. */
 #define LABEL_BUNDLE_OF KEELSON_PREFIX "bundle-of"
 

@@ -1,4 +1,4 @@
-#include "api/history.h"
+#include "history.h"
 
 enum {
     /* Past this many revisions without a success, the oldest failure is forgotten. */
@@ -58,6 +58,7 @@ const Shape history_entry_shape =
           MEMBER(HistoryEntry, unrequested, "unrequested", MEMBER_BOOLEAN),
           MEMBER(HistoryEntry, looked_up, "lookedUp", MEMBER_TEXTS),
           MEMBER(HistoryEntry, crds_folder, "crdsFolder", MEMBER_TEXTS),
+          MEMBER(HistoryEntry, hook_changes, "hookChanges", MEMBER_JSON),
           MEMBER(HistoryEntry, request, "request", MEMBER_TEXT),
           MEMBER(HistoryEntry, failures, "failures", MEMBER_STRUCT, .shape = &failures_shape),
           MEMBER(HistoryEntry, rollback, "rollback", MEMBER_STRUCT, .shape = &rollback_shape));

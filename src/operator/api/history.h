@@ -3,8 +3,8 @@
  * digest is here. The CRD describes each member. Texts are NULL where they are absent. */
 #pragma once
 
-#include "api/reason.h"
-#include "api/shape.h"
+#include "reason.h"
+#include "shape.h"
 
 typedef struct {
     char *name;
@@ -60,8 +60,9 @@ typedef struct {
     char *record;
     char *bundle;
     bool unrequested;     /* it was made only because an API came or went */
-    TextList looked_up;   /* object_ref_key() of each own object that the render looked up */
+    TextList looked_up;   /* the key of each own object that the render looked up */
     TextList crds_folder; /* likewise, of what crds/ holds that is no CRD */
+    Json *hook_changes;   /* {key: [JSON pointer]} of what its hooks changed; "" is a deletion */
     char *request;        /* release_request() when it last failed, or was rolled back */
     Failures failures;
     Rollback rollback;

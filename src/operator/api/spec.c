@@ -90,6 +90,7 @@ Spec *spec_read(const Json *resource)
         .drift = CHOICE(json_at(json, "drift"), "Correct", "Report", "Ignore"),
         .unused_values = CHOICE(json_at(json, "unusedValues"), "Warn", "Fail", "Ignore"),
         .recreate = json_copy(json_at(json, "recreate")),
+        .disposable = json_copy(json_at(json, "disposable")),
         .retain = read_retain(json_at(json, "retain")),
         .retries = integer_or(json_at(json, "retries"), -1),
         .max_history = integer_or(json_at(json, "maxHistory"), 5),
@@ -98,7 +99,7 @@ Spec *spec_read(const Json *resource)
         .test = json_is_true(json, "test"),
         .rolls_back = json_text_is(json, "Rollback", "onFailure"),
         .take_ownership = json_is_true(json, "takeOwnership"),
-        .orphans = json_text_is(json, "Orphan", "deletionPolicy"),
+        .deletion_policy = CHOICE(json_at(json, "deletionPolicy"), "Uninstall", "Purge", "Orphan"),
         .steps = json_text_is(json, "Minor", "step"),
         .suspend = json_is_true(json, "suspend"),
         .skips_dry_run = json_text_is(annotations, "true", ANNOTATION_SKIP_DRY_RUN),
@@ -143,6 +144,7 @@ void spec_free(Spec *spec)
     references_clear(&spec->depends_on);
     references_clear(&spec->crds.from);
     json_free(spec->recreate);
+    json_free(spec->disposable);
     json_free(spec->ignored.rules);
     target_selectors_clear(&spec->ignored.selectors);
     free(spec);

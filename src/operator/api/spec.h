@@ -33,6 +33,12 @@ typedef enum {
     UNUSED_VALUES_IGNORE,
 } UnusedValuesPolicy;
 
+typedef enum {
+    DELETION_UNINSTALL,
+    DELETION_PURGE,
+    DELETION_ORPHAN,
+} DeletionPolicy;
+
 /* Another ChartRelease. */
 typedef struct {
     char *key; /* "NAMESPACE/NAME" */
@@ -61,15 +67,16 @@ typedef struct {
     DriftPolicy drift;
     UnusedValuesPolicy unused_values;
     RetainFlags retain;
-    Json *recreate; /* the targets, or NULL */
-    int retries;    /* below 0 for no limit */
+    DeletionPolicy deletion_policy;
+    Json *recreate; /* these two are lists of targets, or NULL */
+    Json *disposable;
+    int retries; /* below 0 for no limit */
     int max_history;
     bool create_namespace;
     bool wait;
     bool test;
     bool rolls_back;
     bool take_ownership;
-    bool orphans;
     bool suspend;
     bool steps; /* one minor at a time */
     bool skips_dry_run;

@@ -65,7 +65,8 @@ bool departure_observe(Reconcile *r, Departure *departure, Error *err)
     else if (departure->successor)
         departure->kind = DEPARTURE_HAND_OVER;
     else
-        departure->kind = spec->orphans ? DEPARTURE_ORPHAN : DEPARTURE_UNINSTALL;
+        departure->kind =
+            spec->deletion_policy == DELETION_ORPHAN ? DEPARTURE_ORPHAN : DEPARTURE_UNINSTALL;
     return true;
 }
 

@@ -53,19 +53,22 @@ static Json *list_objects(Lookups *lookups, const KubeResource *resource, const 
     return kube_list_finish(&list, err) ? TAKE(result) : NULL;
 }
 
-/* A chart may leave a custom resource out only because it exists. */
+/* A chart may leave an object out only because it exists. */
 static bool note_found(Lookups *lookups, const KubeResource *resource, const Json *object,
                        Error *err)
 {
     AUTO(char) crd = kube_resource_name(resource);
-    if (!lookups->own_resources || !release_owns(&lookups->target->release, object) ||
-        !crd_index_has(lookups->crds, crd))
+    bool may_hold_data = crd_index_has(lookups->crds, crd) || object_is(object, "", "Secret") ||
+                         object_is(object, "", "ConfigMap") ||
+                         object_is(object, "", "PersistentVolumeClaim");
+    if (!lookups->own_resources || !may_hold_data ||
+        !release_owns(&lookups->target->release, object))
         return true;
     AUTO(char) ref = object_key(object);
     text_list_add_once(lookups->own_resources, ref);
     return lookups->own_resources->count <= NOTED_LIMIT ||
            error_set_kind(err, ERROR_LIMIT,
-                          "the chart looks up more than %d of its own custom resources by name",
+                          "the chart looks up more than %d of its own objects by name",
                           NOTED_LIMIT);
 }
 

@@ -8,8 +8,8 @@ typedef struct {
     const CrdIndex *crds;
     TextList *secrets;           /* gets the values of the Secrets that are read */
     const TextList *hidden_crds; /* reported as absent; may be NULL */
-    TextList *own_resources; /* gets the refs of the release's custom resources that are asked for
-                                by name; may be NULL */
+    TextList *own_resources;     /* gets the keys of the release's objects that are asked for
+                                    by name; may be NULL */
     bool asked_for_crds;
     ErrorKind failure; /* of a lookup that failed, and so failed the template */
 } Lookups;
