@@ -36,11 +36,11 @@ class ControlPlane:
         self.folder = folder
         self.kubeconfig = folder / "kubeconfig"
 
-    def control(self, verb: str) -> None:
-        self.run(ROOT / "hack/cluster", verb, self.folder)
+    def control(self, verb: str, *options: str) -> None:
+        self.run(ROOT / "hack/cluster", verb, self.folder, *options)
 
-    def start(self) -> None:
-        self.control("up")
+    def start(self, *options: str) -> None:
+        self.control("up", *options)
         config = json.loads(self.kubectl("config", "view", "--raw", "-o", "json"))
         self.server: str = config["clusters"][0]["cluster"]["server"]
         self.authority: str = config["clusters"][0]["cluster"]["certificate-authority"]

@@ -21,10 +21,10 @@ def eventually(check, timeout=60, describe=lambda: ""):
 
 
 class Cluster(ControlPlane):
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
         super().__init__(folder)
         self.per_thread = threading.local()
-        self.start()
+        self.start(*options)
 
     @property
     def minor_version(self):
@@ -70,6 +70,14 @@ class Cluster(ControlPlane):
 
     def delete(self, path):
         return self.request("DELETE", path, {"propagationPolicy": "Background"})
+
+    def discard(self, path):
+        """Deletes it, unless it has gone already."""
+        try:
+            self.delete(path)
+        except ApiError as error:
+            if error.status != 404:
+                raise
 
     def kubectl_apply(self, *objects, flags=()):
         text = yaml.safe_dump_all(objects)
