@@ -1,10 +1,12 @@
 """A proxy before the real API server that notes requests and injects faults."""
 
 import json
+import select
 import socket
 import struct
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 from http.client import HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -51,7 +53,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def relay(self, body, answers):
         proxy = self.server.proxy
-        upstream = proxy.cluster.connect()
+        upstream = proxy.connect()
         headers = {**self.headers, "Authorization": f"Bearer {proxy.cluster.token}"}
         rewrite = proxy.rewrites.get(self.path)
         if rewrite:
@@ -66,6 +68,10 @@ class Handler(BaseHTTPRequestHandler):
                 self.answer(response.status, b"", **passed)
             while answers and (chunk := response.read1()):
                 self.wfile.write(chunk)
+            if answers and upstream.sock:
+                response.close()
+                proxy.idle.append(upstream)
+                return
         upstream.close()
 
     def act(self, fault, body):
@@ -112,6 +118,9 @@ class Proxy:
         self.retry_after = 1
         self.requests = []
         self.open = {}
+        self.idle = (
+            deque()
+        )  # connections to the API server, whose handshake costs more than a request
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.socket.listen(128)
         self.server.proxy = self
@@ -127,6 +136,17 @@ class Proxy:
         }
         self.kubeconfig.write_text(json.dumps(config))
 
+    def connect(self):
+        """An idle connection that has something to read has been closed by the other side."""
+        with suppress(IndexError):
+            while True:
+                connection, events = self.idle.pop(), select.poll()
+                events.register(connection.sock, select.POLLIN)
+                if not events.poll(0):
+                    return connection
+                connection.close()
+        return self.cluster.connect()
+
     def await_quiet(self):
         """A client's last requests may still be under way when it has gone."""
         eventually(lambda: all("watch=true" in path for path in list(self.open.values())))
@@ -140,3 +160,5 @@ class Proxy:
         self.cut()
         self.server.shutdown()
         self.server.server_close()
+        while self.idle:
+            self.idle.pop().close()
