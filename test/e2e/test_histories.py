@@ -1,48 +1,35 @@
-"""Random histories on a real API server with its garbage collector: nothing of the user's is lost.
+"""Random histories on a real control plane: the plan foretells each write, and nothing is lost.
 
-KEELSON_SEED varies the choices. The run takes every kind of step once, and then goes on at random
-for KEELSON_HISTORY_SECONDS.
+These seeds take every kind of step, and meet every kind of disturbance. KEELSON_SEED picks others;
+hack/histories runs thousands.
 """
 
 import os
-import random
-import time
-from collections import Counter
 
 import pytest
-from histories import History, Lost
+from histories.history import API_RESTART_PERIOD, STEPS, run_history, script
+from histories.lane import Lane
+from histories.losses import Lost
 
-SEED = int(os.environ.get("KEELSON_SEED", "1"))
-SECONDS = float(os.environ.get("KEELSON_HISTORY_SECONDS", "0"))
+FIRST = (int(os.environ.get("KEELSON_SEED", "1")) - 1) * API_RESTART_PERIOD + 1
 
-
-def steps(rng):
-    deadline = time.monotonic() + SECONDS
-    disturbances = ["api_restart", "kill", "kill", "kill"] + [None] * (len(History.STEPS) - 4)
-    while True:
-        yield from zip(
-            rng.sample(History.STEPS, len(History.STEPS)),
-            rng.sample(disturbances, len(disturbances)),
-            strict=True,
-        )
-        if time.monotonic() > deadline:
-            return
+pytestmark = pytest.mark.xdist_group("histories")
 
 
-def test_no_history_loses_anything_of_the_users(space, daemon):
-    rng = random.Random(SEED)
-    history, taken = History(space, daemon, rng), Counter()
-    for step, disturbance in steps(rng):
-        print(step, disturbance or "", flush=True)
-        history.take(step, disturbance)
-        taken.update([step, disturbance])
-    assert history.user.count >= len(History.STEPS)
-    print(f"seed {SEED}: {dict(taken)}; the user acted {history.user.count} times")
+@pytest.fixture(scope="module")
+def lane(keelson, tmp_path_factory, isolated_from_the_user):
+    lane = Lane(keelson, tmp_path_factory.mktemp("lane"))
+    yield lane
+    lane.close()
 
 
-def test_the_same_history_loses_something_when_nothing_is_retained(space, daemon):
-    rng = random.Random(SEED)
-    history = History(space, daemon, rng, retain=[])
-    with pytest.raises(Lost):
-        for step, _ in steps(rng):
-            history.take(step)
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + len(STEPS)))
+def test_a_history_goes_as_planned_and_loses_nothing(lane, seed):
+    run_history(lane, seed)
+
+
+def test_a_history_loses_something_when_nothing_is_retained(lane):
+    with pytest.raises(Lost, match="nobody asked for that"):
+        for seed in range(2, 60):
+            if script(seed)[0] == ("drop", None):
+                run_history(lane, seed, retain=[])

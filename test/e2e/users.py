@@ -1,7 +1,6 @@
 """What a user hangs on a release's custom resources."""
 
-from charts import INTEGER, STRING, crd, widget
-from cluster import eventually
+from charts import INTEGER, STRING, crd
 
 FIELDS = {"size": INTEGER, "note": STRING}
 
@@ -28,14 +27,6 @@ def add(space, body):
     api = "/api/v1" if body["apiVersion"] == "v1" else f"/apis/{body['apiVersion']}"
     path = f"{api}/namespaces/{space.name}/{body['kind'].lower()}s/{body['metadata']['name']}"
     return space.cluster.apply(path, body)
-
-
-def await_collector(space, api="v1"):
-    """The garbage collector learns of a new kind within 30 seconds."""
-    owner = add(space, {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "probe"}})
-    add(space, owned_by(owner, widget(space.group, "probe", api)))
-    space.cluster.delete(space.path("configmaps", "probe"))
-    eventually(lambda: not space.cluster.find(space.widget_path("probe", api)), 120)
 
 
 def snapshots(space, release="app"):
