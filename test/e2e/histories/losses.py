@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from .commits import Commit
-from .world import CUSTOM, RETAINED, World, annotations, key_of, release_of, uid
+from .world import CUSTOM, RETAINED, World, annotations, key_of, references, release_of, uid
 
 
 class Lost(AssertionError):
@@ -66,6 +66,8 @@ def lineage(item, world):
             f', a hook with the policy "{annotations(item).get("helm.sh/hook-delete-policy", "")}"'
         )
     owners = " and ".join(f"({lineage(owner, world)})" for owner in world.owners(item))
+    if len(references(item)) > len(world.owners(item)):
+        owners += " and an owner that had gone"
     return f"{text} under {owners}" if owners else text
 
 

@@ -7,6 +7,7 @@ from space import condition
 from users import snapshots
 
 from . import losses
+from .commits import Item
 from .disturbances import Calm, FailingLists
 from .forecast import (
     AFTER_THE_WAIT,
@@ -139,6 +140,7 @@ class Trials:
         missing = losses.to_restore(self.user.notes, licence, self.world)
         if not missing:
             return
+        self.remake_namespaces(missing, licence.before)
         written = {write.name for write in writes}
         parts = [part for part in snapshots(self.space, release.name) if part["name"] in written]
         output = ""
@@ -150,6 +152,18 @@ class Trials:
         self.seen.append("Restore")
         self.accept_outside_writes()
         losses.check_restored(self.user.notes, missing, licence.before, self.world, output)
+
+    def remake_namespaces(self, keys, before):
+        """A snapshot holds only custom resources, so their Namespace is the user's to make."""
+        for name in sorted({key.namespace for key in keys}):
+            item = Item("Namespace", name)
+            if item.key in before.objects and not self.world.get(item.key):
+                body = item.body(self.space, None)
+                self.await_gone(body)
+                self.space.cluster.apply(path_of(body), body, "user")
+
+    def await_gone(self, item):
+        eventually(lambda: not self.space.cluster.find(path_of(item)))
 
     def accept_outside_writes(self):
         """After `keelson restore` or Helm, whose changes the operator may take for drift."""
@@ -164,5 +178,5 @@ class Trials:
         for item in commit.rendered:
             live = self.world.objects.get(item.key)
             if live and is_terminating(live):
-                eventually(lambda live=live: not self.space.cluster.find(path_of(live)))
+                self.await_gone(live)
                 self.world = at_rest(self.space)
