@@ -81,7 +81,8 @@ class FailingLists(Calm):
     def __init__(self, lane, rng):
         self.plural = rng.choice(["widgets", "gadgets", "gadgets", "persistentvolumeclaims"])
         self.status = rng.choice([500, 503, RESET])
-        self.seconds = rng.choice([0.1, 1, 1])
+        # The client repeats a read by itself for 1.4 seconds, unless the answer is 500.
+        self.seconds = rng.choice([0.1, 1, 1]) * (1 if self.status == 500 else 2)
         self.began = None
 
     def fault(self, method, path):

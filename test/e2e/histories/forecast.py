@@ -64,6 +64,14 @@ def check_silence(writes, when):
     expect(not of_objects(writes), f"written {when}: {describe(of_objects(writes))}")
 
 
+def check_rendered(commit, world):
+    """What no step was planned for must have needed none."""
+    for item in commit.rendered:
+        live = world.get(item.key)
+        is_current = live and live["metadata"]["labels"]["size"] == str(item.size)
+        expect(item.events or is_current, f"{item.key} is not as the chart has it")
+
+
 def with_repeats(pattern):
     """Each planned write in its order, and any of them again. A second apply is a patch."""
     planned = pattern.replace("p*", "").replace("+", "")
@@ -106,6 +114,16 @@ class Forecast:
             if "Widget" in [item["kind"], *(owner["kind"] for owner in references(item))]
         }
 
+    def unsure(self):
+        """The Widgets that are applied because no dry run can precede their CRD's change.
+
+        A pass that begins after that change can tell, and leaves those that would stay as they are."""
+        steps = [step for plan in self.plans for step in self.steps(plan)]
+        if not any(step["wave"] == "CRDs" for step in steps):
+            return set()
+        wanted = ("Apply", "Apply", "Widget")
+        return {key_in(s) for s in steps if (s["wave"], s["action"], s["kind"]) == wanted}
+
     def check_refused(self, writes):
         check_silence(writes, "in spite of a refusal")
         stored = [
@@ -121,9 +139,11 @@ class Forecast:
             patterns[key_in(step)] += self.pattern(plan, step)
         for write in of_objects(writes):
             made[target(write)].append(write)
-        rewritten = self.rewritten()
+        rewritten, unsure = self.rewritten(), self.unsure()
         for key in sorted(patterns.keys() | made.keys()):
             pattern = with_repeats(patterns[key]) if interrupted else patterns[key]
+            if interrupted and key in unsure and not made[key]:
+                continue
             effects = "".join(write.effect[0] for write in made[key])
             planned = describe_steps(step for _, step in steps if key_in(step) == key)
             expect(

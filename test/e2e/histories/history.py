@@ -10,7 +10,7 @@ from space import Release, encode
 
 from .commits import KINDS, Commit, Item
 from .disturbances import ApiRestart, Calm, FailingLists, Kill
-from .forecast import check_silence, expect
+from .forecast import check_rendered, check_silence, expect
 from .losses import Licence
 from .trial import Trials
 from .user import User
@@ -156,12 +156,16 @@ class History:
         """Tells whether it was accepted."""
         self.trials.await_namespaces(commit)
         manifest = self.manifest(app, app.release, commit)
-        return self.trials.run(
-            self.trials.plan(manifest),
+        forecast = self.trials.plan(manifest)
+        is_accepted = self.trials.run(
+            forecast,
             lambda: self.space.cluster.apply(app.release.path, manifest),
             {app.release: "RolledBack" if commit.is_broken else "Succeeded"},
             self.licence(app, commit),
         )
+        if is_accepted and not commit.is_broken and forecast.plans[0]["result"] == "changes":
+            check_rendered(commit, self.trials.world)
+        return is_accepted
 
     def push(self, app, commit):
         """A refused commit is taken back, or it would go ahead by itself during a later step."""

@@ -11,7 +11,7 @@ from proxy import Proxy
 from space import Space, condition
 
 from .commits import definition
-from .world import GADGETS, WIDGETS, World, path_of
+from .world import GADGETS, WIDGETS, at_rest, path_of
 
 
 class Lane:
@@ -85,7 +85,7 @@ class Lane:
         for item in self.cluster.get(space.releases)["items"]:
             self.cluster.patch(path_of(item), {"metadata": {"finalizers": None}})
             self.cluster.discard(path_of(item))
-        world = World(space)
+        world = at_rest(space)
         for key, item in world.objects.items():
             if key.namespace:
                 self.cluster.discard(path_of(item))

@@ -71,12 +71,14 @@ class World:
         if self.crd:
             kinds["widgets"] = f"{GROUP}/{self.api}"
         self.objects = {}
+        self.is_whole = not (self.crd and is_terminating(self.crd))
         for plural, api_version in kinds.items():
             self.list(api_version, f"{plural}?labelSelector={LABEL}={space.name}")
 
     def list(self, api_version, query):
-        found = eventually(lambda: self.cluster.find(f"{prefix_of(api_version)}/{query}"))
-        for item in found["items"]:
+        found = self.cluster.find(f"{prefix_of(api_version)}/{query}")
+        self.is_whole &= bool(found)
+        for item in found["items"] if found else []:
             item |= {"apiVersion": api_version, "kind": found["kind"].removesuffix("List")}
             self.objects[key_of(item)] = item
 
@@ -107,6 +109,8 @@ def at_rest(space):
 
     def look():
         world = World(space)
+        if not world.is_whole:
+            return None
         contents = [item for key, item in world.objects.items() if key.namespace]
         going = [item for item in contents if world.is_garbage(item) or is_terminating(item)]
         for item in going:
