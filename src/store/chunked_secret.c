@@ -101,6 +101,11 @@ char *chunked_secret_name_of(const Json *part)
     return text_format("%.*s", dot ? (int)(dot - name) : 0, name);
 }
 
+bool chunked_secret_is_last(const Json *part)
+{
+    return json_text_is(part, "all", "metadata", "labels", LABEL_CHUNK_ENDS);
+}
+
 bool chunked_secret_delete_parts(Kube *kube, const Json *parts, const TextList *kept, Error *err)
 {
     JSON_EACH (part, parts) {

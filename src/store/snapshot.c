@@ -5,13 +5,13 @@
 #include <time.h>
 
 #include "keelson/store/chunked_secret.h"
+#include "rotation.h"
 
 #define LABEL_OCCASION KEELSON_PREFIX "snapshot-occasion"
 #define ANNOTATION_LISTED_AT KEELSON_PREFIX "listed-at"
 
 enum {
-    BATCH_SIZE = 4 << 20,
-    KEPT = 5,
+    BATCH_SIZE = 1 << 20 /* so that a rotation can read it back as small work */
 };
 
 static const char *const cause_labels[] = {
@@ -83,9 +83,9 @@ static bool is_of_crd(const Json *part, const char *crd)
     return json_text_is(part, crd, "metadata", "annotations", ANNOTATION_SNAPSHOT_CRD);
 }
 
-static bool is_last(const Json *part)
+bool snapshot_is_reduced(const Json *part)
 {
-    return text_equal(label_of(part, LABEL_CHUNK_ENDS), "all");
+    return text_equal(label_of(part, LABEL_SNAPSHOT_REDUCED), "true");
 }
 
 static void settle_id(SnapshotSeries *series, const Json *parts)
@@ -108,7 +108,7 @@ bool snapshot_listed_at(const Target *target, const char *crd, uint64_t *version
     JSON_EACH (part, parts) {
         const char *text = json_text(part, "metadata", "annotations", ANNOTATION_LISTED_AT);
         uint64_t listed_at = strtoull(text, NULL, 10);
-        if (is_last(part) && is_of_crd(part, crd) && listed_at > *version &&
+        if (chunked_secret_is_last(part) && is_of_crd(part, crd) && listed_at > *version &&
             text_equal(label_of(part, LABEL_SNAPSHOT), target->snapshots->id.text))
             *version = listed_at;
     }
@@ -175,31 +175,23 @@ bool snapshot_add(Snapshot *snapshot, const Json *object, Error *err)
     return add_line(snapshot, object, err);
 }
 
+/* The new snapshot is safe whether or not the old ones can go, so the release carries on. */
 static bool delete_oldest(const Snapshot *snapshot, Error *err)
 {
-    AUTO(Json) all = list_own_parts(snapshot->target, err);
-    if (!all)
+    const Target *target = snapshot->target;
+    const char *cause = cause_labels[snapshot->cause];
+    AUTO(Json) parts = list_own_parts(target, err);
+    if (!parts || !rotation_delete_unfinished(target, snapshot->crd, cause, parts, err))
         return false;
-    AUTO(Json) parts = json_array();
-    SCOPED(TextList) ids = {0};
-    JSON_EACH (part, all) {
-        if (!is_of_crd(part, snapshot->crd) ||
-            !text_equal(label_of(part, LABEL_SNAPSHOT_CAUSE), cause_labels[snapshot->cause]))
-            continue;
-        json_append(parts, json_copy(part));
-        if (is_last(part))
-            text_list_add_once(&ids, label_of(part, LABEL_SNAPSHOT));
-    }
-    text_list_sort(&ids);
-    const char *oldest = ids.count > KEPT ? ids.items[ids.count - KEPT] : "";
-    SCOPED(TextList) kept = {0};
-    JSON_EACH (part, parts) {
-        const char *id = label_of(part, LABEL_SNAPSHOT);
-        bool is_current = text_equal(id, snapshot->target->snapshots->id.text);
-        if (is_last(part) && (is_current || strcmp(id, oldest) >= 0))
-            VECTOR_PUSH(&kept, chunked_secret_name_of(part));
-    }
-    return chunked_secret_delete_parts(snapshot->target->kube, parts, &kept, err);
+    SCOPED(Error) failure = {0};
+    if (rotation_run(target, snapshot->crd, cause, parts, &failure))
+        return true;
+    if (failure.kind == ERROR_CANCELLED)
+        return error_move(err, &failure);
+    target_event(target, EVENT_WARNING, "SnapshotsNotRotated",
+                 "The old snapshots of CRD %s stay until the next one is taken: %s", snapshot->crd,
+                 failure.message);
+    return true;
 }
 
 bool snapshot_finish(Snapshot *snapshot, Error *err)
@@ -213,6 +205,7 @@ bool snapshot_finish(Snapshot *snapshot, Error *err)
                  "--snapshot %s` puts them back",
                  snapshot->objects, PLURAL(snapshot->objects), snapshot->crd, series->id.text,
                  series->name, series->namespace, series->id.text);
+    buffer_clear(&snapshot->batch);
     return delete_oldest(snapshot, err);
 }
 
@@ -221,8 +214,11 @@ void snapshot_free(Snapshot *snapshot)
 {
     if (!snapshot)
         return;
-    if (snapshot->chunks.parts && !snapshot->chunks.ended)
-        delete_oldest(snapshot, NULL);
+    bool is_unfinished = snapshot->chunks.parts && !snapshot->chunks.ended;
+    AUTO(Json) parts = is_unfinished ? list_own_parts(snapshot->target, NULL) : NULL;
+    if (parts)
+        rotation_delete_unfinished(snapshot->target, snapshot->crd, cause_labels[snapshot->cause],
+                                   parts, NULL);
     free(snapshot->crd);
     free(snapshot->name);
     json_free(snapshot->metadata);

@@ -316,7 +316,7 @@ def test_a_thousand_findings_leave_the_status_small(space):
     assert set(findings(release).values()) == {8}
 
 
-def test_a_large_snapshot_is_split_and_only_five_are_kept(space):
+def test_a_large_snapshot_is_split_and_only_five_are_kept_whole(space):
     archive = with_fields(space, "1.0.0", BOTH)
     noise = random.Random(1)
     originals = []
@@ -330,10 +330,8 @@ def test_a_large_snapshot_is_split_and_only_five_are_kept(space):
         release.delete()
         eventually(lambda: not space.crd())
 
-    assert (
-        len(space.keelson("restore", "app", "-n", space.name, "--list").stdout.splitlines())
-        == 1 + 5
-    )
+    listed = space.keelson("restore", "app", "-n", space.name, "--list").stdout.splitlines()
+    assert [line.split()[-1] for line in listed[1:]] == ["fields"] + 5 * ["objects"]
     assert len(space.cluster.get(space.path("secrets"))["items"]) > 4 + 3
     space.keelson("restore", "app", "-n", space.name)
     assert [item["spec"] for item in space.cluster.get(space.widget_path())["items"]] == [

@@ -32,6 +32,7 @@ Json *chunked_secret_list_parts(Kube *kube, const char *namespace, const char *s
                                 KubeFlags flags, Error *err);
 /* The name of the chunked Secret that a listed Secret is part of. */
 char *chunked_secret_name_of(const Json *part);
+bool chunked_secret_is_last(const Json *part);
 /* Deletes the listed parts, but for those of the chunked Secrets in `kept`. */
 bool chunked_secret_delete_parts(Kube *kube, const Json *parts, const TextList *kept, Error *err);
 

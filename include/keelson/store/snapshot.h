@@ -3,7 +3,10 @@
  * A snapshot is a chunked Secret in the ChartRelease's namespace that nothing owns, so it outlives
  * the release. It holds one CRD's objects, a line of JSON each, after a line with the CRD. That
  * line has only the CRD's name if the release may not read it. The snapshots of one revision or one
- * uninstall share an id, and ids sort by time. */
+ * uninstall share an id, and ids sort by time.
+ *
+ * An old snapshot that has the only copy of an edit is reduced, and not deleted. It keeps its id
+ * and its format, and its objects are as edits_select() leaves them; see edits.h. */
 #pragma once
 
 #include "keelson/cluster/target.h"
@@ -12,6 +15,7 @@
 #define LABEL_SNAPSHOT KEELSON_PREFIX "snapshot"
 #define LABEL_SNAPSHOT_OF KEELSON_PREFIX "snapshot-of"
 #define LABEL_SNAPSHOT_CAUSE KEELSON_PREFIX "snapshot-cause"
+#define LABEL_SNAPSHOT_REDUCED KEELSON_PREFIX "snapshot-reduced"
 #define ANNOTATION_SNAPSHOT_CRD KEELSON_PREFIX "crd"
 
 typedef struct {
@@ -53,7 +57,7 @@ typedef struct Snapshot Snapshot;
 
 Snapshot *snapshot_begin(const Target *target, const SnapshotHeader *header, Error *err);
 bool snapshot_add(Snapshot *snapshot, const Json *object, Error *err);
-/* Completes it, records an event, and deletes those that are too old or unfinished. */
+/* Completes it, records an event, and deletes or reduces those that are too old or unfinished. */
 bool snapshot_finish(Snapshot *snapshot, Error *err);
 void snapshot_free(Snapshot *snapshot);
 DEFINE_AUTO(Snapshot, snapshot_free)
@@ -63,3 +67,5 @@ bool snapshot_listed_at(const Target *target, const char *crd, uint64_t *version
 
 /* The metadata of every Secret of a ChartRelease's snapshots. */
 Json *snapshot_list_parts(Kube *kube, const char *namespace, const char *name, Error *err);
+/* Whether one of those is part of a reduced snapshot. */
+bool snapshot_is_reduced(const Json *part);

@@ -13,13 +13,19 @@ static bool list_snapshots(const Invocation *call, const RestoreRequest *request
     AUTO(Json) snapshots = restore_list(call->kube, request->namespace, request->name, err);
     if (!snapshots)
         return false;
+    bool any_reduced = false;
+    JSON_EACH (snapshot, snapshots)
+        any_reduced |= json_is_true(snapshot, "reduced");
     SCOPED(TextList) cells = {0};
-    text_list_split(&cells, "SNAPSHOT CRD", ' ');
+    text_list_split(&cells, any_reduced ? "SNAPSHOT CRD HOLDS" : "SNAPSHOT CRD", ' ');
+    size_t columns = cells.count;
     JSON_EACH (snapshot, snapshots) {
         text_list_add(&cells, json_text(snapshot, "id"));
         text_list_add(&cells, json_text(snapshot, "crd"));
+        if (any_reduced)
+            text_list_add(&cells, json_is_true(snapshot, "reduced") ? "fields" : "objects");
     }
-    output_table(&cells, 2);
+    output_table(&cells, columns);
     return true;
 }
 

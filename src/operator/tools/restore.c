@@ -5,6 +5,7 @@
 #include "keelson/operator/import.h"
 #include "keelson/operator/tools.h"
 #include "keelson/store/chunked_secret.h"
+#include "keelson/store/edits.h"
 #include "keelson/store/snapshot.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     const RestoreRequest *request;
     KubeFlags flags;
     Json *crd; /* the live one, of the snapshot being read */
+    bool is_reduced;
     size_t failures;
 } Restore;
 
@@ -30,16 +32,17 @@ Json *restore_list(Kube *kube, const char *namespace, const char *name, Error *e
     AUTO(Json) by_order = json_object();
     JSON_EACH (part, parts) {
         const Json *metadata = json_at(part, "metadata");
-        if (!json_text_is(metadata, "all", "labels", LABEL_CHUNK_ENDS))
+        if (!chunked_secret_is_last(part))
             continue;
         AUTO(char) chunks = chunked_secret_name_of(part);
         AUTO(char) key =
             text_format("%s %s", json_text(metadata, "labels", LABEL_SNAPSHOT), chunks);
         text_list_add(&order, key);
         json_set(by_order, key,
-                 json_build("{'id': %s, 'crd': %s, 'secrets': %s}",
+                 json_build("{'id': %s, 'crd': %s, 'secrets': %s, 'reduced': %b}",
                             json_text(metadata, "labels", LABEL_SNAPSHOT),
-                            json_text(metadata, "annotations", ANNOTATION_SNAPSHOT_CRD), chunks));
+                            json_text(metadata, "annotations", ANNOTATION_SNAPSHOT_CRD), chunks,
+                            snapshot_is_reduced(part)));
     }
     text_list_sort(&order);
     Json *snapshots = json_array();
@@ -173,6 +176,17 @@ static bool put_status(const Restore *restore, const char *path, const char *ver
     return *live != NULL;
 }
 
+/* Of a reduced snapshot, an object that exists gets only the fields that it was kept for. */
+static const char *put_edits_back(const Restore *restore, const char *path, const Json *object,
+                                  const Json *live, Error *err)
+{
+    AUTO(Json) merged = edits_put_back(object, live);
+    if (json_equal(merged, live))
+        return "unchanged";
+    Json *written = kube_replace(restore->kube, path, merged, restore->flags, err);
+    return kube_succeeded(written) ? "restored" : NULL;
+}
+
 /* Saved fields win, and fields that were added since stay. Returns the outcome. */
 static const char *put_back(const Restore *restore, Json *object, Error *err)
 {
@@ -188,6 +202,8 @@ static const char *put_back(const Restore *restore, Json *object, Error *err)
     AUTO(Json) live = NULL;
     if (!kube_find(restore->kube, path, 0, &live, err))
         return NULL;
+    if (live && restore->is_reduced)
+        return put_edits_back(restore, path, object, live, err);
     json_set_text(object, "apiVersion", api_version);
     strip_identity(object, live != NULL);
 
@@ -201,6 +217,8 @@ static const char *put_back(const Restore *restore, Json *object, Error *err)
         return "created";
     AUTO(Json) written = live ? kube_replace(restore->kube, path, merged, restore->flags, err)
                               : kube_create(restore->kube, collection, merged, restore->flags, err);
+    if (!written && restore->is_reduced && err->kind == ERROR_INVALID)
+        error_append(err, ". This snapshot may hold only some of its fields, so create it first");
     if (!written || !put_status(restore, path, version, object, &written, err))
         return NULL;
     return live ? "restored" : "created";
@@ -221,11 +239,13 @@ static bool take_line(Json *object, void *argument, Error *err)
     return true;
 }
 
-static bool restore_snapshot(Restore *restore, const char *secrets, Error *err)
+static bool restore_snapshot(Restore *restore, const Json *snapshot, Error *err)
 {
+    const char *secrets = json_text(snapshot, "secrets");
     ChunkedSecret chunks = {restore->kube, restore->request->namespace, secrets,
                             .type = SNAPSHOT_TYPE};
     json_free(TAKE(restore->crd));
+    restore->is_reduced = json_is_true(snapshot, "reduced");
     for (SCOPED(Buffer) batch = {0}; !chunks.ended;)
         if (!chunked_secret_read(&chunks, &batch, err) ||
             !json_parse_lines(&batch, take_line, restore, err))
@@ -264,8 +284,7 @@ bool restore_run(Kube *kube, const RestoreRequest *request, Error *err)
     SCOPED(Restore) restore = {kube, request,
                                .flags = KUBE_STRICT | (request->dry_run ? KUBE_DRY_RUN : 0)};
     JSON_EACH (snapshot, snapshots)
-        if (json_text_is(snapshot, id, "id") &&
-            !restore_snapshot(&restore, json_text(snapshot, "secrets"), err))
+        if (json_text_is(snapshot, id, "id") && !restore_snapshot(&restore, snapshot, err))
             return error_wrap(err, "snapshot %s of %s", id, json_text(snapshot, "crd"));
     return restore.failures == 0 ||
            error_set(
