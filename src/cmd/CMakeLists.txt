@@ -47,5 +47,6 @@ keelson_program(keelson-cluster
     cluster/restore.c
     cluster/run.c
     cluster/status.c
+    cluster/status_retained.c
     cluster/status_text.c
   USES operator execute source kube loop json base ${linked_in})

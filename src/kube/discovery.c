@@ -199,13 +199,14 @@ void discovery_list_apis(const Kube *kube, TextList *apis)
     }
 }
 
-bool discovery_list_stored(const Kube *kube, KubeResources *resources, Error *err)
+static bool list_stored(const Kube *kube, bool any_scope, KubeResources *resources, Error *err)
 {
     SCOPED(TextSet) seen = {0};
     const char *silent = NULL;
     for (size_t i = 0; i < LENGTH(root_paths); i++) {
         VECTOR_EACH (row, &kube->connection->roots[i].resources) {
-            AUTO(char) name = row->namespaced && row->is_deletable ? kube_resource_name(row) : NULL;
+            bool is_wanted = row->is_deletable && (row->namespaced || any_scope);
+            AUTO(char) name = is_wanted ? kube_resource_name(row) : NULL;
             if (!row->kind)
                 silent = row->api_version;
             if (name && text_set_add(&seen, name))
@@ -214,6 +215,16 @@ bool discovery_list_stored(const Kube *kube, KubeResources *resources, Error *er
     }
     return !silent || kube_fail(err, (KubeFailure){ERROR_UNAVAILABLE, CAUSE_API_DOWN},
                                 "the API %s does not answer", silent);
+}
+
+bool discovery_list_stored(const Kube *kube, KubeResources *resources, Error *err)
+{
+    return list_stored(kube, false, resources, err);
+}
+
+bool discovery_list_all_stored(const Kube *kube, KubeResources *resources, Error *err)
+{
+    return list_stored(kube, true, resources, err);
 }
 
 bool discovery_has_api(const Kube *kube, const char *api)

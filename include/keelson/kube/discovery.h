@@ -46,6 +46,8 @@ void kube_resources_clear(KubeResources *resources);
 /* Adds each namespaced kind whose objects can be deleted, at its preferred version. Fails with
  * ERROR_UNAVAILABLE, after adding the others, if an API does not answer. */
 bool discovery_list_stored(const Kube *kube, KubeResources *resources, Error *err);
+/* The same, with the kinds of the cluster's scope too. */
+bool discovery_list_all_stored(const Kube *kube, KubeResources *resources, Error *err);
 
 /* These answer from the cache. They fail with ERROR_NOT_FOUND if the kind is not served, and with
  * ERROR_UNAVAILABLE if its group is there but does not answer. */

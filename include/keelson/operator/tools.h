@@ -23,7 +23,16 @@ Json *plan_change(Kube *kube, const PlanRequest *request, Error *err);
 /* Each CRD that a ChartRelease owns, uses or has left, with its users and its number of objects. */
 Json *inventory_list_crds(Kube *kube, Error *err);
 
-/* A ChartRelease's snapshots, oldest first: [{id, crd, secrets}]. */
+typedef struct {
+    const char *namespace; /* of the object or of its release; NULL for all */
+    const char *release;   /* a Helm release's name; NULL for all */
+} LeftoversRequest;
+
+/* The retained objects that no ChartRelease lists in its status, sorted by release. `forbidden`,
+ * which must be empty, gets the kinds that the caller may not list. */
+Json *leftovers_list(Kube *kube, const LeftoversRequest *request, TextList *forbidden, Error *err);
+
+/* A ChartRelease's snapshots, oldest first: [{id, crd, secrets, reduced}]. */
 Json *restore_list(Kube *kube, const char *namespace, const char *name, Error *err);
 
 typedef struct {

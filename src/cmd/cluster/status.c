@@ -6,6 +6,7 @@
 #include "keelson/kube/watch.h"
 #include "keelson/loop/task.h"
 #include "output.h"
+#include "status_retained.h"
 #include "status_text.h"
 
 typedef struct {
@@ -158,23 +159,31 @@ bool command_status(Invocation *call, Error *err)
 {
     bool everywhere = false;
     bool watches = false;
+    bool retained = false;
     const Flag flags[] = {
         NAMESPACE_FLAG(call),
         ALL_NAMESPACES_FLAG(&everywhere),
         {"watch", 'w', NULL, "print a line for each change, until interrupted",
          .enabled = &watches},
+        {"retained", 0, NULL, "list what uninstalled releases left, and how to delete it",
+         .enabled = &retained},
         OUTPUT_FLAG(call),
         CLUSTER_FLAGS(call),
     };
-    Syntax syntax = {"keelson status [NAME] [FLAG...]",
-                     "Lists ChartReleases, or shows one with its conditions and CRDs.",
-                     flags,
-                     LENGTH(flags),
-                     0,
-                     1};
+    Syntax syntax = {
+        "keelson status [NAME] [FLAG...]",
+        "Lists ChartReleases, or shows one with its conditions, CRDs and retained objects.",
+        flags,
+        LENGTH(flags),
+        0,
+        1};
     if (!invocation_begin(call, &syntax, err))
         return false;
     const char *name = call->operands.count ? call->operands.items[0] : NULL;
+    if (retained && watches)
+        return error_set(err, "--retained cannot be combined with --watch");
+    if (retained)
+        return status_show_retained(call, name, everywhere, err);
     AUTO(char) path = invocation_releases_path(everywhere ? NULL : call->namespace);
     AUTO(char) selector = name ? text_format("metadata.name=%s", name) : NULL;
     if (selector)

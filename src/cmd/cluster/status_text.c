@@ -4,7 +4,8 @@
 #include "output.h"
 
 enum {
-    TABLE_MESSAGE_LIMIT = 100
+    TABLE_MESSAGE_LIMIT = 100,
+    CELL_LIMIT = 500, /* a longer one must not push the command off its line */
 };
 
 /* A table of them ends with an empty one. */
@@ -51,10 +52,18 @@ static const Column finding_columns[] = {
 };
 
 static const Column retained_columns[] = {
-    {"RETAINED", JSON_PATH("kind"), 0},
+    {"RELEASE", JSON_PATH("release"), 0},     {"RETAINED", JSON_PATH("kind"), 0},
+    {"NAMESPACE", JSON_PATH("namespace"), 0}, {"NAME", JSON_PATH("name"), 0},
+    {"REASON", JSON_PATH("reason"), 0},       {0},
+};
+
+static const Column leftover_columns[] = {
+    {"RELEASE", JSON_PATH("release"), CELL_LIMIT},
+    {"KIND", JSON_PATH("kind"), 0},
     {"NAMESPACE", JSON_PATH("namespace"), 0},
-    {"NAME", JSON_PATH("name"), 0},
-    {"REASON", JSON_PATH("reason"), 0},
+    {"NAME", JSON_PATH("name"), CELL_LIMIT},
+    {"REASON", JSON_PATH("reason"), CELL_LIMIT},
+    {"DELETE WITH", JSON_PATH("command"), 0},
     {0},
 };
 
@@ -89,9 +98,41 @@ static void print_rows(const Json *rows, const Column *columns)
     output_table(&cells, width);
 }
 
+static void print_section(const Json *rows, const Column *columns)
+{
+    if (!json_count(rows))
+        return;
+    output_line(COLOUR_PLAIN, "%s", "");
+    print_rows(rows, columns);
+}
+
+/* Appends a copy of `row`, with the release's namespace and name in one cell. */
+static void add_with_release(Json *rows, const Json *row, const Json *release)
+{
+    const char *namespace = json_text(release, "namespace");
+    AUTO(char) title =
+        text_format("%s%s%s", namespace, *namespace ? "/" : "", json_text(release, "name"));
+    Json *copy = json_copy(row);
+    json_set_text(copy, "release", title);
+    json_append(rows, copy);
+}
+
 void status_print_table(const Json *summaries, bool with_namespace)
 {
     print_rows(summaries, release_columns + !with_namespace);
+    AUTO(Json) retained = json_array();
+    JSON_EACH (summary, summaries)
+        JSON_EACH (item, json_at(summary, "retained"))
+            add_with_release(retained, item, summary);
+    print_section(retained, retained_columns);
+}
+
+void status_print_leftovers(const Json *rows)
+{
+    AUTO(Json) shown = json_array();
+    JSON_EACH (row, rows)
+        add_with_release(shown, row, json_at(row, "release"));
+    print_rows(shown, leftover_columns);
 }
 
 static Colour colour_of(const Json *summary)
@@ -121,14 +162,6 @@ void status_print_change(const Json *summary, const char *line)
     output_line(colour_of(summary), "%s %s", clock_timestamp().text, line);
 }
 
-static void print_section(const Json *rows, const Column *columns)
-{
-    if (!json_count(rows))
-        return;
-    output_line(COLOUR_PLAIN, "%s", "");
-    print_rows(rows, columns);
-}
-
 static void print_route(const Json *steps)
 {
     SCOPED(Buffer) route = {0};
@@ -151,5 +184,5 @@ void status_print_details(const Json *summary)
     print_section(json_at(summary, "conditions"), condition_columns);
     print_section(json_at(summary, "crds", "items"), crd_columns);
     print_section(json_at(summary, "crds", "findings"), finding_columns);
-    print_section(json_at(summary, "retained"), retained_columns);
+    print_section(json_at(summary, "retained"), retained_columns + 1);
 }
