@@ -41,6 +41,7 @@ void bystander_clear(Bystander *bystander)
     VECTOR_EACH (owner, &bystander->owners) {
         free(owner->uid);
         free(owner->kind);
+        free(owner->path);
     }
     free(bystander->owners.items);
     *bystander = (Bystander){0};

@@ -6,6 +6,7 @@
 #include <limits.h>
 
 #include "keelson/cluster/look.h"
+#include "keelson/kube/failure.h"
 #include "listing.h"
 
 #define OWN_CRD "chartreleases.keelson.dev"
@@ -128,6 +129,33 @@ static void begin(Search *search, const Questions *questions)
             text_list_add(&search->crds, crd->name);
 }
 
+/* The garbage collector may not yet have dropped the reference to an owner that has gone. One that
+ * the release may not read cannot be relied on to stay. */
+static bool check_owner(Search *search, const Owner *owner, Error *err)
+{
+    AUTO(Json) live = NULL;
+    SCOPED(Error) failure = {0};
+    if (!owner->path || !text_set_add(&search->reached, owner->uid))
+        return true;
+    if (!kube_find(search->target->kube, owner->path, KUBE_METADATA, &live, &failure) &&
+        !kube_lacks_right(&failure))
+        return error_move(err, &failure);
+    if (!json_text_is(live, owner->uid, "metadata", "uid") ||
+        json_at(live, "metadata", "deletionTimestamp"))
+        text_list_add(&search->observed->gone, owner->uid);
+    return true;
+}
+
+static bool look_closer(size_t index, void *argument, Error *err)
+{
+    Search *search = argument;
+    Bystander *dependent = &search->observed->dependents.items[index];
+    VECTOR_EACH (owner, &dependent->owners)
+        if (dependent->owners.count > 1 && !check_owner(search, owner, err))
+            return false;
+    return true;
+}
+
 bool look_for_dependents(const Target *target, const Questions *questions, Observed *observed,
                          Error *err)
 {
@@ -145,6 +173,9 @@ bool look_for_dependents(const Target *target, const Questions *questions, Obser
             return error_wrap(err, "looking for what the garbage collector would delete");
         scope.only = &search.owned_resources;
     }
+    if (search.roots.count &&
+        !task_each(observed->dependents.count, TARGET_WIDTH, look_closer, &search, err))
+        return error_wrap(err, "looking at what the garbage collector would delete");
     text_set_add_all(&observed->searched, &search.roots);
     return true;
 }

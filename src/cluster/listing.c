@@ -54,18 +54,20 @@ bool listing_run(Listing *listing, const Target *target, Error *err)
     return error_wrap(err, "listing %s", listing->kind->plural);
 }
 
-static Owner read_owner(const Target *target, const Json *reference)
+static Owner read_owner(const Target *target, const char *namespace, const Json *reference)
 {
     const char *api_version = json_text(reference, "apiVersion");
     const char *name = json_text(reference, "kind");
     AUTO(char) group = api_group_of(api_version);
     SCOPED(KubeResource) kind = {0};
-    return (Owner){
-        .uid = text_copy(json_text(reference, "uid")),
-        .kind = text_format("%s/%s", group, name),
-        .is_namespaced = discovery_find_any_version(target->kube, api_version, name, &kind, NULL) &&
-                         kind.namespaced,
-    };
+    Owner owner = {.uid = text_copy(json_text(reference, "uid")),
+                   .kind = text_format("%s/%s", group, name)};
+    if (!discovery_find_any_version(target->kube, api_version, name, &kind, NULL))
+        return owner;
+    owner.is_namespaced = kind.namespaced;
+    owner.path = kube_path(kind.api_version, kind.plural, kind.namespaced ? namespace : NULL,
+                           json_text(reference, "name"));
+    return owner;
 }
 
 Bystander listing_read(const Target *target, const KubeResource *kind, const Json *object)
@@ -84,7 +86,7 @@ Bystander listing_read(const Target *target, const KubeResource *kind, const Jso
         bystander.crd = TAKE(resource);
     bool is_controlled = false;
     JSON_EACH (reference, json_at(metadata, "ownerReferences")) {
-        VECTOR_PUSH(&bystander.owners, read_owner(target, reference));
+        VECTOR_PUSH(&bystander.owners, read_owner(target, namespace, reference));
         is_controlled |= json_is_true(reference, "controller");
     }
     bystander.holds_data = !is_controlled || json_at(metadata, "annotations", ANNOTATION_RETAINED);

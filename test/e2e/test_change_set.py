@@ -215,3 +215,27 @@ def test_the_plan_hides_the_password_that_a_rotation_replaces(space, text):
     second = chart("1.1.0", {"templates/c.yaml": SETTING % text})
     result = json.dumps(plan_upgrade(release, second, login("new-sesame"), **uses))
     assert "sesame" not in result and "data.url" in result and '"1.0.0"' in result
+
+
+def test_an_owner_that_has_gone_does_not_count_as_holding_a_dependent(space):
+    space.put_crd(widgets_crd(space), "installer")
+    release = space.install(chart(files={"templates/c.yaml": configmap("owner")})).ready()
+    going = configmap("going")
+    going["metadata"]["finalizers"] = ["example.test/slow"]
+    mine = owned_by(space.find("configmaps", "owner"), widget(space.group, "mine", note="x"))
+    other = owned_by(add(space, going), mine)
+    mine["metadata"]["ownerReferences"] += other["metadata"]["ownerReferences"]
+    add(space, mine)
+    space.cluster.delete(space.path("configmaps", "going"))
+    release.upgrade(chart("1.1.0"))
+    assert snapshots(space)
+
+
+def test_a_successor_is_planned_as_carrying_on(space):
+    old = space.install(chart()).ready()
+    new = space.release("renamed").put_chart(chart())
+    files = space.save(new.manifest(releaseName="app"))
+    result = space.keelson("plan", "-f", files, "--delete", old.key, "-o", "json", check=False)
+    deleted, successor = map(json.loads, result.stdout.splitlines())
+    assert deleted["deletion"] == "HandOver"
+    assert (successor["result"], successor["revision"]) == ("unchanged", 1)

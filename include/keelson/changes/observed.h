@@ -59,6 +59,7 @@ const char *sighting_uid(const Sighting *sighting);
 typedef struct {
     char *uid;
     char *kind; /* "GROUP/KIND" */
+    char *path; /* NULL if that is not served */
     bool is_namespaced;
 } Owner;
 

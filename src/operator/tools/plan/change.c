@@ -35,6 +35,7 @@ static void change_clear(Change *change)
     Planner *planner = &change->planner;
     operator_clear(&planner->shared);
     json_free(planner->leases);
+    json_free(planner->handed_over);
     error_clear(&planner->no_leases);
     tenancy_clear(&planner->tenancy);
 }

@@ -10,6 +10,31 @@ static const char *const departure_names[] = {
     [DEPARTURE_HAND_OVER] = "HandOver",
 };
 
+static void hand_over(Planner *planner, const Status *status, const char *successor)
+{
+    Status inherited = {.chart = status->chart,
+                        .revision = status->revision,
+                        .history = status->history,
+                        .retained = status->retained};
+    if (!planner->handed_over)
+        planner->handed_over = json_object();
+    json_set(planner->handed_over, successor, status_to_json(&inherited));
+}
+
+void plan_inherit(const Planner *planner, Json *resource)
+{
+    AUTO(char) key = release_key_of(resource);
+    AUTO(char) request = release_request(resource);
+    Json *status = json_copy(json_at(planner->handed_over, key));
+    JSON_EACH (entry, json_at(status, "history"))
+        if (json_at(entry, "request"))
+            json_set_text(entry, "request", request);
+    if (status && !json_at(resource, "status", "history"))
+        json_set(resource, "status", status);
+    else
+        json_free(status);
+}
+
 bool plan_deletion(PlanPass *pass, Error *err)
 {
     SCOPED(Uninstall) u = {.r = pass->r};
@@ -20,6 +45,7 @@ bool plan_deletion(PlanPass *pass, Error *err)
     if (u.departure.successor) {
         AUTO(char) successor = rights_describe_release(&pass->r->home, u.departure.successor);
         json_set_text(pass->result, "successor", successor);
+        hand_over(pass->planner, &pass->r->reporter.status, u.departure.successor);
     }
     plan_describe_changes(pass, &u.rollout.plan);
     plan_announce_retired(pass->planner, &u.rollout.plan);

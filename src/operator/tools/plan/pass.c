@@ -97,6 +97,7 @@ static void leave_to_others(PlanPass *pass, bool passes, Json *resource)
 Json *plan_pass(Planner *planner, Json *resource, bool *goes_on)
 {
     SCOPED(PlanPass) pass = {.planner = planner};
+    plan_inherit(planner, resource);
     plan_adopt_tenancy(planner, resource, &pass.notes);
     Reconcile *r = reconcile_new(&planner->shared, &pass.job, &turns_alone, &report_to_nobody,
                                  json_copy(resource));

@@ -17,10 +17,11 @@ typedef struct {
 typedef struct {
     const PlanRequest *request;
     Operator shared;
-    Cluster *cluster; /* where the releases' objects are */
-    Json *leases;     /* of the operator's namespace */
-    Error no_leases;  /* why there are none */
-    Tenancy tenancy;  /* for the release in hand */
+    Cluster *cluster;  /* where the releases' objects are */
+    Json *leases;      /* of the operator's namespace */
+    Error no_leases;   /* why there are none */
+    Json *handed_over; /* by successor: what it will recover from the records signed for it */
+    Tenancy tenancy;   /* for the release in hand */
 } Planner;
 
 /* One object that a pass would write. */
@@ -61,6 +62,8 @@ void tenancy_clear(Tenancy *tenancy);
  * as the operator would. */
 bool plan_converge(PlanPass *pass, Error *err);
 bool plan_deletion(PlanPass *pass, Error *err);
+/* Gives a successor the history of a release that an earlier pass has handed over to it. */
+void plan_inherit(const Planner *planner, Json *resource);
 
 /* crds.c */
 Json *plan_describe_crds(const CrdPlan *plan, bool *changes);
