@@ -12,8 +12,8 @@
 static const FieldMapping target_fields[] = {
     {"target.group", "group", JSON_STRING},
     {"target.kind", "kind", JSON_STRING},
-    {"target.release.name", "name", JSON_STRING},
-    {"target.release.namespace", "namespace", JSON_STRING},
+    {"target.name", "name", JSON_STRING},
+    {"target.namespace", "namespace", JSON_STRING},
     {"target.labelSelector", "labelSelector", JSON_STRING},
     {"target.annotationSelector", "annotationSelector", JSON_STRING},
 };
