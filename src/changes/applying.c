@@ -53,13 +53,21 @@ static bool check_usable(const Object *object, Error *err)
                      object->ref.kind, json_text(object->body, "apiVersion"));
 }
 
+/* A Job must not run twice, so it comes back only if it is known not to have completed. One with a
+ * time to live goes by itself. */
+static bool may_stay_away(const Object *object, const Sighting *sighting)
+{
+    if (text_list_has(&object->yielded, "") ||
+        json_at(object->body, "spec", "ttlSecondsAfterFinished"))
+        return true;
+    return object_ref_is(&object->ref, "batch", "Job") && !sighting->was_cut_short;
+}
+
 static void decide_repair(Step *step, const Sighting *sighting)
 {
     const Ownership *ownership = &sighting->ownership;
     if (sighting->facts.absent) {
-        /* A Job with a time to live goes by itself, and must not run again for that. */
-        bool expires = json_at(step->object->body, "spec", "ttlSecondsAfterFinished") != NULL;
-        step->action = expires ? STEP_NONE : STEP_CREATE;
+        step->action = may_stay_away(step->object, sighting) ? STEP_NONE : STEP_CREATE;
     } else if (sighting->apply.effect != EFFECT_CONTENT) {
         step->action = STEP_NONE;
     } else if (ownership->has_helm_owner && !ownership->is_marked) {

@@ -63,6 +63,7 @@ void step_clear(Step *step)
     error_clear(&step->failure);
     free(step->doubt);
     free(step->collected.items);
+    free(step->spared.items);
     *step = (Step){0};
 }
 

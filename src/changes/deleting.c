@@ -9,7 +9,6 @@ static void list_kept(const Desired *desired, TextSet *kept)
         return;
     if (desired->crds_folder)
         text_set_add_all(kept, desired->crds_folder);
-    manifest_list_keys(&desired->prepared, kept);
     manifest_list_keys(&desired->objects, kept);
     VECTOR_EACH (hook, &desired->hooks)
         manifest_list_keys(&hook->objects, kept);
@@ -56,6 +55,10 @@ static ObjectFacts facts_of(const Making *making, const Step *step)
     facts.foreign = !ownership_lets_delete(&sighting->ownership);
     facts.kept |= object_says_keep(object->body);
     facts.adopted |= step->adopts;
+    facts.is_disposable = target_selectors_match(&making->spec->disposable, object->body);
+    facts.has_generated_value =
+        object->has_generated_value && object_ref_is(&object->ref, "", "Secret");
+    facts.is_new = is_created_by_this_run(making, step);
     const ChangeSpec *spec = making->spec;
     const char *name = object->ref.name;
     facts.is_own_namespace =
@@ -71,11 +74,29 @@ static Surroundings look_around(const Making *making, const Step *step)
     Surroundings around = {
         .looked_up = looked_up && text_list_has(looked_up, step->object->key),
         .loses_crd = making_dooms_crd(making, step->object->resource),
+        .owns_crd = making_owns_crd(making, step->object->resource),
+        .referred_to = text_set_has(&making->referred_to, step->object->key),
+        .outlived_by_data = making->leaves_data,
     };
-    VECTOR_EACH (dependent, &step->collected)
+    VECTOR_EACH (dependent, &step->collected) {
         if ((*dependent)->is_claim && !around.claim)
             around.claim = (*dependent)->title;
+        if (!around.volume && making_finds_volume(making, *dependent))
+            around.volume = (*dependent)->title;
+    }
     return around;
+}
+
+static void spare_volumes(const Making *making, Step *step)
+{
+    size_t count = 0;
+    VECTOR_EACH (dependent, &step->collected) {
+        if (making_finds_volume(making, *dependent))
+            VECTOR_PUSH(&step->spared, *dependent);
+        else
+            step->collected.items[count++] = *dependent;
+    }
+    step->collected.count = count;
 }
 
 /* `graph` is NULL before the dependents are known. */
@@ -107,6 +128,9 @@ static void decide(const Making *making, Step *step, const OwnerGraph *graph)
     step->is_terminating = facts.terminating && verdict_deletes(&verdict);
     step->saves = verdict.fate == FATE_SAVE_AND_DELETE;
     text_replace(&step->reason, verdict.reason);
+    step->spared.count = 0;
+    if (verdict.spares_volumes)
+        spare_volumes(making, step);
 }
 
 /* A built-in hook that goes in the run that created it is not worth a search. */

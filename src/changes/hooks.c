@@ -78,6 +78,7 @@ static void add_end(const HookRun *run, Object *object)
 {
     Step step = empty_step(run, object);
     step.ends_hook = true;
+    step.occasion = OCCASION_HOOK_END;
     if (object_has_generated_name(object))
         step.action = STEP_DELETE;
     else

@@ -91,7 +91,8 @@ static bool is_final(const Before *before, const Step *step, const Trial *trial)
 static void name_way_out(const Object *object, Error *failure)
 {
     if (object_ref_is(&object->ref, "", "PersistentVolumeClaim"))
-        error_append(failure, ". Undo the change: spec.recreate replaces no bound claim");
+        error_append(failure, ". Undo the change: spec.recreate replaces a bound claim only if "
+                              "spec.disposable lists it too");
     else
         error_append(
             failure,

@@ -10,6 +10,7 @@ static void making_clear(Making *making)
     text_list_clear(&making->going);
     text_set_clear(&making->going_set);
     text_set_clear(&making->doomed_crds);
+    text_set_clear(&making->referred_to);
     text_set_clear(&making->cleared_kinds);
 }
 DEFINE_SCOPED(Making, making_clear)
@@ -116,11 +117,11 @@ static void add_crds(Making *making)
     }
 }
 
-static Occasion occasion_of_leaving(const Desired *desired)
+static Occasion occasion_of_leaving(const Making *making)
 {
-    if (desired->purpose == PURPOSE_UNINSTALL)
-        return OCCASION_UNINSTALL;
-    return desired->is_unrequested ? OCCASION_UNREQUESTED_PRUNE : OCCASION_PRUNE;
+    if (making->desired->purpose == PURPOSE_UNINSTALL)
+        return making->spec->purges ? OCCASION_PURGE : OCCASION_UNINSTALL;
+    return making->desired->is_unrequested ? OCCASION_UNREQUESTED_PRUNE : OCCASION_PRUNE;
 }
 
 /* What leaves is judged together, since an object may go only with all of its owners. Whether a CRD
@@ -130,9 +131,10 @@ static void judge_leaving(Making *making, Steps *steps)
     Steps leaving = {0};
     if (making->desired->waves & WAVES_THAT_DELETE)
         making_list_leaving(making, &leaving);
+    making_survey_leaving(making, &leaving);
     VECTOR_EACH (step, &leaving) {
         step->wave = step->object->is_custom ? WAVE_DELETE_CUSTOM : WAVE_DELETE;
-        step->occasion = occasion_of_leaving(making->desired);
+        step->occasion = occasion_of_leaving(making);
         if (making_has_wave(making, step->wave))
             VECTOR_PUSH(steps, *step);
     }
@@ -148,9 +150,12 @@ static void judge_leaving(Making *making, Steps *steps)
 
 static void add_wave(Making *making, Steps *steps, Wave wave)
 {
-    VECTOR_EACH (step, steps)
-        if (step->object && step->wave == wave)
-            making_add(making, TAKE(*step));
+    VECTOR_EACH (step, steps) {
+        if (!step->object || step->wave != wave)
+            continue;
+        making_spare_volumes(making, step);
+        making_add(making, TAKE(*step));
+    }
 }
 
 ChangeSet changes_make(const Observed *observed, const Desired *desired, const ChangeSpec *spec)

@@ -20,6 +20,8 @@ typedef struct {
     TextSet going_set;
     TextSet doomed_crds;
     TextSet cleared_kinds; /* the resources of which spec.recreate prunes some early */
+    TextSet referred_to;   /* keys; these two are filled before what leaves is judged */
+    bool leaves_data;
     bool takes_snapshot;
 } Making;
 
@@ -66,11 +68,22 @@ void making_note_deletion(Making *making, const Step *step);
 /* Asks for a dry run of a deletion, where that is wanted. */
 void making_try_deletion(Making *making, const Step *step);
 
+/* keeping.c */
+
+/* Fills `referred_to` and `leaves_data`. */
+void making_survey_leaving(Making *making, const Steps *leaving);
+/* Whether a dependent is a volume that holds data. */
+bool making_finds_volume(const Making *making, const Bystander *dependent);
+/* Adds the steps that let the volumes of a workload stay, which come before its deletion. */
+void making_spare_volumes(Making *making, const Step *deletion);
+
 /* namespaces.c: decides again on a Namespace that is to be deleted, by what is left in it. */
 void making_judge_namespace(Making *making, Step *step);
 
 /* retiring.c */
 
+/* Whether the CRD of this name is one that the release lets go of. */
+bool making_owns_crd(const Making *making, const char *crd);
 /* Whether the CRD of this name is going to be deleted with its objects. */
 bool making_dooms_crd(const Making *making, const char *crd);
 /* Adds a step for each CRD that the release lets go of. */

@@ -38,6 +38,9 @@ void bystander_clear(Bystander *bystander)
     free(bystander->title);
     free(bystander->path);
     free(bystander->crd);
+    if (bystander->volume)
+        object_clear(bystander->volume);
+    free(bystander->volume);
     VECTOR_EACH (owner, &bystander->owners) {
         free(owner->uid);
         free(owner->kind);

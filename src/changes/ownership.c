@@ -6,6 +6,7 @@ Ownership ownership_read(const ReleaseName *release, const Object *object, const
     return (Ownership){
         .is_marked = release_owns(release, live),
         .is_created = release_created(release, live),
+        .is_retained = json_at(annotations, ANNOTATION_RETAINED) != NULL,
         .has_helm_owner = *json_text(annotations, HELM_RELEASE_NAME),
         .is_hook = json_at(annotations, HELM_HOOK) != NULL,
         .is_written_by_helm =
@@ -41,7 +42,8 @@ bool ownership_needs_holder(const Ownership *ownership)
 
 bool ownership_lets_delete(const Ownership *ownership)
 {
-    return ownership->is_marked || ownership->is_deployed;
+    bool was_spared = ownership->is_created && ownership->is_retained && !ownership->has_helm_owner;
+    return ownership->is_marked || ownership->is_deployed || was_spared;
 }
 
 bool ownership_lets_apply(const Ownership *ownership)

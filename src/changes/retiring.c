@@ -1,12 +1,24 @@
 /* The steps for the CRDs that a release lets go of. */
 #include "making.h"
 
-bool making_dooms_crd(const Making *making, const char *crd)
+static const Retiree *find_retiree(const Making *making, const char *crd)
 {
     VECTOR_EACH (retiree, &making->desired->retirees)
         if (text_equal(retiree->crd.ref.name, crd))
-            return retiree->may_delete_objects && !retiree->keep_reason;
-    return false;
+            return retiree;
+    return NULL;
+}
+
+bool making_owns_crd(const Making *making, const char *crd)
+{
+    const Retiree *retiree = find_retiree(making, crd);
+    return retiree && retiree->is_owned;
+}
+
+bool making_dooms_crd(const Making *making, const char *crd)
+{
+    const Retiree *retiree = find_retiree(making, crd);
+    return retiree && retiree->may_delete_objects && !retiree->keep_reason;
 }
 
 char *retiree_kind(const Object *crd)
@@ -65,6 +77,15 @@ static void decide_by_objects(Making *making, Step *step, const Sighting *sighti
         step->action = STEP_DELETE;
 }
 
+static const Bystander *find_volume(const Making *making, const Step *step)
+{
+    VECTOR_EACH (dependent, &step->collected)
+        if (!text_set_has(&making->going_set, (*dependent)->uid) &&
+            making_finds_volume(making, *dependent))
+            return *dependent;
+    return NULL;
+}
+
 static Step decide(Making *making, Retiree *retiree)
 {
     Step step = {
@@ -90,6 +111,12 @@ static Step decide(Making *making, Retiree *retiree)
         return step;
 
     collect(making, &step, sighting_uid(sighting));
+    const Bystander *volume = making->spec->purges ? NULL : find_volume(making, &step);
+    if (volume) {
+        step.action = STEP_DISOWN;
+        step.reason = text_format("the garbage collector would delete %s with it", volume->title);
+        return step;
+    }
     step.saves = retiree->may_delete_objects;
     VECTOR_EACH (dependent, &step.collected)
         step.saves |= (*dependent)->crd != NULL;

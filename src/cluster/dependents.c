@@ -73,6 +73,20 @@ static bool matters(const Search *search, const KubeResource *kind, const Json *
     return false;
 }
 
+/* A pod's own claim is an ephemeral volume, and is meant to go with it. */
+static Bystander read_dependent(const Target *target, const KubeResource *kind, const Json *object)
+{
+    Bystander dependent = listing_read(target, kind, object);
+    SCOPED(Object) volume = listing_read_object(target, kind, object);
+    bool is_ephemeral = dependent.is_claim && dependent.owners.count == 1 &&
+                        text_equal(dependent.owners.items->kind, "/Pod");
+    if (object_may_be_volume(&volume.ref) && !is_ephemeral) {
+        dependent.volume = NEW(Object);
+        *dependent.volume = TAKE(volume);
+    }
+    return dependent;
+}
+
 static bool visit(const KubeResource *kind, const Json *object, void *argument, Error *err)
 {
     Search *search = argument;
@@ -93,7 +107,7 @@ static bool visit(const KubeResource *kind, const Json *object, void *argument, 
     if (!text_set_add(&search->kept, uid))
         return true;
     Bystanders *dependents = &search->observed->dependents;
-    VECTOR_PUSH(dependents, listing_read(search->target, kind, object));
+    VECTOR_PUSH(dependents, read_dependent(search->target, kind, object));
     return memory_budget_cover(search->target->budget, dependents->count * DEPENDENT_SIZE, err);
 }
 
@@ -153,7 +167,10 @@ static bool look_closer(size_t index, void *argument, Error *err)
     VECTOR_EACH (owner, &dependent->owners)
         if (dependent->owners.count > 1 && !check_owner(search, owner, err))
             return false;
-    return true;
+    AUTO(Json) live = NULL;
+    Question question = {.kind = ASK_OBJECT, .object = dependent->volume};
+    return !dependent->volume ||
+           look_at_object(search->target, &question, false, search->observed, &live, err);
 }
 
 bool look_for_dependents(const Target *target, const Questions *questions, Observed *observed,

@@ -1,6 +1,6 @@
 #include "listing.h"
 
-#include "keelson/crd/definition.h"
+#include "keelson/cluster/locate.h"
 #include "keelson/kube/failure.h"
 #include "keelson/kube/list.h"
 
@@ -91,4 +91,17 @@ Bystander listing_read(const Target *target, const KubeResource *kind, const Jso
     }
     bystander.holds_data = !is_controlled || json_at(metadata, "annotations", ANNOTATION_RETAINED);
     return bystander;
+}
+
+Object listing_read_object(const Target *target, const KubeResource *kind, const Json *object)
+{
+    const Json *metadata = json_at(object, "metadata");
+    Object result = {.body =
+                         json_build("{'apiVersion': %s, 'kind': %s, 'metadata': {'namespace': %s, "
+                                    "'name': %s, 'labels': %j}}",
+                                    kind->api_version, kind->kind, json_text(metadata, "namespace"),
+                                    json_text(metadata, "name"), json_at(metadata, "labels"))};
+    if (!object_locate(&result, target, true, NULL))
+        object_identify(&result);
+    return result;
 }

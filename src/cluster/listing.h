@@ -17,3 +17,6 @@ bool listing_run(Listing *listing, const Target *target, Error *err);
 
 /* `object` is an item of such a list. */
 Bystander listing_read(const Target *target, const KubeResource *kind, const Json *object);
+
+/* The same item as an object with its name, its labels and no more. */
+Object listing_read_object(const Target *target, const KubeResource *kind, const Json *object);

@@ -127,8 +127,9 @@ bool look_at_object(const Target *target, const Question *question, bool whole, 
                     Json **live, Error *err)
 {
     Object *object = question->object;
-    bool is_inherited = object->is_custom && object->from_predecessor;
-    bool needs_body = whole || is_inherited || object_facts_need_body(object);
+    bool is_inherited =
+        object->from_predecessor && (object->is_custom || object_has_keys(&object->ref));
+    bool needs_body = whole || object_facts_need_body(object);
     AUTO(Json) found = NULL;
     if (!read_live(target, object, needs_body ? 0 : KUBE_METADATA, &found, err))
         return false;

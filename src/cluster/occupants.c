@@ -54,15 +54,15 @@ static bool is_own_record(const ReleaseName *release, const Json *metadata)
 }
 
 /* No step deletes a hook that has no policy for that, or what crds/ holds. */
-static bool is_own_leftover(const Target *target, const char *resource, const Json *object)
+static bool is_own_leftover(const Target *target, const KubeResource *kind, const Json *object)
 {
-    if (!release_created(&target->release, object) ||
-        text_equal(resource, "persistentvolumeclaims."))
+    if (!release_created(&target->release, object))
         return false;
-    Object stand_in = {.is_custom = crd_index_has(&target->cluster->crds, resource)};
-    SCOPED(ObjectFacts) facts = object_facts_read(&stand_in, object);
-    return !object_facts_show_data(&facts) && !facts.retained && !facts.kept &&
-           !(facts.is_custom && facts.has_finalizer);
+    SCOPED(Object) hook = listing_read_object(target, kind, object);
+    SCOPED(ObjectFacts) facts = object_facts_read(&hook, object);
+    bool holds_data = object_may_be_volume(&hook.ref) || object_facts_show_data(&facts) ||
+                      object_facts_show_irreplaceable(&facts, 0) || facts.filler;
+    return !holds_data && !facts.retained && !facts.kept;
 }
 
 static bool visit_in_namespace(const KubeResource *kind, const Json *object, void *argument,
@@ -73,7 +73,7 @@ static bool visit_in_namespace(const KubeResource *kind, const Json *object, voi
     const Json *metadata = json_at(object, "metadata");
     AUTO(char) resource = kube_resource_name(kind);
     if (json_at(metadata, "deletionTimestamp") || is_put_by_kubernetes(resource, metadata) ||
-        is_own_record(&target->release, metadata) || is_own_leftover(target, resource, object))
+        is_own_record(&target->release, metadata) || is_own_leftover(target, kind, object))
         return true;
     count->listing.is_enough = !json_first(json_at(metadata, "ownerReferences")) &&
                                !text_set_has(&count->census->known, json_text(metadata, "uid"));

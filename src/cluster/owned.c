@@ -91,6 +91,8 @@ bool owned_walk(const Target *target, const OwnedScope *scope, Error *err)
     SCOPED(Walk) walk = {.target = target, .scope = scope};
     if (!queue_kind(&walk, "v1", "PersistentVolumeClaim", err) || !queue_crds(&walk, err))
         return false;
+    if (scope->cluster_wide && !queue_kind(&walk, "v1", "PersistentVolume", err))
+        return false;
     while (walk.next_round.count) {
         kube_resources_clear(&walk.round);
         walk.round = TAKE(walk.next_round);

@@ -7,6 +7,8 @@
 #include "keelson/kube/list.h"
 #include "keelson/object/body.h"
 #include "keelson/object/field_managers.h"
+#include "keelson/object/placeholders.h"
+#include "keelson/renderer/selectors.h"
 
 enum {
     /* No certificate is this short; placeholders such as "Cg==" are. */
@@ -68,33 +70,77 @@ static bool yield_replicas(const Target *target, const Object *object, Json *bod
     return true;
 }
 
-bool yielding_read_rules(const Target *target, const Manifest *manifest, Error *err)
+static Json *rendered_at(const Object *object, const char *pointer)
+{
+    AUTO(Json) body = json_copy(object->body);
+    body_normalise(body);
+    return json_copy(json_pointer_get(body, pointer));
+}
+
+/* A failed revision may or may not have written its value, so all of them count. */
+static bool is_as_before(const Object *object, const char *pointer, const Manifest *earlier)
+{
+    AUTO(Json) value = rendered_at(object, pointer);
+    bool is_known = false;
+    VECTOR_EACH (old, earlier) {
+        if (!text_equal(old->key, object->key))
+            continue;
+        AUTO(Json) before = rendered_at(old, pointer);
+        if (!json_equal(before, value))
+            return false;
+        is_known = true;
+    }
+    return is_known;
+}
+
+static void note_ignored(Object *object, const Json *paths, const Manifest *earlier)
+{
+    JSON_EACH (path, paths) {
+        AUTO(char) pointer = body_pointer(object->body, json_as_text(path));
+        if (*pointer && (!earlier || is_as_before(object, pointer, earlier)))
+            text_list_add_once(&object->yielded, pointer);
+    }
+}
+
+bool yielding_note_ignored(const Json *rules, Manifest *manifest, const Manifest *earlier,
+                           MemoryBudget *budget, Error *err)
 {
     SCOPED(TargetSelectors) selectors = {0};
-    JSON_EACH (rule, target->ignored->rules)
+    JSON_EACH (rule, rules)
         if (!target_selectors_add(&selectors, json_at(rule, "target"), err))
             return error_wrap(err, "spec.driftIgnore[%zu].target", selectors.count);
     SCOPED(TextList) names = {0};
-    VECTOR_EACH (object, manifest)
-        text_list_add(&names, json_text(object->body, "metadata", "name"));
-    if (!target_selectors_match_names(&selectors, &names, target->budget, err))
+    if (selectors.count)
+        manifest_list_names(manifest, &names);
+    if (!target_selectors_match_names(&selectors, &names, budget, err))
         return error_wrap(err, "spec.driftIgnore");
-    target_selectors_clear(&target->ignored->selectors);
-    target->ignored->selectors = TAKE(selectors);
+    const Json *rule = json_first(rules);
+    VECTOR_EACH (selector, &selectors) {
+        VECTOR_EACH (object, manifest)
+            if (target_selector_matches(selector, object->body, NULL))
+                note_ignored(object, json_at(rule, "paths"), earlier);
+        rule = json_next(rule);
+    }
     return true;
 }
 
-static void yield_ignored(const IgnoreRules *ignored, Json *body, const Json *live)
+static void yield_noted(const Object *object, Json *body, const Json *live)
 {
-    const Json *rule = json_first(ignored->rules);
-    VECTOR_EACH (selector, &ignored->selectors) {
-        JSON_EACH (path,
-                   target_selector_matches(selector, body, NULL) ? json_at(rule, "paths") : NULL) {
-            AUTO(char) pointer = body_pointer(body, json_as_text(path));
-            if (json_pointer_get(body, pointer))
-                json_pointer_set(body, pointer, json_copy(json_pointer_get(live, pointer)));
-        }
-        rule = json_next(rule);
+    VECTOR_EACH (pointer, &object->yielded)
+        if (**pointer && json_pointer_get(body, *pointer))
+            json_pointer_set(body, *pointer, json_copy(json_pointer_get(live, *pointer)));
+}
+
+/* A webhook is often installed to fail open, and is closed once its server is up. */
+static void yield_failure_policies(const Object *object, Json *body, const Json *live)
+{
+    if (!text_equal(object->ref.group, "admissionregistration.k8s.io"))
+        return;
+    JSON_EACH (webhook, json_at(body, "webhooks")) {
+        const Json *twin = json_find(json_at(live, "webhooks"), "name", json_text(webhook, "name"));
+        if (json_text_is(webhook, "Ignore", "failurePolicy") &&
+            json_text_is(twin, "Fail", "failurePolicy"))
+            json_set_text(webhook, "failurePolicy", "Fail");
     }
 }
 
@@ -112,6 +158,8 @@ Json *yielding_body(const Target *target, const Object *object, const Json *live
     if (!yield_replicas(target, object, body, live, err))
         return NULL;
     if (mode == YIELD_ON_DRIFT)
-        yield_ignored(target->ignored, body, live);
+        yield_failure_policies(object, body, live);
+    placeholders_yield(body, live);
+    yield_noted(object, body, live);
     return TAKE(body);
 }

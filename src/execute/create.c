@@ -5,6 +5,7 @@
 #include "keelson/kube/failure.h"
 #include "keelson/kube/write.h"
 #include "keelson/object/body.h"
+#include "keelson/object/placeholders.h"
 #include "write.h"
 
 Json *create_body(const Target *target, const Object *object, const char *run)
@@ -41,12 +42,13 @@ static Json *write_decided(const Plan *one, const Step *step, Error *err)
     Sighting *sighting = plan_sighting(one, step);
     if (!ownership_take(target, step, &sighting->live, err))
         return NULL;
+    placeholders_yield(body, sighting->live);
     Json *written = write_object(target, object, body, sighting->live, 0, err);
     AUTO(char) title = object_title(body);
     if (written && step->reason)
         target_event(target, EVENT_WARNING, "HookNotRecreated",
-                     "The hook %s is updated in place and does not run anew, because %s. Give it "
-                     "a helm.sh/hook-delete-policy, or delete it",
+                     "The hook %s is updated in place and does not run anew, because %s. If it "
+                     "holds no data, list it in spec.disposable",
                      title, step->reason);
     return written;
 }

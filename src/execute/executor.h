@@ -58,6 +58,11 @@ bool removal_run(Plan *plan, Wave wave, Error *err);
  * Helm's, or the apply of a changed definition would conflict. */
 Json *leave_make_patch(const Json *crd);
 
+/* retain.c */
+bool retain_run(Plan *plan, const Step *step, Error *err);
+/* Tells a StatefulSet to leave its claims. */
+bool retain_claims_of(Plan *plan, const Step *step, Error *err);
+
 /* retire.c */
 bool retire_run(Plan *plan, Error *err);
 

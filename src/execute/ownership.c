@@ -59,5 +59,7 @@ bool ownership_take(const Target *target, const Step *step, Json **live, Error *
         return true;
     AUTO(Json) patch = json_build("{'metadata': {'resourceVersion': %s, 'annotations': %j}}",
                                   json_text(metadata, "resourceVersion"), annotations);
+    if (json_at(metadata, "labels", LABEL_RETAINED_FROM))
+        json_set(json_ensure(patch, "metadata", "labels"), LABEL_RETAINED_FROM, json_string(NULL));
     return replace_live(live, kube_merge_patch(target->kube, step->object->path, patch, 0, err));
 }

@@ -43,6 +43,8 @@ static bool look_and_try(Answering *answering, const Question *question, Error *
         subscription_note(target->applied, object->path, live);
 
     Sighting *sighting = observed_find(&plan->observed, object->key);
+    sighting->was_cut_short =
+        follows_drift && subscription_saw_cut_short(target->applied, object->path);
     TrialRequest request = {
         .plan = plan, .question = question, .live = live, .silent_kinds = &answering->silent_kinds};
     if (question->kind == ASK_APPLY && !sighting->apply.is_made &&
@@ -130,6 +132,7 @@ void plan_clear(Plan *plan)
     observed_clear(&plan->observed);
     text_set_clear(&plan->saved);
     text_list_clear(&plan->going);
+    json_free(TAKE(plan->retained));
     plan->is_stale = false;
 }
 

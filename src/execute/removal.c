@@ -8,10 +8,6 @@
 #include "keelson/object/cause.h"
 #include "trial.h"
 
-enum {
-    REASON_LIMIT = 300
-};
-
 typedef struct {
     Plan *plan;
     Step *steps; /* those that can be run */
@@ -129,30 +125,6 @@ static bool delete (Round *round, const Step *step, Error *err)
     return true;
 }
 
-static bool retain(Round *round, Step *step, Error *err)
-{
-    const Target *target = round->plan->target;
-    const Object *object = step->object;
-    Sighting *sighting = plan_sighting(round->plan, step);
-    AUTO(char) reason = text_printable(step->reason, REASON_LIMIT);
-    text_replace(&step->reason, reason);
-    if (sighting->facts.retained)
-        return true;
-    AUTO(Json) patch = json_build("{'metadata': {'resourceVersion': %s, 'annotations': {%s: %s}}}",
-                                  json_text(sighting->identity, "metadata", "resourceVersion"),
-                                  ANNOTATION_RETAINED, reason);
-    if (step->occasion != OCCASION_UNINSTALL &&
-        !kube_succeeded(kube_merge_patch(target->kube, object->path, patch, KUBE_METADATA, err)))
-        return false;
-    sighting->facts.retained = text_copy(reason);
-
-    AUTO(char) title = object_title(object->body);
-    AUTO(char) command = object_delete_command(object);
-    target_event(target, EVENT_WARNING, sighting->facts.is_namespace ? "NamespaceKept" : "Retained",
-                 "%s stays: %s. To delete it, run: %s", title, reason, command);
-    return true;
-}
-
 static bool run_step(size_t index, void *argument, Error *err)
 {
     Round *round = argument;
@@ -161,7 +133,9 @@ static bool run_step(size_t index, void *argument, Error *err)
     bool deletes = deletes_now(round->plan, step);
     if (deletes && !delete (round, step, &failure))
         return note_failure(round, step, &failure, err);
-    if (step->action == STEP_RETAIN && !retain(round, step, &failure))
+    if (step->action == STEP_RETAIN && !retain_run(round->plan, step, &failure))
+        return note_failure(round, step, &failure, err);
+    if (step->action == STEP_CHANGE && !retain_claims_of(round->plan, step, &failure))
         return note_failure(round, step, &failure, err);
     if (deletes || step->is_terminating)
         text_list_add(&round->plan->going, step->object->path);
@@ -169,7 +143,8 @@ static bool run_step(size_t index, void *argument, Error *err)
     return true;
 }
 
-/* The objects of one kind go together. */
+/* A workload goes only after the volumes that it spares are detached, and those are of another
+ * kind. Otherwise the objects of one kind go together. */
 static bool run_steps(Round *round, Error *err)
 {
     const Step *end = round->steps + round->count;

@@ -79,3 +79,28 @@ bool target_selector_matches(const TargetSelector *target, const Json *object,
            selector_matches(&target->labels, json_at(metadata, "labels")) &&
            selector_matches(&target->annotations, json_at(metadata, "annotations"));
 }
+
+bool target_selectors_add(TargetSelectors *targets, const Json *target, Error *err)
+{
+    TargetSelector parsed = {0};
+    if (!target_selector_parse(&parsed, target, err))
+        return false;
+    VECTOR_PUSH(targets, parsed);
+    return true;
+}
+
+bool target_selectors_match(const TargetSelectors *targets, const Json *object)
+{
+    VECTOR_EACH (target, targets)
+        if (target_selector_matches(target, object, NULL))
+            return true;
+    return false;
+}
+
+void target_selectors_clear(TargetSelectors *targets)
+{
+    VECTOR_EACH (target, targets)
+        target_selector_clear(target);
+    free(targets->items);
+    *targets = (TargetSelectors){0};
+}

@@ -57,6 +57,14 @@ bool fingerprint_shows_all_but_status(const Json *object)
     return false;
 }
 
+bool metadata_shows_completion(const Json *object)
+{
+    JSON_EACH (manager, managers_of(object))
+        if (json_at(manager, "fieldsV1", "f:status", "f:completionTime"))
+            return true;
+    return false;
+}
+
 ObjectChange fingerprint_compare(Fingerprint before, Fingerprint after)
 {
     if (before.applied != after.applied)

@@ -15,7 +15,8 @@ typedef struct Subscribed {
     Fingerprint fingerprint;        /* at that version */
     ObjectChange change;
     bool expected; /* a request for it is under way, or has failed */
-    bool heard;    /* an event has come since it was expected */
+    bool was_cut_short;
+    bool heard; /* an event has come since it was expected */
 } Subscribed;
 
 typedef struct KindWatch {

@@ -28,6 +28,7 @@ void subscribed_see(Subscribed *subscribed, const Json *object, bool deleted)
     subscribed->fingerprint = fingerprint_of(deleted ? NULL : object);
     subscribed->version = version;
     subscribed->heard = true;
+    subscribed->was_cut_short = deleted && !metadata_shows_completion(object);
     if (subscribed->expected)
         return;
     ObjectChange change = fingerprint_compare(before, subscribed->fingerprint);
@@ -115,6 +116,12 @@ ObjectChange subscription_change(const Subscription *subscription, const char *p
 {
     const Subscribed *subscribed = find(subscription, path);
     return subscribed ? subscribed->change : CHANGE_NONE;
+}
+
+bool subscription_saw_cut_short(const Subscription *subscription, const char *path)
+{
+    const Subscribed *subscribed = find(subscription, path);
+    return subscribed && subscribed->was_cut_short;
 }
 
 bool subscription_is_quiet(const Subscription *subscription)

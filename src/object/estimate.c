@@ -151,3 +151,49 @@ bool estimate_may_miss_drift(const Json *body, const Json *live)
             return true;
     return has_other_writer(live);
 }
+
+static void append_token(Buffer *pointer, const char *key)
+{
+    buffer_append_byte(pointer, '/');
+    for (; *key; key++) {
+        if (*key == '~' || *key == '/')
+            buffer_append_text(pointer, *key == '~' ? "~0" : "~1");
+        else
+            buffer_append_byte(pointer, *key);
+    }
+}
+
+static void list_differences(const Json *body, const Json *live, const Json *result,
+                             Buffer *pointer, TextList *pointers)
+{
+    bool is_list = json_type(body) == JSON_ARRAY;
+    if (json_equal(live, result))
+        return;
+    if (!json_first(body) || json_type(body) != json_type(live) ||
+        (is_list && json_count(live) != json_count(result))) {
+        text_list_add(pointers, buffer_text(pointer));
+        return;
+    }
+    size_t length = pointer->length;
+    size_t index = 0;
+    const Json *before = json_first(live);
+    const Json *after = json_first(result);
+    JSON_EACH (item, body) {
+        if (is_list)
+            buffer_printf(pointer, "/%zu", index++);
+        else
+            append_token(pointer, json_key(item));
+        list_differences(item, is_list ? before : json_at(live, json_key(item)),
+                         is_list ? after : json_at(result, json_key(item)), pointer, pointers);
+        buffer_truncate(pointer, length);
+        before = json_next(before);
+        after = json_next(after);
+    }
+}
+
+void estimate_list_differences(const Json *body, const Json *live, const Json *result,
+                               TextList *pointers)
+{
+    SCOPED(Buffer) pointer = {0};
+    list_differences(body, live, result, &pointer, pointers);
+}

@@ -33,6 +33,7 @@ void object_clear(Object *object)
 {
     json_free(object->body);
     json_free(object->legacy);
+    text_list_clear(&object->yielded);
     object_ref_clear(&object->ref);
     free(object->key);
     free(object->path);
@@ -44,6 +45,12 @@ void manifest_list_keys(const Manifest *manifest, TextSet *keys)
 {
     VECTOR_EACH (object, manifest)
         text_set_add(keys, object->key);
+}
+
+void manifest_list_names(const Manifest *manifest, TextList *names)
+{
+    VECTOR_EACH (object, manifest)
+        text_list_add(names, object->ref.name);
 }
 
 void manifest_drop_overridden(Manifest *manifest)

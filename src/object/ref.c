@@ -21,6 +21,11 @@ bool object_ref_is(const ObjectRef *ref, const char *group, const char *kind)
     return text_equal(ref->kind, kind) && text_equal(ref->group, group);
 }
 
+bool object_has_keys(const ObjectRef *ref)
+{
+    return object_ref_is(ref, "", "Secret") || object_ref_is(ref, "", "ConfigMap");
+}
+
 char *object_ref_key(const ObjectRef *ref)
 {
     return text_format("%s/%s/%s/%s", ref->group, ref->kind, ref->namespace, ref->name);

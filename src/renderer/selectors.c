@@ -2,15 +2,6 @@
 
 #include "keelson/renderer/renderer.h"
 
-bool target_selectors_add(TargetSelectors *targets, const Json *target, Error *err)
-{
-    TargetSelector parsed = {0};
-    if (!target_selector_parse(&parsed, target, err))
-        return false;
-    VECTOR_PUSH(targets, parsed);
-    return true;
-}
-
 bool target_selectors_match_names(TargetSelectors *targets, const TextList *names,
                                   MemoryBudget *budget, Error *err)
 {
@@ -34,20 +25,4 @@ bool target_selectors_match_names(TargetSelectors *targets, const TextList *name
         matches = json_next(matches);
     }
     return answer != NULL;
-}
-
-bool target_selectors_match(const TargetSelectors *targets, const Json *object)
-{
-    VECTOR_EACH (target, targets)
-        if (target_selector_matches(target, object, NULL))
-            return true;
-    return false;
-}
-
-void target_selectors_clear(TargetSelectors *targets)
-{
-    VECTOR_EACH (target, targets)
-        target_selector_clear(target);
-    free(targets->items);
-    *targets = (TargetSelectors){0};
 }

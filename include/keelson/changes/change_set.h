@@ -35,12 +35,14 @@ typedef struct {
     bool ends_hook;
     bool makes_way; /* it prunes early, for the next step that does not */
     const Retiree *retiree;
-    bool adopts; /* it is the release's only through spec.takeOwnership */
+    bool adopts;   /* it is the release's only through spec.takeOwnership */
+    bool detaches; /* a volume that is retained loses its owners */
     bool is_terminating;
     bool orphans; /* what a deleted object owns stays */
     bool saves;   /* the custom resources that go are put in a snapshot first */
     Occasion occasion;
     VECTOR(const Bystander *) collected; /* what the garbage collector takes with it */
+    VECTOR(const Bystander *) spared;    /* the volumes that it would take, and that stay */
     size_t other_objects;                /* what a CRD takes with it, beside the release's own */
 } Step;
 

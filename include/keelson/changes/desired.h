@@ -4,6 +4,7 @@
 #include "keelson/changes/verdict.h"
 #include "keelson/crd/ownership_labels.h"
 #include "keelson/crd/plan.h"
+#include "keelson/json/target_selector.h"
 #include "keelson/object/hook.h"
 #include "keelson/object/marks.h"
 
@@ -75,11 +76,13 @@ typedef struct {
     const char *only_uid; /* if not NULL, an object with another UID counts as gone */
 } Desired;
 
-/* The members of the spec that bear on a change set. */
+/* The members of the spec that bear on a change set. These are borrowed too. */
 typedef struct {
     ReleaseName release;
     const char *snapshot_namespace;
     RetainFlags retain;
+    TargetSelectors disposable;
+    bool purges;
     bool take_ownership;
     bool dry_runs;
 } ChangeSpec;

@@ -47,6 +47,7 @@ typedef struct {
     char *hook_run;     /* ANNOTATION_HOOK_RUN, if that run can go on with it */
     char *hook_created; /* ANNOTATION_HOOK_CREATED, or NULL */
     char *unsaveable;   /* why no snapshot could be taken for it */
+    bool was_cut_short; /* a Job that a watch has seen deleted before it completed */
     bool is_left;       /* it could not be deleted, and the release goes on without that */
     Trial apply;
     Trial creation; /* as a hook, or in WAVE_PREPARE */
@@ -70,6 +71,7 @@ typedef struct {
     char *path;
     char *crd; /* NULL unless it is a custom resource */
     VECTOR(Owner) owners;
+    Object *volume; /* of a dependent that may stand for one, and so has a sighting; or NULL */
     bool is_claim;
     bool holds_data; /* no controller would make it again as it is */
 } Bystander;

@@ -8,6 +8,7 @@
 typedef struct {
     bool is_marked;  /* Helm's annotations name the release */
     bool is_created; /* ANNOTATION_CREATED_FOR does */
+    bool is_retained;
     bool has_helm_owner;
     bool is_hook;
     bool is_written_by_helm;

@@ -1,10 +1,10 @@
-/* The rules for deleting: what one object gets on one occasion. The manual has
- * the same rules as a table, in docs/deleting.md. */
+/* The rules for deleting: what one object gets on one occasion. The manual has the same rules as a
+ * table, in docs/deleting.md. */
 #pragma once
 
 #include "keelson/object/manifest.h"
 
-/* spec.retain */
+/* spec.retain. With any of them, an upgrade retains what is irreplaceable. */
 typedef enum {
     RETAIN_CUSTOM_RESOURCES = 1 << 0,
     RETAIN_VOLUMES = 1 << 1,
@@ -14,10 +14,12 @@ typedef enum {
 typedef enum {
     OCCASION_PRUNE,             /* an upgrade or a rollback no longer renders it */
     OCCASION_UNREQUESTED_PRUNE, /* the same, in a revision made because an API came or went */
-    OCCASION_HOOK,              /* the chart gives a delete policy, and it applies */
-    OCCASION_HOOK_BY_DEFAULT,   /* a hook's turn comes again, and the chart gives none */
+    OCCASION_HOOK,              /* a hook's turn comes again, and the chart gives a delete policy */
+    OCCASION_HOOK_BY_DEFAULT,   /* the same, and the chart gives none */
+    OCCASION_HOOK_END,          /* hook-succeeded or hook-failed applies */
     OCCASION_RECREATE,
     OCCASION_UNINSTALL,
+    OCCASION_PURGE,
     OCCASION_RETIRE, /* of a CRD, which has rules of its own */
 } Occasion;
 
@@ -25,23 +27,35 @@ typedef enum {
 typedef struct {
     bool absent;
     bool terminating;
-    bool foreign; /* it is not the release's */
-    bool kept;    /* by helm.sh/resource-policy */
+    bool kept; /* by helm.sh/resource-policy */
     bool is_custom;
     bool is_namespace;
-    bool is_own_namespace; /* the release's objects, records or snapshots go there */
-    bool is_bound_claim;
+    bool is_workload;
+    bool is_referable;       /* a Secret, a ConfigMap or a claim */
+    bool deletes_its_claims; /* a StatefulSet with whenDeleted: Delete */
     bool adopted;
-    bool has_finalizer;
-    char *retained; /* why an earlier revision retained it, or NULL */
-    char *editor;   /* a field manager other than the release's that has set a field, or NULL */
+    bool has_owners;
+    bool has_finalizer; /* of a controller */
+    bool only_tidies;   /* see finalizer_only_tidies() */
+    const char *volume; /* why it stands for a volume, or NULL */
+    char *retained;     /* why it has been retained, or NULL */
+    char *editor;       /* of a custom resource: another manager that has set a field, or NULL */
+    char *filler;       /* likewise, of a key of a Secret or a ConfigMap */
+
+    /* These depend on the release, and object_facts_read() leaves them. */
+    bool foreign;
+    bool is_own_namespace; /* the release's objects, records or snapshots go there */
+    bool is_disposable;
+    bool has_generated_value; /* of a Secret */
+    bool is_new;              /* this run of the hooks has created it */
 } ObjectFacts;
 
-/* `live` is NULL if the located object is absent. It leaves
- * `foreign` and `is_own_namespace`, which depend on the release. */
+/* `live` is NULL if the located object is absent. */
 ObjectFacts object_facts_read(const Object *object, const Json *live);
 /* Whether those need more of it than its metadata. */
 bool object_facts_need_body(const Object *object);
+/* Whether objects of its kind may stand for a volume. */
+bool object_may_be_volume(const ObjectRef *ref);
 /* Whether it has helm.sh/resource-policy: keep. */
 bool object_says_keep(const Json *object);
 void object_facts_clear(ObjectFacts *facts);
@@ -49,12 +63,15 @@ DEFINE_SCOPED(ObjectFacts, object_facts_clear)
 
 /* What was found out about the objects around it. The texts are borrowed, or NULL. */
 typedef struct {
-    bool looked_up;       /* the render looked it up by name */
-    bool loses_crd;       /* its CRD is about to be deleted, with all its objects */
-    bool collects_custom; /* the garbage collector would delete a custom resource with it */
-    const char *claim;    /* the title of a claim that it would delete */
-    const char
-        *user_resource; /* likewise, of a custom resource that no controller would make again */
+    bool looked_up;            /* the render looked it up by name */
+    bool referred_to;          /* an object of the revision names it */
+    bool outlived_by_data;     /* the same prune leaves a volume or the like behind */
+    bool owns_crd;             /* the release that is uninstalled has its CRD */
+    bool loses_crd;            /* its CRD is about to be deleted, with all its objects */
+    bool collects_custom;      /* the garbage collector would delete a custom resource with it */
+    const char *claim;         /* the title of a claim that it would delete */
+    const char *volume;        /* likewise, of one that is bound, or the like */
+    const char *user_resource; /* likewise, of a custom resource that no controller makes again */
 } Surroundings;
 
 typedef enum {
@@ -68,7 +85,8 @@ typedef enum {
 
 typedef struct {
     Fate fate;
-    char *reason; /* for the last three: "it was adopted through spec.takeOwnership" */
+    char *reason;        /* for the last three: "it was adopted through spec.takeOwnership" */
+    bool spares_volumes; /* it goes, and the volumes that it owns are retained */
 } Verdict;
 
 Verdict verdict_decide(Occasion occasion, RetainFlags retain, const ObjectFacts *facts,
@@ -77,5 +95,7 @@ bool verdict_deletes(const Verdict *verdict);
 void verdict_clear(Verdict *verdict);
 DEFINE_SCOPED(Verdict, verdict_clear)
 
-/* Whether the object itself holds data, whatever hangs on it. */
+/* Whether a custom resource itself holds data, whatever hangs on it. */
 bool object_facts_show_data(const ObjectFacts *facts);
+/* Whether it is irreplaceable itself. */
+bool object_facts_show_irreplaceable(const ObjectFacts *facts, RetainFlags retain);

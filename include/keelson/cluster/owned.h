@@ -1,5 +1,5 @@
-/* Walks the claims and custom resources that have owners, and the objects that link them to those.
- * It lists metadata only, with the release's rights, and keeps none of it. */
+/* Walks the volumes, claims and custom resources that have owners, and the objects that link them
+ * to those. It lists metadata only, with the release's rights, and keeps none of it. */
 #pragma once
 
 #include "keelson/cluster/target.h"

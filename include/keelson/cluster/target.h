@@ -7,17 +7,11 @@
 #include "keelson/kube/event.h"
 #include "keelson/object/manifest.h"
 #include "keelson/object/marks.h"
-#include "keelson/renderer/selectors.h"
+#include "keelson/renderer/memory_budget.h"
 
 enum {
     TARGET_WIDTH = 4 /* how many of a release's requests are under way at once */
 };
-
-/* spec.driftIgnore: the fields that others may change. */
-typedef struct {
-    Json *rules;
-    TargetSelectors selectors; /* one for each rule, once yielding_read_rules() has run */
-} IgnoreRules;
 
 /* What a target asks of the operator. Each function gets the target's `argument`. */
 typedef struct {
@@ -41,8 +35,7 @@ typedef struct {
     Kube *kube; /* the release's rights */
     ReleaseName release;
     MemoryBudget *budget;
-    Milliseconds timeout; /* for each wait */
-    IgnoreRules *ignored;
+    Milliseconds timeout;      /* for each wait */
     const Json *health_checks; /* spec.healthChecks */
     bool *needs_updates;       /* set for an object that a server-side apply will not do for */
     SnapshotSeries *snapshots;

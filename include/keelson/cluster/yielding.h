@@ -8,12 +8,15 @@ typedef enum {
     YIELD_ON_DRIFT,
 } YieldMode;
 
-/* Readies the release's ignore rules for these objects. YIELD_ON_DRIFT heeds none before that. */
-bool yielding_read_rules(const Target *target, const Manifest *manifest, Error *err);
+/* Adds the paths of spec.driftIgnore to the objects' `yielded`. For a revision that is to be
+ * applied, `earlier` has the objects before it, and a field is yielded only while it is rendered as
+ * there. For drift it is NULL. */
+bool yielding_note_ignored(const Json *rules, Manifest *manifest, const Manifest *earlier,
+                           MemoryBudget *budget, Error *err);
 
 /* The body to apply over `live`, which may be NULL: the object with Helm's labels, and with live's
  * values in the fields that others manage. Those are caBundles, the rules of an aggregated
- * ClusterRole, the replicas of a workload that an autoscaler targets, and the release's ignored
- * paths. */
+ * ClusterRole, the replicas of a workload that an autoscaler targets, placeholders that are
+ * filled, and what the object has in `yielded`. */
 Json *yielding_body(const Target *target, const Object *object, const Json *live, YieldMode mode,
                     Error *err);

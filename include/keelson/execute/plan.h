@@ -19,6 +19,8 @@ typedef struct {
     /* The executor's. */
     bool is_stale;  /* something has been written or awaited since the looks */
     TextSet saved;  /* the objects that are in a snapshot */
+    Json *retained; /* [{apiVersion, kind, namespace, name, reason}] of what its waves have retained
+                     */
     TextList going; /* the paths of those that the last wave has deleted */
 } Plan;
 

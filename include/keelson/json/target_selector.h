@@ -25,3 +25,13 @@ DEFINE_SCOPED(TargetSelector, target_selector_clear)
 /* An object that names no namespace counts as being in `namespace`, which may be NULL. */
 bool target_selector_matches(const TargetSelector *target, const Json *object,
                              const char *namespace);
+
+/* Zeroed means none. */
+typedef VECTOR(TargetSelector) TargetSelectors;
+
+/* Appends a target, which is NULL to match everything. */
+bool target_selectors_add(TargetSelectors *targets, const Json *target, Error *err);
+/* Whether any of them matches an object that has its namespace. */
+bool target_selectors_match(const TargetSelectors *targets, const Json *object);
+void target_selectors_clear(TargetSelectors *targets);
+DEFINE_SCOPED(TargetSelectors, target_selectors_clear)

@@ -20,5 +20,7 @@ typedef struct {
 Fingerprint fingerprint_of(const Json *object);
 /* Whether a write that leaves the fingerprint as it is can only have been to the status. */
 bool fingerprint_shows_all_but_status(const Json *object);
+/* Whether its status has a completion time, as a Job's has once it has succeeded. */
+bool metadata_shows_completion(const Json *object);
 /* CHANGE_NONE if they are the same. */
 ObjectChange fingerprint_compare(Fingerprint before, Fingerprint after);

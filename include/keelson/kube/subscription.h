@@ -45,6 +45,8 @@ void subscription_note(Subscription *subscription, const char *path, const Json 
 bool subscription_covers(const Subscription *subscription, const char *path);
 /* The heaviest change that was seen since it was noted. A gap in the watch is CHANGE_OTHER. */
 ObjectChange subscription_change(const Subscription *subscription, const char *path);
+/* Whether the last that was seen of it is its deletion, before it had completed. */
+bool subscription_saw_cut_short(const Subscription *subscription, const char *path);
 /* Whether all of its objects are covered, and none has had more than a change of status. */
 bool subscription_is_quiet(const Subscription *subscription);
 

@@ -12,3 +12,8 @@ Json *estimate_apply(const Json *body, const Json *live);
  * value may have been removed, or dropped by the server; and an added field may be a default, or
  * may narrow a selector. Only a dry run tells those apart. */
 bool estimate_may_miss_drift(const Json *body, const Json *live);
+
+/* Adds the JSON pointers of the fields that `body` sets, and in which `live` and `result` differ.
+ */
+void estimate_list_differences(const Json *body, const Json *live, const Json *result,
+                               TextList *pointers);

@@ -20,7 +20,9 @@ typedef struct {
     bool is_release_namespace; /* spec.createNamespace asks for it */
     bool has_generated_value;  /* of an earlier revision: its data holds one, or may */
     bool has_autoscaler;       /* in the same manifest */
-    Json *legacy;              /* in a takeover, the object as the predecessor's records have it */
+    TextList yielded; /* JSON pointers to the fields that keep their live values; "" if it may be
+                         absent */
+    Json *legacy;     /* in a takeover, the object as the predecessor's records have it */
 
     /* Set when it is located. */
     ObjectRef ref;
@@ -48,6 +50,7 @@ typedef VECTOR(Object) Manifest;
 /* The rest take located objects. */
 
 void manifest_list_keys(const Manifest *manifest, TextSet *keys);
+void manifest_list_names(const Manifest *manifest, TextList *names);
 /* Of an object that is there twice, only the later one would be left standing. */
 void manifest_drop_overridden(Manifest *manifest);
 /* Sets `has_autoscaler` on the objects that another of the manifest scales. */

@@ -13,6 +13,8 @@ typedef struct {
 
 ObjectRef object_ref_read(const Json *object);
 bool object_ref_is(const ObjectRef *ref, const char *group, const char *kind);
+/* Whether it is a Secret or a ConfigMap. */
+bool object_has_keys(const ObjectRef *ref);
 /* "GROUP/KIND/NAMESPACE/NAME": the key in sets of objects. It is stored in status.history. */
 char *object_ref_key(const ObjectRef *ref);
 void object_ref_clear(ObjectRef *ref);

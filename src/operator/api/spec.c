@@ -115,7 +115,7 @@ Spec *spec_read(const Json *resource)
         VECTOR_PUSH(&spec->inputs, text_format("Secret/%s", keys));
     read_references(&spec->depends_on, json_at(json, "dependsOn"), namespace);
     json_read_texts(&spec->skipped_hooks, json_at(json, "hooks", "skip"));
-    spec->ignored.rules = json_copy(json_at(json, "driftIgnore"));
+    spec->drift_ignore = json_copy(json_at(json, "driftIgnore"));
     read_crds(spec, json_at(json, "crds"));
     return spec;
 }
@@ -145,8 +145,7 @@ void spec_free(Spec *spec)
     references_clear(&spec->crds.from);
     json_free(spec->recreate);
     json_free(spec->disposable);
-    json_free(spec->ignored.rules);
-    target_selectors_clear(&spec->ignored.selectors);
+    json_free(spec->drift_ignore);
     free(spec);
 }
 

@@ -2,8 +2,8 @@
  * large, stay in the resource. */
 #pragma once
 
+#include "keelson/base/clock.h"
 #include "keelson/changes/verdict.h"
-#include "keelson/cluster/target.h"
 #include "keelson/crd/ownership.h"
 #include "keelson/crd/window.h"
 
@@ -63,7 +63,7 @@ typedef struct {
     Milliseconds interval;
     Milliseconds timeout;
     TextList skipped_hooks;
-    IgnoreRules ignored;
+    Json *drift_ignore;
     DriftPolicy drift;
     UnusedValuesPolicy unused_values;
     RetainFlags retain;

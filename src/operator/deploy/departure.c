@@ -43,6 +43,14 @@ static bool find_successor(const Home *home, char **successor, Error *err)
     return true;
 }
 
+static void orphan_unless_purged(Departure *departure, const Spec *spec, const char *cause)
+{
+    if (departure->kind != DEPARTURE_UNINSTALL || spec->deletion_policy == DELETION_PURGE)
+        return;
+    departure->kind = DEPARTURE_ORPHAN;
+    departure->cause = cause;
+}
+
 bool departure_observe(Reconcile *r, Departure *departure, Error *err)
 {
     const Spec *spec = r->spec;
@@ -64,10 +72,22 @@ bool departure_observe(Reconcile *r, Departure *departure, Error *err)
         departure->kind = DEPARTURE_ORPHAN_WITH_ALL;
     else if (departure->successor)
         departure->kind = DEPARTURE_HAND_OVER;
-    else
-        departure->kind =
-            spec->deletion_policy == DELETION_ORPHAN ? DEPARTURE_ORPHAN : DEPARTURE_UNINSTALL;
+    else if (spec->deletion_policy == DELETION_ORPHAN)
+        departure->kind = DEPARTURE_ORPHAN;
+    else if (spec->suspend)
+        orphan_unless_purged(departure, spec, "the ChartRelease was suspended");
     return true;
+}
+
+void departure_heed_history(Departure *departure, const Ledger *ledger)
+{
+    const RecordHead *deployed = record_heads_deployed(&ledger->records);
+    bool takes_over = false;
+    VECTOR_EACH (entry, ledger->history)
+        takes_over |= !entry_is_own(entry);
+    if (takes_over &&
+        !(deployed && entry_is_own(history_find(ledger->history, deployed->revision))))
+        orphan_unless_purged(departure, ledger->spec, "its takeover never deployed a revision");
 }
 
 static bool hand_over(const Target *target, Ledger *ledger, const HistoryEntry *entry,

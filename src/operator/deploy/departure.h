@@ -13,12 +13,16 @@ typedef enum {
 
 typedef struct {
     DepartureKind kind;
-    char *successor; /* "NAMESPACE/NAME" of the ChartRelease that it is handed to */
+    const char *cause; /* why it is orphaned although the spec does not say so, or NULL */
+    char *successor;   /* "NAMESPACE/NAME" of the ChartRelease that it is handed to */
     /* Its namespace is going or its service account has gone: nothing may hold the finalizer. */
     bool loses_access;
 } Departure;
 
 bool departure_observe(Reconcile *r, Departure *departure, Error *err);
+/* Once the history is known: a Helm release that Keelson never got as far as deploying is not its
+ * to uninstall. */
+void departure_heed_history(Departure *departure, const Ledger *ledger);
 void departure_clear(Departure *departure);
 
 /* Sets `*going` if the namespace is gone or terminating, and leaves it otherwise. */

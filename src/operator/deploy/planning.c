@@ -3,6 +3,7 @@
 #include "crds/retire.h"
 #include "keelson/cluster/locate.h"
 #include "keelson/cluster/yielding.h"
+#include "retained.h"
 
 static Purpose purpose_of(const HistoryEntry *entry)
 {
@@ -50,7 +51,11 @@ static bool load(Reconcile *r, Revision *revision, Error *err)
     if (waves & WAVE_BIT(WAVE_PREPARE))
         rollout_load_prepared(rollout, r->spec, &revision->crds_folder, coming);
     Json *hooks = json_at(revision->record->content, "hooks");
-    return rollout->has_hooks || rollout_load_hooks(rollout, r->spec, hooks, coming, err);
+    if (!rollout->has_hooks && !rollout_load_hooks(rollout, r->spec, hooks, coming, err))
+        return false;
+    SCOPED(Manifest) retained = {0};
+    retained_list_objects(&r->reporter.status.retained, &retained);
+    return rollout_load_disposable(rollout, r->spec, &retained, err);
 }
 
 /* A rollback puts back what it can, so no dry run could stop it. */
@@ -88,6 +93,17 @@ static void drop_unchanged(Manifest *manifest, const Subscription *subscription)
     manifest->count = count;
 }
 
+bool planning_ready_for_drift(const Reconcile *r, Manifest *manifest, Error *err)
+{
+    const HistoryEntry *entry = history_latest(r->ledger.history);
+    manifest_locate(manifest, &r->target, NULL);
+    manifest_drop_overridden(manifest);
+    VECTOR_EACH (object, manifest)
+        json_read_texts(&object->yielded, json_at(entry->hook_changes, object->key));
+    return !manifest->count ||
+           yielding_note_ignored(r->spec->drift_ignore, manifest, NULL, r->target.budget, err);
+}
+
 bool planning_repair(Reconcile *r, Revision *revision, bool only_changed,
                      const PlanningScope *scope, Error *err)
 {
@@ -99,9 +115,7 @@ bool planning_repair(Reconcile *r, Revision *revision, bool only_changed,
                   revision->entry.revision);
     if (looks && !revision_parse(&r->target, revision, err))
         return false;
-    manifest_locate(manifest, &r->target, NULL);
-    manifest_drop_overridden(manifest);
-    if (looks && !yielding_read_rules(&r->target, manifest, err))
+    if (!planning_ready_for_drift(r, manifest, err))
         return false;
     if (only_changed)
         drop_unchanged(manifest, r->target.applied);

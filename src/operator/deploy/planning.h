@@ -16,3 +16,6 @@ bool planning_deploy(Reconcile *r, Revision *revision, Stage stage, const Planni
  * subscription shows no change. */
 bool planning_repair(Reconcile *r, Revision *revision, bool only_changed,
                      const PlanningScope *scope, Error *err);
+
+/* Locates the latest revision's objects, and notes which of their fields are no drift. */
+bool planning_ready_for_drift(const Reconcile *r, Manifest *manifest, Error *err);

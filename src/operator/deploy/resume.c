@@ -1,4 +1,5 @@
 #include "actions.h"
+#include "hook_changes.h"
 #include "keelson/execute/execute.h"
 #include "pass/records.h"
 #include "pass/recovery.h"
@@ -27,10 +28,9 @@ static bool run_pre_hooks(Reconcile *r, Revision *revision, Error *err)
 
 static bool prune(Reconcile *r, Plan *plan, Wave wave, Error *err)
 {
-    if (!execute_wave(plan, wave, NULL, err))
-        return false;
-    retained_note(&r->reporter.status.retained, &plan->changes, wave);
-    return true;
+    bool pruned = execute_wave(plan, wave, NULL, err);
+    retained_note(&r->reporter.status.retained, plan);
+    return pruned;
 }
 
 static bool apply_prune_wait(Reconcile *r, Revision *revision, Error *err)
@@ -54,7 +54,7 @@ static bool apply_prune_wait(Reconcile *r, Revision *revision, Error *err)
 
 static bool run_post_hooks(Reconcile *r, Revision *revision, Error *err)
 {
-    return action_run_hooks(r, revision, WAVE_POST_HOOKS, err);
+    return hook_changes_run(r, revision, WAVE_POST_HOOKS, err);
 }
 
 static bool (*const stages[])(Reconcile *, Revision *, Error *) = {

@@ -2,10 +2,17 @@
 #pragma once
 
 #include "api/status.h"
-#include "keelson/changes/change_set.h"
-#include "keelson/kube/client.h"
+#include "keelson/execute/plan.h"
 
-/* Adds the objects that a wave has retained. */
-void retained_note(RetainedObjects *retained, const ChangeSet *changes, Wave wave);
+/* Adds the objects that the plan has retained. */
+void retained_note(RetainedObjects *retained, const Plan *plan);
 /* Drops those that are gone, or that a revision has rendered again. */
 void retained_refresh(RetainedObjects *retained, Kube *kube);
+
+/* "PersistentVolumeClaim a/b, Secret a/c and 3 more" */
+char *retained_describe(const RetainedObjects *retained);
+
+/* These two add objects that have only their names. */
+void retained_list_objects(const RetainedObjects *retained, Manifest *objects);
+/* Those in the release's namespace, by their label: an uninstall leaves no status behind. */
+bool retained_find_objects(const Target *target, Manifest *objects, Error *err);

@@ -1,4 +1,4 @@
-#include "deploy/actions.h"
+#include "actions.h"
 #include "pass/records.h"
 #include "pass/redact.h"
 #include "pass/report.h"
@@ -18,6 +18,7 @@ static HistoryEntry make_entry(const HistoryEntry *failed, const HistoryEntry *g
     entry.stage = STAGE_PRE_HOOKS;
     entry.unrequested = false;
     text_replace(&entry.record, good->record);
+    json_free(TAKE(entry.hook_changes));
     text_list_clear(&entry.looked_up);
     text_list_clear(&entry.crds_folder);
     entry.looked_up = TAKE(content.looked_up);

@@ -1,11 +1,12 @@
 #include "actions.h"
+#include "hook_changes.h"
 #include "pass/records.h"
 #include "planning.h"
 
 static bool run_tests(Reconcile *r, Revision *revision, Error *err)
 {
     return planning_deploy(r, revision, STAGE_TEST, NULL, err) &&
-           action_run_hooks(r, revision, WAVE_TESTS, err);
+           hook_changes_run(r, revision, WAVE_TESTS, err);
 }
 
 bool action_test(Reconcile *r, Revision *revision, Error *err)

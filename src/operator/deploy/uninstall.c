@@ -10,6 +10,7 @@
 #include "pass/recovery.h"
 #include "pass/report.h"
 #include "pass/rights.h"
+#include "retained.h"
 #include "revision/bundle_store.h"
 #include "revision/takeover.h"
 
@@ -98,6 +99,17 @@ static bool load_objects(Uninstall *u, Error *err)
     u->rollout.plan.desired.waves |= WAVES_THAT_DELETE;
     return !u->r->ledger.records.count ||
            rollout_load_objects(&u->rollout, &u->r->ledger, INT_MAX, NULL, NULL, err);
+}
+
+static bool load_disposable(Uninstall *u, Error *err)
+{
+    Reconcile *r = u->r;
+    SCOPED(Manifest) retained = {0};
+    retained_list_objects(&r->reporter.status.retained, &retained);
+    if (u->rollout.plan.spec.purges && r->ledger.records.count &&
+        !retained_find_objects(&r->target, &retained, err))
+        return false;
+    return rollout_load_disposable(&u->rollout, r->spec, &retained, err);
 }
 
 /* A successor may take the CRDs as it would one that the chart had dropped. */
@@ -202,11 +214,12 @@ static bool leave_records(Uninstall *u, Error *err)
 
 typedef bool UninstallTask(Uninstall *u, Error *err);
 
+static UninstallTask *const finding[] = {find_release, NULL};
 static UninstallTask *const planning_uninstall[] = {
-    find_release, begin, await_dependents, load_objects, load_hooks, load_crds, make_changes, NULL,
+    begin,           await_dependents, load_objects, load_hooks,
+    load_disposable, load_crds,        make_changes, NULL,
 };
-static UninstallTask *const planning_to_leave[] = {find_release, begin, load_crds, make_changes,
-                                                   NULL};
+static UninstallTask *const planning_to_leave[] = {begin, load_crds, make_changes, NULL};
 
 static UninstallTask *const uninstalling[] = {
     save_doomed,    run_pre_hooks,  delete_custom_resources, retire_crds, delete_other_objects,
@@ -235,13 +248,16 @@ static void announce(Reconcile *r, const Departure *departure)
         text_format("Release %s/%s", r->target.release.namespace, r->target.release.name);
     AUTO(char) successor =
         departure->successor ? rights_describe_release(&r->home, departure->successor) : NULL;
+    AUTO(char) retained = retained_describe(&r->reporter.status.retained);
     if (departure->kind == DEPARTURE_UNINSTALL)
-        report_event(&r->reporter, EVENT_NORMAL, "Uninstalled", "%s is uninstalled", release);
+        report_event(&r->reporter, EVENT_NORMAL, "Uninstalled", "%s is uninstalled%s%s", release,
+                     *retained ? ". These are retained: " : "", retained);
     else if (successor)
         report_event(&r->reporter, EVENT_NORMAL, "HandedOver", "%s is left to %s", release,
                      successor);
     else
-        report_event(&r->reporter, EVENT_NORMAL, "Orphaned", "%s is left to Helm", release);
+        report_event(&r->reporter, EVENT_NORMAL, "Orphaned", "%s is left to Helm%s%s", release,
+                     departure->cause ? ", since " : "", text_or_empty(departure->cause));
 }
 
 static bool run_tasks(Uninstall *u, UninstallTask *const *tasks, Error *err)
@@ -261,8 +277,9 @@ static bool run_tasks(Uninstall *u, UninstallTask *const *tasks, Error *err)
 
 bool uninstall_plan(Uninstall *u, Error *err)
 {
-    if (!departure_observe(u->r, &u->departure, err))
+    if (!departure_observe(u->r, &u->departure, err) || !run_tasks(u, finding, err))
         return false;
+    departure_heed_history(&u->departure, &u->r->ledger);
     bool uninstalls = u->departure.kind == DEPARTURE_UNINSTALL;
     return run_tasks(u, uninstalls ? planning_uninstall : planning_to_leave, err);
 }
@@ -273,6 +290,9 @@ bool uninstall_run(Reconcile *r, Error *err)
     snapshot_series_begin(&r->snapshots, json_text(r->home.resource, "metadata", "uid"), NULL);
     if (!uninstall_plan(&u, err) || !run_tasks(&u, writing[u.departure.kind], err))
         return false;
+    if (u.departure.kind == DEPARTURE_UNINSTALL)
+        retained_refresh(&r->reporter.status.retained, r->target.kube);
+    retained_note(&r->reporter.status.retained, &u.rollout.plan);
     announce(r, &u.departure);
     return finalizer_remove(&r->reporter, err);
 }

@@ -13,7 +13,6 @@ static Target make_target(Reconcile *r, Cluster *cluster)
                     .storage_namespace = spec->storage_namespace},
         .budget = &r->budget,
         .timeout = spec->timeout,
-        .ignored = &r->spec->ignored,
         .health_checks = json_at(r->home.resource, "spec", "healthChecks"),
         .needs_updates = &r->needs_updates,
         .snapshots = &r->snapshots,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "home.h"
+#include "keelson/cluster/target.h"
 
 /* Whether the release `key` has a say over this one, or over a CRD that this one would change: it
  * is in the same namespace, or has the right to update that object itself. */

@@ -3,6 +3,7 @@
  * some. */
 #pragma once
 
+#include "keelson/cluster/target.h"
 #include "pass/reporter.h"
 
 /* Adds the APIs that the bundle will serve, unless the release leaves CRDs alone. */

@@ -1,7 +1,9 @@
 #include "rollout.h"
 
 #include "keelson/cluster/locate.h"
+#include "keelson/cluster/yielding.h"
 #include "keelson/renderer/hooks.h"
+#include "keelson/renderer/selectors.h"
 #include "pass/records.h"
 #include "takeover.h"
 
@@ -18,6 +20,7 @@ void rollout_begin(Rollout *rollout, const Target *target, const Home *home, Pur
         .spec = {.release = target->release,
                  .snapshot_namespace = spec->namespace,
                  .retain = spec->retain,
+                 .purges = purpose == PURPOSE_UNINSTALL && spec->deletion_policy == DELETION_PURGE,
                  .take_ownership = spec->take_ownership},
     };
 }
@@ -40,12 +43,6 @@ static void note_legacies(const Manifest *earlier, Manifest *objects)
     }
 }
 
-static void list_names(const Manifest *manifest, TextList *names)
-{
-    VECTOR_EACH (object, manifest)
-        text_list_add(names, object->ref.name);
-}
-
 static void mark_recreatable(const TargetSelectors *selectors, Manifest *manifest)
 {
     VECTOR_EACH (object, manifest)
@@ -61,8 +58,8 @@ static bool note_recreatable(const Spec *spec, Desired *desired, MemoryBudget *b
     JSON_EACH (target, spec->recreate)
         if (!target_selectors_add(&selectors, target, err))
             return error_wrap(err, "spec.recreate[%zu]", selectors.count);
-    list_names(&desired->objects, &names);
-    list_names(&desired->earlier, &names);
+    manifest_list_names(&desired->objects, &names);
+    manifest_list_names(&desired->earlier, &names);
     if (!target_selectors_match_names(&selectors, &names, budget, err))
         return error_wrap(err, "spec.recreate");
     mark_recreatable(&selectors, &desired->objects);
@@ -89,6 +86,9 @@ bool rollout_load_objects(Rollout *rollout, Ledger *ledger, int revision, Manife
         note_legacies(earlier, objects);
         desired->objects = *objects;
     }
+    if (objects &&
+        !yielding_note_ignored(ledger->spec->drift_ignore, objects, earlier, target->budget, err))
+        return false;
     manifest_drop_overridden(earlier);
     rollout->has_objects = !objects || note_recreatable(ledger->spec, desired, target->budget, err);
     return rollout->has_objects;
@@ -166,6 +166,43 @@ void rollout_load_prepared(Rollout *rollout, const Spec *spec, const Manifest *c
     manifest_locate(prepared, rollout->plan.target, coming);
 }
 
+static bool read_disposable(const Spec *spec, Plan *plan, const Manifest *retained, Error *err)
+{
+    TargetSelectors *selectors = &plan->spec.disposable;
+    SCOPED(TextList) names = {0};
+    target_selectors_clear(selectors);
+    JSON_EACH (target, spec->disposable)
+        if (!target_selectors_add(selectors, target, err))
+            return error_wrap(err, "spec.disposable[%zu]", selectors->count);
+    manifest_list_names(&plan->desired.objects, &names);
+    manifest_list_names(&plan->desired.earlier, &names);
+    manifest_list_names(retained, &names);
+    VECTOR_EACH (hook, &plan->desired.hooks)
+        manifest_list_names(&hook->objects, &names);
+    return target_selectors_match_names(selectors, &names, plan->target->budget, err) ||
+           error_wrap(err, "spec.disposable");
+}
+
+/* They go before the records' objects, whose bodies count and which are deleted first. */
+bool rollout_load_disposable(Rollout *rollout, const Spec *spec, Manifest *retained, Error *err)
+{
+    Plan *plan = &rollout->plan;
+    Manifest *earlier = &plan->desired.earlier;
+    if (!json_first(spec->disposable) && !plan->spec.purges)
+        return true;
+    manifest_locate(retained, plan->target, NULL);
+    if (!read_disposable(spec, plan, retained, err))
+        return false;
+    SCOPED(Manifest) recorded = TAKE(*earlier);
+    VECTOR_EACH (object, retained)
+        if (plan->spec.purges || target_selectors_match(&plan->spec.disposable, object->body))
+            VECTOR_PUSH(earlier, TAKE(*object));
+    VECTOR_EACH (object, &recorded)
+        VECTOR_PUSH(earlier, TAKE(*object));
+    manifest_drop_overridden(earlier);
+    return true;
+}
+
 void rollout_forget_objects(Rollout *rollout)
 {
     Desired *desired = &rollout->plan.desired;
@@ -189,6 +226,7 @@ void rollout_clear(Rollout *rollout)
 {
     rollout_forget_objects(rollout);
     plan_clear(&rollout->plan);
+    target_selectors_clear(&rollout->plan.spec.disposable);
     hooks_clear(&rollout->plan.desired.hooks);
     retirees_clear(&rollout->plan.desired.retirees);
     free(rollout->occasion);

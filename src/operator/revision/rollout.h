@@ -17,7 +17,7 @@ typedef struct {
 void rollout_begin(Rollout *rollout, const Target *target, const Home *home, Purpose purpose,
                    int revision);
 
-/* The next three are for a plan that is not made yet. */
+/* The next four are for a plan that is not made yet. */
 
 /* Gives it `objects`, which stay the caller's and may be NULL, and those of the revisions before
  * `revision`. `coming` has the CRDs that are about to be written, or is NULL. */
@@ -30,6 +30,9 @@ bool rollout_load_hooks(Rollout *rollout, const Spec *spec, Json *entries, const
 /* Likewise: what is to be created before the hooks. */
 void rollout_load_prepared(Rollout *rollout, const Spec *spec, const Manifest *crds_folder,
                            const CrdBundle *coming);
+/* Last: reads spec.disposable, and takes those of `retained` that it lists, or that a purge
+ * deletes, as earlier objects. */
+bool rollout_load_disposable(Rollout *rollout, const Spec *spec, Manifest *retained, Error *err);
 
 /* Before a wait: frees the objects and the steps, and keeps the hooks and what has been observed.
  */

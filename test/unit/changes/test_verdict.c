@@ -5,8 +5,8 @@
 #define ALL (RETAIN_CUSTOM_RESOURCES | RETAIN_VOLUMES | RETAIN_FINALIZERS)
 
 static const Occasion occasions[] = {
-    OCCASION_PRUNE,           OCCASION_UNREQUESTED_PRUNE, OCCASION_HOOK,
-    OCCASION_HOOK_BY_DEFAULT, OCCASION_RECREATE,          OCCASION_UNINSTALL,
+    OCCASION_PRUNE,    OCCASION_UNREQUESTED_PRUNE, OCCASION_HOOK,  OCCASION_HOOK_BY_DEFAULT,
+    OCCASION_RECREATE, OCCASION_UNINSTALL,         OCCASION_PURGE,
 };
 
 /* `fates` has a letter for each of `occasions`: Leave, Delete, Save and delete, Retain, Update in
@@ -17,7 +17,7 @@ static void assert_fates(const char *fates, RetainFlags retain, ObjectFacts fact
     char found[LENGTH(occasions) + 1] = "";
     for (size_t i = 0; i < LENGTH(occasions); i++) {
         SCOPED(Verdict) verdict = verdict_decide(occasions[i], retain, &facts, &around);
-        found[i] = "LDSRUF"[verdict.fate];
+        found[i] = "LDSRUFF"[verdict.fate];
         assert_int_equal(verdict.reason != NULL, verdict.fate >= FATE_RETAIN);
     }
     assert_string_equal(found, fates);
@@ -28,78 +28,127 @@ static const ObjectFacts custom = {.is_custom = true};
 
 TEST(test_an_ordinary_object_is_deleted_on_every_occasion)
 {
-    assert_fates("DDDDDD", ALL, (ObjectFacts){0}, nothing);
+    assert_fates("DDDDDDD", ALL, (ObjectFacts){0}, nothing);
 }
 
 TEST(test_an_ordinary_custom_resource_is_saved_by_an_upgrade_and_kept_if_nobody_asked)
 {
-    assert_fates("SRDDSD", USUAL, custom, nothing);
-    assert_fates("SSDDSD", 0, custom, nothing);
+    assert_fates("SRDDSDD", USUAL, custom, nothing);
+    assert_fates("SSDDSDD", 0, custom, nothing);
 }
 
 TEST(test_a_custom_resource_that_holds_data_is_never_deleted_unsaved)
 {
-    const char *fates = "RRSUFS";
+    const char *fates = "RRSUFSS";
     assert_fates(fates, USUAL, (ObjectFacts){.is_custom = true, .adopted = true}, nothing);
     assert_fates(fates, USUAL, (ObjectFacts){.is_custom = true, .editor = "kubectl"}, nothing);
     assert_fates(fates, USUAL, custom, (Surroundings){.claim = "PersistentVolumeClaim a/b"});
     assert_fates(fates, USUAL, custom, (Surroundings){.user_resource = "Widget a/b"});
-    assert_fates("SSSUFS", 0, (ObjectFacts){.is_custom = true, .editor = "kubectl"}, nothing);
+    assert_fates("SSSUFSS", 0, (ObjectFacts){.is_custom = true, .editor = "kubectl"}, nothing);
 }
 
 TEST(test_what_a_controller_would_make_again_is_no_data)
 {
-    assert_fates("SRDDSD", USUAL, custom, (Surroundings){.collects_custom = true});
+    assert_fates("SRDDSDD", USUAL, custom, (Surroundings){.collects_custom = true});
 }
 
 TEST(test_the_custom_resources_that_hang_on_a_built_in_object_are_saved)
 {
     Surroundings around = {.collects_custom = true, .user_resource = "Widget a/b"};
-    assert_fates("SSSSSS", USUAL, (ObjectFacts){0}, around);
+    assert_fates("SSSSSSS", USUAL, (ObjectFacts){0}, around);
 }
 
-TEST(test_claims_and_finalizers_count_only_if_retain_names_them)
+static const ObjectFacts claim = {.volume = "it is bound", .is_referable = true};
+static const Surroundings owns_volume = {.claim = "a/b", .volume = "a/b"};
+
+TEST(test_a_volume_and_its_owner_go_only_when_somebody_means_it)
 {
-    ObjectFacts claim = {.is_bound_claim = true};
-    ObjectFacts finalized = {.is_custom = true, .has_finalizer = true};
-    Surroundings owns_claim = {.claim = "PersistentVolumeClaim a/b"};
-    assert_fates("DDDDFD", USUAL, claim, nothing);
-    assert_fates("RRDUFD", ALL, claim, nothing);
-    assert_fates("DDDDDD", USUAL, (ObjectFacts){0}, owns_claim);
-    assert_fates("RRDUFD", ALL, (ObjectFacts){0}, owns_claim);
-    assert_fates("SRDDSD", USUAL, finalized, nothing);
-    assert_fates("RRSUFS", ALL, finalized, nothing);
-    assert_fates("DDDDDD", ALL, (ObjectFacts){.has_finalizer = true}, nothing);
+    assert_fates("RRUUFRD", USUAL, claim, nothing);
+    assert_fates("DDUUFRD", 0, claim, nothing);
+    assert_fates("RRUUFRD", USUAL, (ObjectFacts){0}, owns_volume);
+    assert_fates("RRUUFRS", USUAL, custom, owns_volume);
+    assert_fates("DDDDDDD", USUAL, (ObjectFacts){.volume = "bound", .is_disposable = true},
+                 nothing);
+    assert_fates("DDDDDDD", USUAL, (ObjectFacts){.is_referable = true}, nothing);
+}
+
+TEST(test_a_finalizer_counts_unless_it_only_tidies_up)
+{
+    ObjectFacts facts = {.is_custom = true, .has_finalizer = true};
+    assert_fates("RRUUFRS", USUAL, facts, nothing);
+    assert_fates("RRUUFSS", USUAL, facts, (Surroundings){.owns_crd = true});
+    facts.only_tidies = true;
+    assert_fates("SRDDSDD", USUAL, facts, nothing);
+    assert_fates("RRUUFRS", ALL, facts, nothing);
+    facts.is_disposable = true;
+    assert_fates("SSSSSSS", ALL, facts, nothing);
+    assert_fates("DDDDDDD", ALL, (ObjectFacts){.has_finalizer = true}, nothing);
+}
+
+static bool spares(Occasion occasion, ObjectFacts facts)
+{
+    SCOPED(Verdict) verdict = verdict_decide(occasion, USUAL, &facts, &owns_volume);
+    assert_true(verdict_deletes(&verdict));
+    return verdict.spares_volumes;
+}
+
+TEST(test_a_workload_goes_without_its_claims_unless_an_uninstall_is_to_take_them)
+{
+    ObjectFacts set = {.is_workload = true, .deletes_its_claims = true};
+    assert_true(spares(OCCASION_PRUNE, set));
+    assert_false(spares(OCCASION_UNINSTALL, set));
+    assert_true(spares(OCCASION_UNINSTALL, (ObjectFacts){.is_workload = true}));
+    assert_false(spares(OCCASION_PURGE, (ObjectFacts){.is_workload = true}));
+}
+
+TEST(test_a_hooks_end_deletes_a_volume_only_in_the_run_that_created_it)
+{
+    ObjectFacts facts = claim;
+    assert_int_equal(verdict_decide(OCCASION_HOOK_END, USUAL, &facts, &nothing).fate, FATE_LEAVE);
+    facts.is_new = true;
+    assert_int_equal(verdict_decide(OCCASION_HOOK_END, USUAL, &facts, &nothing).fate, FATE_DELETE);
+}
+
+TEST(test_a_secret_stays_while_it_is_needed_or_is_the_only_copy)
+{
+    ObjectFacts secret = {.is_referable = true};
+    assert_fates("RRDDDDD", USUAL, secret, (Surroundings){.referred_to = true});
+    assert_fates("RRDDDDD", USUAL, secret, (Surroundings){.looked_up = true});
+    assert_fates("DDDDDDD", 0, secret, (Surroundings){.referred_to = true});
+    assert_fates("RRDDFRD", USUAL, (ObjectFacts){.filler = "cert-manager"}, nothing);
+    secret.has_generated_value = true;
+    assert_fates("DDDDDRD", USUAL, secret, nothing);
+    assert_fates("RRDDDRD", USUAL, secret, (Surroundings){.outlived_by_data = true});
 }
 
 TEST(test_a_custom_resource_that_was_looked_up_is_retained)
 {
-    assert_fates("RRDDSD", USUAL, custom, (Surroundings){.looked_up = true});
-    assert_fates("SSDDSD", 0, custom, (Surroundings){.looked_up = true});
+    assert_fates("RRDDSDD", USUAL, custom, (Surroundings){.looked_up = true});
+    assert_fates("SSDDSDD", 0, custom, (Surroundings){.looked_up = true});
 }
 
 TEST(test_a_retained_object_stays_through_an_uninstall_and_an_empty_retain)
 {
-    assert_fates("RRDDSL", 0, (ObjectFacts){.is_custom = true, .retained = "why"}, nothing);
+    assert_fates("RRSSSRS", 0, (ObjectFacts){.is_custom = true, .retained = "why"}, nothing);
 }
 
 TEST(test_a_namespace_stays_if_it_is_the_releases)
 {
-    assert_fates("DDLLFD", USUAL, (ObjectFacts){.is_namespace = true}, nothing);
-    assert_fates("RRLLFD", 0, (ObjectFacts){.is_namespace = true, .is_own_namespace = true},
+    assert_fates("DDLLFDD", USUAL, (ObjectFacts){.is_namespace = true}, nothing);
+    assert_fates("RRLLFDD", 0, (ObjectFacts){.is_namespace = true, .is_own_namespace = true},
                  nothing);
 }
 
 TEST(test_what_is_not_the_releases_to_delete_is_left)
 {
-    assert_fates("LLLLLL", USUAL, (ObjectFacts){.absent = true}, nothing);
-    assert_fates("LLDDLL", USUAL, (ObjectFacts){.foreign = true}, nothing);
-    assert_fates("LLDDLL", USUAL, (ObjectFacts){.kept = true}, nothing);
+    assert_fates("LLLLLLL", USUAL, (ObjectFacts){.absent = true}, nothing);
+    assert_fates("LLDDLLL", USUAL, (ObjectFacts){.foreign = true}, nothing);
+    assert_fates("LLDDLLL", USUAL, (ObjectFacts){.kept = true}, nothing);
 }
 
 TEST(test_a_terminating_object_is_only_awaited)
 {
-    assert_fates("DDDDDD", ALL,
+    assert_fates("DDDDDDD", ALL,
                  (ObjectFacts){.is_custom = true, .adopted = true, .terminating = true}, nothing);
 }
 
@@ -149,7 +198,12 @@ int main(void)
         cmocka_unit_test(test_a_custom_resource_that_holds_data_is_never_deleted_unsaved),
         cmocka_unit_test(test_what_a_controller_would_make_again_is_no_data),
         cmocka_unit_test(test_the_custom_resources_that_hang_on_a_built_in_object_are_saved),
-        cmocka_unit_test(test_claims_and_finalizers_count_only_if_retain_names_them),
+        cmocka_unit_test(test_a_volume_and_its_owner_go_only_when_somebody_means_it),
+        cmocka_unit_test(test_a_finalizer_counts_unless_it_only_tidies_up),
+        cmocka_unit_test(
+            test_a_workload_goes_without_its_claims_unless_an_uninstall_is_to_take_them),
+        cmocka_unit_test(test_a_hooks_end_deletes_a_volume_only_in_the_run_that_created_it),
+        cmocka_unit_test(test_a_secret_stays_while_it_is_needed_or_is_the_only_copy),
         cmocka_unit_test(test_a_custom_resource_that_was_looked_up_is_retained),
         cmocka_unit_test(test_a_retained_object_stays_through_an_uninstall_and_an_empty_retain),
         cmocka_unit_test(test_a_namespace_stays_if_it_is_the_releases),

@@ -40,6 +40,7 @@ static inline void world_clear(World *world)
     manifest_clear(&world->desired.earlier);
     hooks_clear(&world->desired.hooks);
     retirees_clear(&world->desired.retirees);
+    target_selectors_clear(&world->spec.disposable);
     json_free(world->live);
     json_free(world->entries);
     json_free(world->trials);
@@ -193,9 +194,18 @@ static inline void world_search(World *world, const Question *question)
         error_copy(&observed->search_failure, &world->list_failure);
         return;
     }
-    JSON_EACH (live, observed->searched.entries ? NULL : world->live)
-        if (json_at(live, "metadata", "ownerReferences"))
-            VECTOR_PUSH(&observed->dependents, world_bystander(live));
+    JSON_EACH (live, observed->searched.entries ? NULL : world->live) {
+        if (!json_at(live, "metadata", "ownerReferences"))
+            continue;
+        Bystander dependent = world_bystander(live);
+        if (dependent.is_claim) {
+            AUTO(char) title = text_format("PersistentVolumeClaim/%s", json_key(live));
+            dependent.volume = NEW(Object);
+            *dependent.volume = world_object(title);
+            world_look(world, &(Question){.kind = ASK_OBJECT, .object = dependent.volume});
+        }
+        VECTOR_PUSH(&observed->dependents, dependent);
+    }
     text_set_add(&observed->searched, question->object->ref.name);
 }
 

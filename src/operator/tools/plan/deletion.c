@@ -42,6 +42,9 @@ bool plan_deletion(PlanPass *pass, Error *err)
     if (!uninstall_plan(&u, err))
         return false;
     json_set_text(pass->result, "deletion", departure_names[u.departure.kind]);
+    if (u.departure.cause)
+        VECTOR_PUSH(&pass->notes,
+                    text_format("The release is not uninstalled, since %s", u.departure.cause));
     if (u.departure.successor) {
         AUTO(char) successor = rights_describe_release(&pass->r->home, u.departure.successor);
         json_set_text(pass->result, "successor", successor);

@@ -39,7 +39,8 @@ static const char *word_for(const Step *step, Purpose purpose)
 {
     if (step->action == STEP_DELETE)
         return purpose == PURPOSE_UNINSTALL ? "Delete" : "Prune";
-    bool is_shown = step->action != STEP_APPLY && step->action != STEP_UNDECIDED;
+    bool is_shown = step->action != STEP_APPLY && step->action != STEP_UNDECIDED &&
+                    (step->action != STEP_CHANGE || step->wave == WAVE_APPLY);
     return is_shown ? step_action_name(step->action) : NULL;
 }
 
