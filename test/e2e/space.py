@@ -12,7 +12,11 @@ from harness.control_plane import ApiError
 
 OWNER = "keelson.dev/owner-name"
 BUNDLE_VERSION = "keelson.dev/bundle-version"
-PREFIXES = {"deployments": "/apis/apps/v1", "jobs": "/apis/batch/v1"}
+PREFIXES = {
+    "deployments": "/apis/apps/v1",
+    "statefulsets": "/apis/apps/v1",
+    "jobs": "/apis/batch/v1",
+}
 
 
 def condition(resource, kind):

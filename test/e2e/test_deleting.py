@@ -160,23 +160,23 @@ def test_an_empty_retain_prunes_after_saving_the_dependents_too(space):
     assert "ownerReferences" not in live(space, "guest")["metadata"]
 
 
-@pytest.mark.parametrize("widened", [False, True])
-def test_bound_claims_and_finalizers_count_when_retain_names_them(space, widened):
-    spec = {"retain": ["CustomResources", "Volumes", "Finalizers"]} if widened else {}
+@pytest.mark.parametrize("retains", [False, True])
+def test_bound_claims_and_finalizers_count_unless_retain_is_empty(space, retains):
+    spec = {} if retains else {"retain": []}
     first = shop(space, 0, own(space), claim("bound", volumeName="disk"), claim("unbound"))
     release = space.install(first, **spec).ready()
     space.cluster.patch(space.widget_path("own"), {"metadata": {"finalizers": ["a.test/hold"]}})
 
     release.put_chart(shop(space, 1))
-    if not widened:
+    if not retains:
         release.reaches("Progressing", "a.test/hold")
         space.cluster.patch(space.widget_path("own"), {"metadata": {"finalizers": None}})
     release.ready()
 
-    assert set(retained(release)) == ({"own", "bound"} if widened else set())
+    assert set(retained(release)) == ({"own", "bound"} if retains else set())
     eventually(lambda: not space.find("persistentvolumeclaims", "unbound"))
-    eventually(lambda: bool(space.find("persistentvolumeclaims", "bound")) == widened)
-    if widened:
+    eventually(lambda: bool(space.find("persistentvolumeclaims", "bound")) == retains)
+    if retains:
         space.cluster.patch(space.widget_path("own"), {"metadata": {"finalizers": None}})
 
 
@@ -190,7 +190,7 @@ def test_a_custom_resource_that_cannot_be_saved_stays(space):
     assert live(space) and "no snapshot" in retained(release)["own"]
 
 
-def test_a_kind_that_cannot_be_listed_counts_as_data_unless_it_is_forbidden(space, proxy):
+def test_a_kind_that_cannot_be_listed_holds_up_a_prune_unless_it_is_forbidden(space, proxy):
     gadgets = {"crds/g.yaml": crd(space.group, kind="Gadget")}
     release = space.install(shop(space, 0, own(space, "a"), own(space, "b"), **gadgets)).ready()
     lists = f"/namespaces/{space.name}/gadgets?"
@@ -198,9 +198,11 @@ def test_a_kind_that_cannot_be_listed_counts_as_data_unless_it_is_forbidden(spac
     proxy.fault = lambda method, path: 403 if lists in path else None
     release.upgrade(shop(space, 1, own(space, "b"), **gadgets))
     proxy.fault = lambda method, path: 500 if lists in path else None
-    release.upgrade(shop(space, 2, **gadgets))
+    release.put_chart(shop(space, 2, **gadgets)).reaches("Progressing", "listing gadgets")
 
-    assert not live(space, "a") and "Gadget cannot be listed" in retained(release)["b"]
+    assert not live(space, "a") and live(space, "b")
+    proxy.fault = lambda method, path: None
+    assert not retained(release.reconcile().ready()) and not live(space, "b")
 
 
 def test_a_field_that_is_set_at_the_last_moment_is_seen(space, proxy):
@@ -360,7 +362,7 @@ def test_a_namespace_with_a_claim_is_not_pruned(space):
 
     release.upgrade(chart("1.1.0"))
 
-    assert retained(release) == {other: "it holds PersistentVolumeClaim data"}
+    assert retained(release) == {other: f"it holds PersistentVolumeClaim {other}/data"}
 
 
 def test_snapshots_of_prunes_do_not_push_out_that_of_an_approved_change(space):
@@ -392,7 +394,8 @@ def test_every_object_of_the_bundle_is_saved_before_the_first_is_deleted(space, 
     saved_at_deletes = []
 
     def count(method, path):
-        if method == "DELETE" and space.group in path:
+        is_real = any(r.writes and r.method == "DELETE" and r.path == path for r in proxy.requests)
+        if method == "DELETE" and space.group in path and is_real:
             saved_at_deletes.append(len(snapshots(space)))
 
     proxy.fault = count

@@ -1,6 +1,6 @@
 """Drift, and objects that others write to as well."""
 
-from charts import DEPLOYMENT, chart, configmap
+from charts import DEPLOYMENT, chart, configmap, hook_job
 from cluster import eventually
 from space import condition, encode
 
@@ -89,6 +89,74 @@ def test_an_autoscalers_replicas_and_a_patched_ca_bundle_stay(space, webhook):
     assert space.cluster.get(path)["webhooks"][0]["clientConfig"]["caBundle"] == webhook.ca_bundle
     assert release.events("DriftCorrected") == []
     release.delete()
+
+
+def assert_no_drift(release):
+    assert release.reconcile().events("DriftCorrected") == []
+    assert condition(release.get(), "Drifted").get("status") != "True"
+
+
+def test_a_placeholder_that_somebody_fills_is_theirs(space):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "tls"}}
+    secret |= {"data": {"crt": ""}, "stringData": {"key": "", "name": "{{ .Chart.Version }}"}}
+    files = {"templates/s.yaml": secret, "templates/c.yaml": configmap("ca", crt=None, x="set")}
+    release = space.install(chart(files=files)).ready()
+    filled = {"crt": encode("certificate"), "key": encode("key")}
+    space.cluster.patch(space.path("secrets", "tls"), {"data": filled}, "controller")
+    space.cluster.patch(space.path("configmaps", "ca"), {"data": {"crt": "PEM"}}, "controller")
+
+    assert_no_drift(release)
+    release.upgrade(chart("1.1.0", files))
+
+    assert space.find("secrets", "tls")["data"] == {**filled, "name": encode("1.1.0")}
+    assert space.find("configmaps", "ca")["data"] == {"crt": "PEM", "x": "set"}
+
+
+def test_what_a_hook_has_changed_is_part_of_the_revision(space):
+    files = {
+        "templates/c.yaml": configmap("state", phase="new", other="chart"),
+        "templates/j.yaml": hook_job("finish", "post-install"),
+    }
+    release = space.install(chart(files=files))
+    eventually(lambda: space.find("jobs", "finish"))
+    path = space.path("configmaps", "state")
+    space.cluster.patch(path, {"data": {"phase": "done"}}, "hook")
+    space.finish_job("finish")
+
+    assert_no_drift(release.ready())
+    space.cluster.patch(path, {"data": {"other": "edited"}})
+
+    release.event("DriftCorrected")
+    assert space.cluster.get(path)["data"] == {"phase": "done", "other": "chart"}
+
+
+def test_an_upgrade_writes_an_ignored_field_only_if_the_chart_changes_it(space):
+    ignore = [{"target": {"kind": "Deployment"}, "paths": ["/spec/replicas"]}]
+    release = space.install(chart(files=APP), driftIgnore=ignore).ready()
+    scale(space, 5)
+
+    release.edit(values={"image": "example.test/app:2"}).ready()
+    assert replicas(space) == 5
+    release.edit(values={"replicas": 2}).ready()
+    assert replicas(space) == 2
+
+
+def test_a_job_that_has_finished_runs_again_only_with_the_next_revision(space):
+    jobs = [hook_job(name, "") | {"metadata": {"name": name}} for name in ("done", "running")]
+    files = {"templates/jobs.yaml": jobs}
+    release = space.install(chart(files=files)).ready()
+    space.finish_job("done")
+    release.reconcile()
+    running = space.find("jobs", "running")["metadata"]["uid"]
+
+    for name in "done", "running":
+        space.cluster.delete(space.path("jobs", name) + "?propagationPolicy=Background")
+    release.reconcile()
+
+    assert space.find("jobs", "running")["metadata"]["uid"] != running
+    assert not space.find("jobs", "done")
+    release.upgrade(chart("1.1.0", files))
+    assert space.find("jobs", "done")
 
 
 def test_an_object_has_one_release_and_is_never_pruned_by_its_old_one(space):

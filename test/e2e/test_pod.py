@@ -7,8 +7,9 @@ import threading
 from functools import partial
 
 import pytest
-from charts import chart
+from charts import chart, configmap
 from cluster import eventually
+from database import database_chart, newest_report, provide
 from harness.control_plane import ROOT
 from installation import (
     CHART,
@@ -133,6 +134,39 @@ def test_it_fetches_a_chart_by_name_and_waits_for_its_hook_and_its_workload(home
     assert deployment["status"]["availableReplicas"] == 1
     assert job["status"]["completionTime"] <= deployment["metadata"]["creationTimestamp"]
     release.delete()
+
+
+def test_a_pods_file_and_password_survive_all_that_befalls_its_release(home, pod, tmp_path):
+    space = Space(home.cluster, home.program, tmp_path)
+    provide(space)
+    broken = {"apiVersion": "v1", "kind": "ConfigMap", "failed": "metadata.name == 'broken'"}
+    spec = {"valuesYAML": "enabled: true", "wait": True, "onFailure": "Rollback"}
+    spec["healthChecks"] = [{**broken, "current": "true"}]
+
+    def report(number):
+        return eventually(lambda: newest_report(space, number), 60)
+
+    release = space.install(database_chart("1.0.0"), **spec).ready(120)
+    given, stored, _ = first = report("1.0.0")
+    assert given == stored and len(given) == 16
+
+    release.put_chart(database_chart("1.1.0")).ready(120)
+    assert report("1.1.0") == first
+
+    release.edit(valuesYAML="enabeld: true").ready()
+    assert not space.find("deployments", "db")
+    release.edit(valuesYAML="enabled: true").ready(120)
+    assert report("1.1.0") == first
+
+    release.put_chart(database_chart("1.2.0", configmap("broken"))).reaches("RolledBack", "", 120)
+    assert report("1.1.0") == first
+
+    release.delete()
+    release = space.install(database_chart("2.0.0"), **spec).ready(120)
+    assert report("2.0.0") == first
+    release.edit(deletionPolicy="Purge").delete()
+    eventually(lambda: not space.find("persistentvolumeclaims", "db"), 60)
+    assert not space.find("secrets", "db")
 
 
 def test_the_renderer_has_a_seccomp_filter_on_top_of_the_pods(home, pod):

@@ -2,7 +2,7 @@
 
 import json
 
-from charts import DEPLOYMENT, chart, configmap, crd, widget
+from charts import DEPLOYMENT, chart, configmap, crd, hook_job, widget
 from cluster import eventually
 from policy import denying
 from space import condition
@@ -101,10 +101,14 @@ def test_a_failed_upgrade_is_rolled_back_once_and_its_crds_stay(space):
     files = {
         "crds/w.yaml": crd(space.group),
         "templates/a.yaml": configmap("added"),
+        "templates/j.yaml": hook_job("first", "pre-upgrade", delete_policy="hook-succeeded"),
         "templates/z.yaml": configmap("banned", {"helm.sh/hook": "post-upgrade"}),
     }
+    release.put_chart(chart("2.0.0", files))
+    eventually(lambda: space.find("jobs", "first"))
     with house_rules(space):
-        release.put_chart(chart("2.0.0", files)).reaches("RolledBack", "against house rules")
+        space.finish_job("first")
+        release.reaches("RolledBack", "against house rules")
         assert (release.settings["version"], release.status["chart"]["version"]) == (
             "1.0.0",
             "1.0.0",
@@ -112,7 +116,9 @@ def test_a_failed_upgrade_is_rolled_back_once_and_its_crds_stay(space):
         assert space.crd() and not space.find("configmaps", "added")
         history = json.loads(space.helm("history", "app", "-o", "json"))
         assert [item["status"] for item in history] == ["superseded", "failed", "deployed"]
-    assert release.reconcile().ready().status["revision"] == 4
+    release.reconcile()
+    space.finish_job("first")
+    assert release.ready().status["revision"] == 4
 
 
 def test_a_dependency_is_upgraded_first_and_deleted_last(space):

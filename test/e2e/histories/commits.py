@@ -9,8 +9,9 @@ from users import FIELDS, claim
 from .world import GROUP, LABEL, key_for
 
 IMMUTABLE = INTEGER | {"x-kubernetes-validations": [{"rule": "self == oldSelf"}]}
-KINDS = ("Widget", "Gadget", "ConfigMap", "PersistentVolumeClaim")
-# A claim is never bound here, and a ConfigMap named "broken" fails its revision at once.
+KINDS = ("Widget", "Gadget", "ConfigMap", "Secret", "PersistentVolumeClaim")
+PASSWORD = "{{ randAlphaNum 16 | b64enc }}"
+# No claim gets a real volume here, and a ConfigMap named "broken" fails its revision at once.
 HEALTH_CHECKS = [
     {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "current": "true"},
     {
@@ -48,6 +49,8 @@ class Item:
             return {"apiVersion": "v1"}
         if self.kind == "ConfigMap":
             return {"apiVersion": "v1", "immutable": True, "data": {"shape": str(self.shape)}}
+        if self.kind == "Secret":
+            return {"apiVersion": "v1", "type": f"shape/{self.shape}", "data": {"key": PASSWORD}}
         if self.kind == "PersistentVolumeClaim":
             return claim(self.name, storageClassName=f"shape-{self.shape}")
         api_version = f"{GROUP}/{api if self.kind == 'Widget' else 'v1'}"

@@ -95,12 +95,12 @@ class Forecast:
     def steps(self, plan):
         return [] if plan["result"] == "refused" else plan["steps"]
 
-    def pattern(self, plan, step):
+    def pattern(self, step):
         key, action = key_in(step), step["action"]
         expect(action in WRITES, f"no list failed, and yet {key} is {action}")
         if action == "Retain":
             is_marked = RETAINED in annotations(self.before.objects[key])
-            return "" if is_marked or "deletion" in plan else WRITES[action]
+            return "" if is_marked else WRITES[action]
         return "pd" if (action, key.plural) == ("Delete", CRDS) else WRITES[action]
 
     def rewritten(self):
@@ -133,10 +133,10 @@ class Forecast:
 
     def check_writes(self, writes, interrupted, left_out=()):
         """Every write was planned, and every planned write was made, but for the waves `left_out`."""
-        steps = [(p, s) for p in self.plans for s in self.steps(p) if s["wave"] not in left_out]
+        steps = [s for p in self.plans for s in self.steps(p) if s["wave"] not in left_out]
         patterns, made = defaultdict(str), defaultdict(list)
-        for plan, step in steps:
-            patterns[key_in(step)] += self.pattern(plan, step)
+        for step in steps:
+            patterns[key_in(step)] += self.pattern(step)
         for write in of_objects(writes):
             made[target(write)].append(write)
         rewritten, unsure = self.rewritten(), self.unsure()
@@ -145,12 +145,12 @@ class Forecast:
             if interrupted and key in unsure and not made[key]:
                 continue
             effects = "".join(write.effect[0] for write in made[key])
-            planned = describe_steps(step for _, step in steps if key_in(step) == key)
+            planned = describe_steps(step for step in steps if key_in(step) == key)
             expect(
                 re.fullmatch("p*" * (key in rewritten) + pattern, effects),
                 f"planned {planned}; written {describe(made[key])}",
             )
-        self.check_snapshots([step for _, step in steps], writes)
+        self.check_snapshots(steps, writes)
         if not interrupted:
             for plan in self.plans:
                 self.check_order(plan, made, rewritten)
@@ -178,7 +178,7 @@ class Forecast:
             f"planned revision {plan['revision']}; deployed {status['revision']}",
         )
         if plan["result"] == "unchanged":
-            writing = [step for step in self.steps(plan) if self.pattern(plan, step)]
+            writing = [step for step in self.steps(plan) if self.pattern(step)]
             expect(not writing, f"the result is unchanged, with {describe_steps(writing)}")
         actions = {(key_in(step), step["action"]) for step in self.steps(plan)}
         for entry in plan.get("objects", []):

@@ -113,10 +113,10 @@ class History:
     def new_app(self, name, crd_folder=""):
         items = [
             self.new_item(["Widget" if crd_folder else "Gadget"]),
-            self.new_item(["ConfigMap"]),
+            self.new_item(["ConfigMap", "Secret"]),
         ]
-        items += [self.new_item()] * (self.rng.random() < 0.6)
-        items += [self.as_hook(self.new_item(KINDS[:3]))] * (self.rng.random() < 0.5)
+        items += [self.new_item()] * (self.rng.random() < 0.8)
+        items += [self.as_hook(self.new_item(KINDS))] * (self.rng.random() < 0.5)
         items += self.new_namespace() if self.rng.random() < 0.15 else ()
         on_delete = self.rng.choice(["Keep", "Keep", "DeleteIfUnused", "Delete", "Delete"])
         commit = Commit(tuple(items), crd_folder=crd_folder, on_delete=on_delete)
@@ -280,6 +280,7 @@ class History:
         archive = self.space.save(self.archive(app, app.commit))
         values = f"--set={app.commit.switch}=true"
         self.space.helm("upgrade", app.name, archive, values, "--no-hooks", check=False)
+        self.trials.accept_outside_writes()
         self.install(app)
 
     def handover(self, app):

@@ -11,7 +11,7 @@ from proxy import Proxy
 from space import Space, condition
 
 from .commits import definition
-from .world import GADGETS, WIDGETS, at_rest, path_of
+from .world import FINALIZER, GADGETS, WIDGETS, at_rest, path_of
 
 
 class Lane:
@@ -87,6 +87,8 @@ class Lane:
             self.cluster.discard(path_of(item))
         world = at_rest(space)
         for key, item in world.objects.items():
+            if FINALIZER in item["metadata"].get("finalizers", []):
+                self.cluster.patch(path_of(item), {"metadata": {"finalizers": None}})
             if key.namespace:
                 self.cluster.discard(path_of(item))
         for plural in "secrets", "configmaps":

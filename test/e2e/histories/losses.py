@@ -3,7 +3,17 @@
 from dataclasses import dataclass
 
 from .commits import Commit
-from .world import CUSTOM, RETAINED, World, annotations, key_of, references, release_of, uid
+from .world import (
+    CUSTOM,
+    RETAINED,
+    World,
+    annotations,
+    is_irreplaceable,
+    key_of,
+    references,
+    release_of,
+    uid,
+)
 
 
 class Lost(AssertionError):
@@ -93,6 +103,31 @@ def check_restored(notes, missing, before, world, output):
         if note_of(world.get(key) or {}) != notes[key]:
             lost = lineage(before.objects[key], before)
             raise Lost(f"{lost} has gone, and no snapshot brings it back. {output}")
+
+
+def check_irreplaceable(licence, after):
+    """No step of a history means to delete one, whoever has made it."""
+    for key, item in licence.before.objects.items():
+        if is_irreplaceable(item) and licence.before.get(key) and not survives(item, after):
+            raise Lost(f"{lineage(item, licence.before)} has gone, and nobody asked for that")
+
+
+def check_passwords(licence, after):
+    """One stays as it is, and outlives an uninstall, and a prune that leaves a volume behind."""
+    own = {k: v for k, v in licence.before.objects.items() if release_of(v) == licence.release}
+    rendered = {item.key for item in licence.commit.rendered}
+    leaves_data = any(
+        is_irreplaceable(item) and key not in rendered and RETAINED not in annotations(item)
+        for key, item in own.items()
+    )
+    for key, item in own.items():
+        if key.plural != "secrets" or not licence.before.get(key):
+            continue
+        now, is_hook = after.get(key), key in {i.key for i in licence.commit.items if i.events}
+        if now and now["data"] != item["data"]:
+            raise Lost(f"{key} has a new password")
+        if not now and not is_hook and (licence.uninstalls or leaves_data):
+            raise Lost(f"{key} has gone with its password, and nobody asked for that")
 
 
 def check_others(licence, after):

@@ -137,6 +137,8 @@ class Trials:
 
     def check_losses(self, licence, release, writes):
         losses.check_others(licence, self.world)
+        losses.check_irreplaceable(licence, self.world)
+        losses.check_passwords(licence, self.world)
         missing = losses.to_restore(self.user.notes, licence, self.world)
         if not missing:
             return

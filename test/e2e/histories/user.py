@@ -3,7 +3,7 @@
 from users import owned_by
 
 from .commits import Item
-from .world import CUSTOM, key_of, path_of, references
+from .world import CUSTOM, FINALIZER, is_irreplaceable, key_of, path_of, references, release_of
 
 DATA = ("Widget", "Gadget", "Gadget", "PersistentVolumeClaim")
 
@@ -37,7 +37,19 @@ class User:
             return
         actions = [self.add_child, self.add_child, self.add_grandchild, self.add_shared_child]
         actions += [self.add_neighbour] + [self.set_field] * 3 * (key.plural in CUSTOM)
+        if not is_irreplaceable(item):
+            actions += [self.bind] * 6 * (key.plural == "persistentvolumeclaims")
+            actions += [self.finalize] * 4 * (key.plural == "gadgets" and bool(release_of(item)))
         self.rng.choice(actions)(item)
+
+    def bind(self, claim):
+        patch = {"spec": {"volumeName": f"volume-{claim['metadata']['uid']}"}}
+        self.remember(self.space.cluster.patch(path_of(claim), patch, "binder"))
+
+    def finalize(self, item):
+        """As a controller would that keeps a database for it. It never lets go."""
+        patch = {"metadata": {"finalizers": [FINALIZER]}}
+        self.remember(self.space.cluster.patch(path_of(item), patch, "controller"))
 
     def set_field(self, item):
         self.count += 1
@@ -66,6 +78,8 @@ class User:
         body = self.new_body(kind, namespace)
         if key_of(body).plural in CUSTOM:
             body["spec"]["note"] = f"note {self.count}"
+        elif self.rng.random() < 0.7:
+            body["spec"]["volumeName"] = f"volume-{self.space.name}-{self.count}"
         body["metadata"]["ownerReferences"] = [references(owned_by(o, body))[0] for o in owners]
         self.notes[key_of(body)] = self.create(body)["spec"].get("note")
 

@@ -9,8 +9,9 @@ LABEL = "history"
 WIDGETS = f"{CRDS}/widgets.{GROUP}"  # the first release's
 GADGETS = f"{CRDS}/gadgets.{GROUP}"  # an admin's
 CUSTOM = ("widgets", "gadgets")
-BUILT_IN = ("configmaps", "persistentvolumeclaims", "namespaces")
+BUILT_IN = ("configmaps", "secrets", "persistentvolumeclaims", "namespaces")
 RETAINED = "keelson.dev/retained"
+FINALIZER = f"{GROUP}/database"
 
 
 class Key(NamedTuple):
@@ -59,6 +60,12 @@ def release_of(item):
 
 def is_terminating(item):
     return "deletionTimestamp" in item["metadata"]
+
+
+def is_irreplaceable(item):
+    return "volumeName" in item.get("spec", {}) or FINALIZER in item["metadata"].get(
+        "finalizers", []
+    )
 
 
 class World:
