@@ -1,5 +1,7 @@
 #include "keelson/object/manifest.h"
 
+#include "keelson/object/deletion.h"
+
 void object_identify(Object *object)
 {
     object_ref_clear(&object->ref);
@@ -16,11 +18,11 @@ bool object_has_generated_name(const Object *object)
 
 char *object_delete_command(const Object *object)
 {
-    const char *resource = object->resource;
-    const char *namespace = object->ref.namespace;
-    return text_format("kubectl delete %.*s %s%s%s",
-                       (int)strlen(resource) - text_ends_with(resource, "."), resource,
-                       object->ref.name, *namespace ? " -n " : "", namespace);
+    AUTO(char) resource = text_copy(object->resource);
+    if (text_ends_with(resource, "."))
+        resource[strlen(resource) - 1] = '\0';
+    return deletion_command(&(Deletion){
+        .resource = resource, .name = object->ref.name, .namespace = object->ref.namespace});
 }
 
 bool object_name_in_error(const Object *object, Error *err)

@@ -13,6 +13,7 @@ typedef struct {
     const RestoreRequest *request;
     KubeFlags flags;
     Json *crd; /* the live one, of the snapshot being read */
+    bool lacks_namespace;
     bool is_reduced;
     size_t failures;
 } Restore;
@@ -188,7 +189,7 @@ static const char *put_edits_back(const Restore *restore, const char *path, cons
 }
 
 /* Saved fields win, and fields that were added since stay. Returns the outcome. */
-static const char *put_back(const Restore *restore, Json *object, Error *err)
+static const char *put_back(Restore *restore, Json *object, Error *err)
 {
     const char *version = version_for(restore->crd, object, err);
     if (!version)
@@ -219,6 +220,7 @@ static const char *put_back(const Restore *restore, Json *object, Error *err)
                               : kube_create(restore->kube, collection, merged, restore->flags, err);
     if (!written && restore->is_reduced && err->kind == ERROR_INVALID)
         error_append(err, ". This snapshot may hold only some of its fields, so create it first");
+    restore->lacks_namespace |= !written && !live && err->kind == ERROR_NOT_FOUND;
     if (!written || !put_status(restore, path, version, object, &written, err))
         return NULL;
     return live ? "restored" : "created";
@@ -290,5 +292,6 @@ bool restore_run(Kube *kube, const RestoreRequest *request, Error *err)
            error_set(
                err,
                "%zu object%s could not be put back. %s, and run this again; the snapshot stays",
-               restore.failures, PLURAL(restore.failures), way_out(kube, request));
+               restore.failures, PLURAL(restore.failures),
+               restore.lacks_namespace ? "Create their namespace" : way_out(kube, request));
 }

@@ -1,0 +1,12 @@
+/* The kubectl command that deletes an object, quoted so that it is safe to paste into a shell. */
+#pragma once
+
+typedef struct {
+    const char *resource;
+    const char *name;
+    const char *namespace; /* the rest may be NULL */
+    const char *kubeconfig;
+    const char *context;
+} Deletion;
+
+char *deletion_command(const Deletion *deletion);
