@@ -23,12 +23,13 @@ keelson_program(keelson-render
     render/coerced_keys.c
     render/frames.c
     render/index_reader.c
+    render/keeping.c
     render/main.c
     render/name_patterns.c
     render/patches.c
     render/privacy.c
     render/search.c
-  USES validation crd cel patch json ${renderer_libraries})
+  USES generated validation crd cel patch json ${renderer_libraries})
 
 # The commands that talk to a cluster. It has no renderer of its own.
 keelson_program(keelson-cluster

@@ -70,13 +70,13 @@ static bool receive_frame(Session *session, FrameHeader *header, Buffer *payload
     return memory_budget_cover(budget, session->footprint, err);
 }
 
-static bool answer_lookup(Session *session, const Json *query, Error *err)
+static bool answer_lookup(Session *session, FrameType type, const Json *query, Error *err)
 {
     const RenderRequest *request = session->order->request;
     if (!request || ++session->lookups > LOOKUP_LIMIT)
         return error_set_kind(err, ERROR_LIMIT, "it passed the limit of %d lookups", LOOKUP_LIMIT);
     SCOPED(Error) failure = {0};
-    AUTO(Json) found = request->lookup(query, request->argument, &failure);
+    AUTO(Json) found = type == FRAME_RECALL ? request->recall(query, request->recall_argument, &failure) : request->lookup(query, request->argument, &failure);
     if (found)
         send_json(session->child, FRAME_FOUND, found);
     else
@@ -96,8 +96,8 @@ static bool take_frame(Session *session, FrameType type, Buffer *payload, Error 
     AUTO(Json) json = json_parse_untrusted(payload, &session->values, err);
     if (!json)
         return false;
-    if (type == FRAME_LOOKUP)
-        return answer_lookup(session, json, err);
+    if (type == FRAME_LOOKUP || type == FRAME_RECALL)
+        return answer_lookup(session, type, json, err);
     if ((type == FRAME_OBJECT && ++session->objects > OBJECT_LIMIT) ||
         documents->count > OBJECT_LIMIT)
         return error_set_kind(err, ERROR_LIMIT, "its output passed the limit of %d objects",

@@ -137,8 +137,16 @@ bool call_function(Engine *engine, const Function *function, Value receiver, con
             return false;
     }
 
-    Call call = {engine, engine->arena, engine->err, function, receiver, values, count, VALUE_NIL};
-    if (!function->body(&call))
+    Call call = {.engine = engine,
+                 .arena = engine->arena,
+                 .err = engine->err,
+                 .function = function,
+                 .receiver = receiver,
+                 .args = values,
+                 .count = count};
+    const Observer *observer = engine->options.observer;
+    size_t offset = (size_t)(site->source.data - engine->running->source->text.data);
+    if (!(observer ? observer->call(observer->context, &call, offset) : function->body(&call)))
         return report(engine, function, site);
     *result = call.result;
     return true;

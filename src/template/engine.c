@@ -44,6 +44,11 @@ void engine_free(Engine *engine)
     free(engine);
 }
 
+const Function *engine_function(const Engine *engine, const char *name)
+{
+    return registry_find(engine->functions, span_of(name));
+}
+
 static Map *parse(Engine *engine, const char *name, Span text, Error *err)
 {
     Source *source = arena_new(engine->arena, sizeof *source);

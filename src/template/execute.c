@@ -196,7 +196,13 @@ bool execute_template(Engine *engine, const Template *template, Value dot)
     engine->depth++;
     VECTOR_PUSH(&engine->variables, (Variable){span_of("$"), dot});
 
+    const Observer *observer = engine->options.observer;
+    size_t start = engine->out.length;
+    if (observer)
+        observer->enter(observer->context, template->name, dot);
     bool done = run_list(engine, template->body, dot) != FLOW_FAILED;
+    if (observer)
+        observer->leave(observer->context, span_from(span_of_buffer(&engine->out), start));
 
     engine->depth--;
     engine->variables.count = engine->first_variable;

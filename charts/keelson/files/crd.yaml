@@ -713,7 +713,7 @@ spec:
                         description: The digest of the stored CRDs.
                         type: string
                       unrequested:
-                        description: True if it was made only because an API came or went.
+                        description: True if it was made only because an API came or went, or to renew a certificate.
                         type: boolean
                       lookedUp:
                         description: The release's custom resources, Secrets, ConfigMaps and claims that the chart looked up by name, as GROUP/KIND/NAMESPACE/NAME.
@@ -732,6 +732,32 @@ spec:
                           type: array
                           items:
                             type: string
+                      generated:
+                        description: What is known of the values that the chart generated. The values themselves are never here.
+                        type: object
+                        properties:
+                          known:
+                            description: True if Keelson looked for them. Otherwise any Secret may hold one.
+                            type: boolean
+                          secrets:
+                            description: The Secrets that hold one, in the same form as lookedUp.
+                            type: array
+                            items:
+                              type: string
+                          origins:
+                            description: The digest of the random values behind its hashed or otherwise derived ones, which its record stores.
+                            type: string
+                          renewAt:
+                            description: When the first generated certificate enters the last third of its life, and is renewed.
+                            type: string
+                          rotated:
+                            description: True if they were made anew for the annotation keelson.dev/rotate.
+                            type: boolean
+                      rotations:
+                        description: Stands for the last 16 texts of the annotation keelson.dev/rotate, which rotate nothing again.
+                        type: array
+                        items:
+                          type: string
                       request:
                         description: Stands for the generation and the reconcile annotation at which it failed or was rolled back.
                         type: string

@@ -52,7 +52,8 @@ typedef enum {
      *  "config": the merged VALUES, "notes": "...", "warnings": ["..."],
      *  "askedApis": [each argument of .Capabilities.APIVersions.Has, once]}
      * With trackValues, also "unusedValues": [{"path": "a.b[0].c", "keys": ["a", "b", 0, "c"],
-     *  "known": whether the chart's defaults have it, "hint": the nearest key, if there is one}] */
+     *  "known": whether the chart's defaults have it, "hint": the nearest key, if there is one}]
+     * Also "generated": {"holders", "origins", "secrets", "renewAt", "hasTwins"}, as in Kept. */
     FRAME_DONE,
     /* {"stage": "chart" | "values" | "kubeVersion" | "render", "message": "...",
      *  "askedApis": [...], "metadata": as above, if the chart was loaded} */
@@ -83,6 +84,10 @@ typedef enum {
      * Answered by DONE with {"state": "inProgress" | "failed" | "current", "cause"} for an object,
      * or by FAILED. */
     FRAME_HEALTH,
+
+    /* From the child, among its LOOKUPs, and answered like them: what generated values are kept
+     * from. KeeperHost in keelson/generated/keeper.h has the questions and the answers. */
+    FRAME_RECALL,
 } FrameType;
 
 /* In the machine's byte order. */

@@ -39,6 +39,8 @@ typedef struct {
     void *argument;
     MemoryBudget *budget;
     const char *build; /* as in FRAME_RENDER, or NULL */
+    RenderLookup *recall; /* answers FRAME_RECALL */
+    void *recall_argument;
 } RenderRequest;
 
 /* Zeroed means empty. */

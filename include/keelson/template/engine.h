@@ -25,6 +25,15 @@ typedef struct {
     const char *name;
 } LookupRequest;
 
+/* Sees every template and every call that runs. */
+typedef struct {
+    void (*enter)(void *context, Span name, Value dot);
+    void (*leave)(void *context, Span output);
+    /* In place of the function's body, which it may run. `offset` is in the template's source. */
+    bool (*call)(void *context, Call *call, size_t offset);
+    void *context;
+} Observer;
+
 /* Zeroed gives the defaults. */
 typedef struct {
     /* Sets `*found` to a map in `arena`, read with NUMBERS_EXACT, and empty if there is no such
@@ -32,6 +41,7 @@ typedef struct {
     bool (*lookup)(void *context, const LookupRequest *request, Arena *arena, Value *found,
                    Error *err);
     void *context;
+    const Observer *observer; /* may be NULL */
     TextList *warnings;  /* gets what a function has to warn of; may be NULL */
     size_t step_limit;   /* in place of TEMPLATE_STEP_LIMIT */
     size_t memory_limit; /* in place of TEMPLATE_MEMORY_LIMIT */
@@ -45,6 +55,9 @@ void engine_preload(void);
 Engine *engine_new(Arena *arena, const EngineOptions *options) __attribute__((returns_nonnull));
 void engine_free(Engine *engine);
 DEFINE_AUTO(Engine, engine_free)
+
+/* NULL if templates have no such function. */
+const Function *engine_function(const Engine *engine, const char *name);
 
 /* Adds the template `name` and those that it defines. A later definition replaces an earlier one,
  * unless it is empty. Copies `name`; borrows `text` for the life of the engine. */

@@ -15,6 +15,10 @@ typedef struct {
     const Value *args; /* they match the function's `parameters` */
     size_t count;
     Value result;
+
+    /* An observer may set these for a function that makes a key, a certificate or a hash. */
+    bool stands_in; /* anything of the right form will do, so make it cheaply */
+    Span key;       /* in PEM: a certificate's key, in place of a new one */
 } Call;
 
 /* `parameters` has a letter for each Go parameter, which the engine checks as Go does:

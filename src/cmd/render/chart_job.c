@@ -2,6 +2,7 @@
 
 #include "coerced_keys.h"
 #include "frames.h"
+#include "keelson/base/arena_vector.h"
 #include "keelson/base/semver.h"
 #include "keelson/chart/values.h"
 #include "keelson/value/json.h"
@@ -19,21 +20,22 @@ static const char *const stage_names[] = {
     [STAGE_RENDER] = "render",
 };
 
-static bool ask_parent(void *context __attribute__((unused)), const LookupRequest *request,
+static bool ask_parent(void *context, const LookupRequest *request,
                        Arena *arena, Value *found, Error *err)
 {
+    ChartJob *job = context;
     Map *question = map_new(arena);
     map_put(question, "apiVersion", value_text(arena, request->api_version));
     map_put(question, "kind", value_text(arena, request->kind));
     map_put(question, "namespace", value_text(arena, request->namespace));
     map_put(question, "name", value_text(arena, request->name));
-    Frame answer;
-    if (!frame_send_json(FRAME_LOOKUP, question, err) || !frame_receive(arena, &answer, err))
-        return false;
-    if (answer.type != FRAME_FOUND)
-        return error_set(err, "%s", answer.payload.data);
-    return json_read(arena, answer.payload, NUMBERS_EXACT, found, err) &&
-           (value_kind(*found) == KIND_MAP || error_set(err, "the answer is not an object"));
+    return questions_ask(&job->questions, FRAME_LOOKUP, question, arena, found, err);
+}
+
+static bool recall(void *context, Map *question, Value *answer, Error *err)
+{
+    ChartJob *job = context;
+    return questions_ask(&job->questions, FRAME_RECALL, question, job->arena, answer, err);
 }
 
 static bool request_field(Value request, const char *name, Kind kind, Value *field, Error *err)
@@ -57,7 +59,7 @@ static bool read_request(ChartJob *job, Span text, Error *err)
         if (value_kind(apis.list.items[i]) == KIND_STRING)
             text_list_add(&job->api_versions, apis.list.items[i].string.data);
 
-    Render *render = &job->render;
+    Render *render = &job->request;
     render->release_name = name.string.data;
     render->namespace = namespace.string.data;
     render->revision = revision.integer;
@@ -70,14 +72,15 @@ static bool read_request(ChartJob *job, Span text, Error *err)
     job->patch_list = map_get(request.map, "patches");
     render->detail = MANIFEST_OBJECTS;
     render->engine.lookup = ask_parent;
+    render->engine.context = job;
     return true;
 }
 
-static bool set_build(ChartJob *job, Error *err)
+static bool set_build(const ChartJob *job, Render *render, Error *err)
 {
     if (value_kind(job->build) != KIND_STRING || !job->build.string.length)
         return true;
-    Map *metadata = job->render.chart->metadata;
+    Map *metadata = render->chart->metadata;
     Semver version;
     if (!semver_parse(&version, map_get(metadata, "version").string.data, err))
         return false;
@@ -85,35 +88,81 @@ static bool set_build(ChartJob *job, Error *err)
     version.metadata_length = job->build.string.length;
     SCOPED(Buffer) text = {0};
     semver_print(&text, &version);
-    map_put(metadata, "version", value_text(job->arena, buffer_text(&text)));
+    map_put(metadata, "version", value_text(render->arena, buffer_text(&text)));
     return true;
 }
 
-static bool merge_values(ChartJob *job, Error *err)
+static bool merge_values(const ChartJob *job, Render *render, Error *err)
 {
-    Render *render = &job->render;
     for (size_t i = 0; i < job->values_files.count; i++)
-        if (!values_merge_file(job->arena, render->config, job->values_files.items[i], err))
+        if (!values_merge_file(render->arena, render->config, job->values_files.items[i], err))
             return error_wrap(err, "values source %zu of %zu", i + 1, job->values_files.count);
     List assignments =
         value_kind(job->assignments) == KIND_LIST ? job->assignments.list : (List){0};
     for (size_t i = 0; i < assignments.count; i++)
         if (value_kind(assignments.items[i]) == KIND_STRING &&
-            !values_assign(job->arena, render->config, assignments.items[i].string.data,
+            !values_assign(render->arena, render->config, assignments.items[i].string.data,
                            ASSIGN_JSON, NULL, err))
             return error_wrap(err, "spec.valuesFrom: targetPath");
     coerced_keys_warn(&render->warnings, render->config);
     return true;
 }
 
+/* Templates change the values that they are given, so each render starts from the bytes. */
+static bool prepare(const ChartJob *job, Arena *arena, Render *render, Error *err)
+{
+    *render = job->request;
+    render->arena = arena;
+    render->config = map_new(arena);
+    render->stage = STAGE_CHART;
+    render->chart = chart_load_archive(arena, job->archive, err);
+    if (!render->chart || !set_build(job, render, err))
+        return false;
+    render->stage = STAGE_VALUES;
+    return merge_values(job, render, err) && render_prepare(render, err);
+}
+
 /* A patch that fails is reported last, since the parent needs the CRDs and the APIs that the chart
  * asks for to tell whether another pass would succeed. */
-static bool send_patched(ChartJob *job, Arena *arena, Documents documents, bool from_crds,
-                         Error *err)
+static void patch(ChartJob *job, Arena *arena, Documents *documents)
 {
     if (!job->patch_failure.message)
-        patches_apply(&job->patches, job->render.namespace, arena, &documents, &job->patch_failure);
-    return frame_send_documents(&documents, from_crds, err);
+        patches_apply(&job->patches, job->render.namespace, arena, documents, &job->patch_failure);
+}
+
+static bool render_once(void *context, Arena *arena, const Observer *observer, Rendered *rendered,
+                        Error *err)
+{
+    ChartJob *job = context;
+    bool is_first = arena == job->arena;
+    Render *render = is_first ? &job->render : arena_new(arena, sizeof *render);
+    if (!is_first && !prepare(job, arena, render, err))
+        return false;
+    render->engine.observer = observer;
+    if (!render_templates(render, err))
+        return false;
+    patch(job, arena, &render->documents);
+    *rendered = (Rendered){.notes = render->notes, .result = render};
+    VECTOR_EACH (document, &render->documents)
+        VECTOR_EACH (object, &document->objects)
+            ARENA_PUSH(arena, &rendered->objects, *object);
+    return true;
+}
+
+static bool render_and_keep(ChartJob *job, Error *err)
+{
+    KeeperHost host = {.render = render_once, .recall = recall, .context = job};
+    job->keeper = keeper_new(job->arena, &host);
+    if (!keeper_run(job->keeper, &job->kept, err))
+        return false;
+    job->render = *(Render *)job->kept.rendered.result;
+    /* Only the first few warnings become events. */
+    SCOPED(TextList) others = TAKE(job->render.warnings);
+    VECTOR_EACH (warning, &job->kept.warnings)
+        text_list_add_once(&job->render.warnings, warning->data);
+    VECTOR_EACH (warning, &others)
+        text_list_add(&job->render.warnings, *warning);
+    return true;
 }
 
 static bool finish_patches(ChartJob *job, Error *err)
@@ -137,8 +186,10 @@ static bool send_crds(ChartJob *job, Error *err)
     VECTOR_EACH (file, &job->render.crds) {
         SCOPED(Arena) scratch = {0};
         Documents documents = {0};
-        if (!manifest_add_stream(&scratch, &documents, file->name, file->content, err) ||
-            !send_patched(job, &scratch, documents, true, err))
+        if (!manifest_add_stream(&scratch, &documents, file->name, file->content, err))
+            return false;
+        patch(job, &scratch, &documents);
+        if (!frame_send_documents(&documents, true, err))
             return false;
     }
     return true;
@@ -182,6 +233,7 @@ static bool send_done(ChartJob *job, Error *err)
     map_put(done, "notes", value_string_borrowed(render->notes));
     map_put(done, "warnings", warnings);
     map_put(done, "askedApis", asked_apis(job));
+    map_put(done, "generated", keeping_describe(job->arena, &job->kept));
     if (render->track_values)
         map_put(done, "unusedValues", unused_values(job));
     return frame_send_json(FRAME_DONE, done, err);
@@ -191,8 +243,11 @@ void chart_job_send_failure(ChartJob *job, const char *message)
 {
     /* Only templates put values into messages. */
     const Render *render = &job->render;
+    Map *secrets = map_new(job->arena);
+    map_put(secrets, "config", value_map(render->config));
+    map_put(secrets, "generated", job->kept.secrets);
     AUTO(char) redacted = privacy_redact(
-        message, render->stage == STAGE_RENDER ? render->config : NULL, render->chart);
+        message, render->stage == STAGE_RENDER ? secrets : NULL, render->chart);
     AUTO(char) printable = text_printable(redacted, MESSAGE_LIMIT);
     Map *failed = map_new(job->arena);
     if (render->chart)
@@ -205,7 +260,7 @@ void chart_job_send_failure(ChartJob *job, const char *message)
 
 ChartJob chart_job_new(Arena *arena)
 {
-    return (ChartJob){arena,
+    return (ChartJob){arena, .questions = {arena, map_new(arena)},
                       .render = {.arena = arena, .config = map_new(arena), .stage = STAGE_RENDER}};
 }
 
@@ -214,18 +269,15 @@ bool chart_job_run(ChartJob *job, Span request, Error *err)
     if (!read_request(job, request, err))
         return false;
     Render *render = &job->render;
-    render->stage = STAGE_CHART;
-    render->chart = chart_load_archive(job->arena, job->archive, err);
-    if (!render->chart || !set_build(job, err))
+    if (!prepare(job, job->arena, render, err))
         return false;
     render->stage = STAGE_VALUES;
-    if (!merge_values(job, err) || !patches_parse(&job->patches, job->patch_list, err) ||
-        !render_prepare(render, err))
+    if (!patches_parse(&job->patches, job->patch_list, err))
         return false;
     render->stage = STAGE_CHART;
-    if (!send_crds(job, err) || !render_templates(render, err))
+    if (!send_crds(job, err) || !render_and_keep(job, err))
         return false;
-    if (!send_patched(job, job->arena, render->documents, false, err))
+    if (!frame_send_documents(&render->documents, false, err))
         return false;
     return finish_patches(job, err) && send_done(job, err);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "keelson/chart/render.h"
+#include "keeping.h"
 #include "patches.h"
 
 typedef struct {
@@ -14,7 +15,11 @@ typedef struct {
     Value patch_list;
     Patches patches;
     Error patch_failure; /* the first */
-    Render render;
+    Questions questions;
+    Render request; /* only what the caller sets */
+    Render render;  /* the first, and in the end the last */
+    Keeper *keeper; /* it lasts until the child exits */
+    Kept kept;
 } ChartJob;
 
 ChartJob chart_job_new(Arena *arena);

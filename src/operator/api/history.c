@@ -45,6 +45,13 @@ static const Shape failures_shape =
           MEMBER(Failures, message, "message", MEMBER_TEXT),
           MEMBER(Failures, retry_at, "retryAt", MEMBER_TEXT));
 
+static const Shape generated_shape =
+    SHAPE(Generated, MEMBER(Generated, is_known, "known", MEMBER_BOOLEAN),
+          MEMBER(Generated, secrets, "secrets", MEMBER_TEXTS),
+          MEMBER(Generated, origins, "origins", MEMBER_TEXT),
+          MEMBER(Generated, renew_at, "renewAt", MEMBER_TEXT),
+          MEMBER(Generated, is_rotated, "rotated", MEMBER_BOOLEAN));
+
 const Shape history_entry_shape =
     SHAPE(HistoryEntry, MEMBER(HistoryEntry, revision, "revision", MEMBER_INTEGER),
           MEMBER(HistoryEntry, operation, "operation", MEMBER_ENUM, .name_of = name_operation),
@@ -60,6 +67,8 @@ const Shape history_entry_shape =
           MEMBER(HistoryEntry, crds_folder, "crdsFolder", MEMBER_TEXTS),
           MEMBER(HistoryEntry, hook_changes, "hookChanges", MEMBER_JSON),
           MEMBER(HistoryEntry, request, "request", MEMBER_TEXT),
+          MEMBER(HistoryEntry, generated, "generated", MEMBER_STRUCT, .shape = &generated_shape),
+          MEMBER(HistoryEntry, rotations, "rotations", MEMBER_TEXTS),
           MEMBER(HistoryEntry, failures, "failures", MEMBER_STRUCT, .shape = &failures_shape),
           MEMBER(HistoryEntry, rollback, "rollback", MEMBER_STRUCT, .shape = &rollback_shape));
 
@@ -87,6 +96,23 @@ bool entry_is_deployed(const HistoryEntry *entry)
 const ChartId *entry_deployed_chart(const HistoryEntry *entry)
 {
     return entry->operation == OPERATION_ROLLBACK ? &entry->rollback.chart : &entry->chart;
+}
+
+char *generated_secret_key(const char *namespace, const char *name)
+{
+    return text_format("/Secret/%s/%s", namespace, name);
+}
+
+bool entry_may_hold_generated(const HistoryEntry *entry, const char *key)
+{
+    return !entry->generated.is_known || text_list_has(&entry->generated.secrets, key);
+}
+
+time_t entry_renewal_time(const HistoryEntry *entry)
+{
+    if (!entry_is_deployed(entry) || entry->operation == OPERATION_ROLLBACK)
+        return 0;
+    return clock_parse_timestamp(text_or_empty(entry->generated.renew_at));
 }
 
 void entry_forget_failures(HistoryEntry *entry)

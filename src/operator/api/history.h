@@ -3,6 +3,7 @@
  * digest is here. The CRD describes each member. Texts are NULL where they are absent. */
 #pragma once
 
+#include "keelson/base/clock.h"
 #include "reason.h"
 #include "shape.h"
 
@@ -49,6 +50,15 @@ typedef struct {
     char *retry_at; /* RFC 3339 */
 } Failures;
 
+/* What is known of a revision's generated values, but never one of them. */
+typedef struct {
+    bool is_known;    /* false if Helm made it, or a Keelson that did not look */
+    TextList secrets; /* the key of each Secret whose data has one */
+    char *origins;    /* the digest of the draws that its record stores */
+    char *renew_at;   /* RFC 3339: when a certificate enters the last third of its life */
+    bool is_rotated;  /* they were made anew on request, and no earlier revision deployed them */
+} Generated;
+
 typedef struct {
     int revision;
     Operation operation;
@@ -59,11 +69,13 @@ typedef struct {
     Json *apis; /* {API: whether the chart was told that it is served} */
     char *record;
     char *bundle;
-    bool unrequested;     /* it was made only because an API came or went */
+    bool unrequested;     /* it was made only because an API came or went, or for a renewal */
     TextList looked_up;   /* the key of each own object that the render looked up */
     TextList crds_folder; /* likewise, of what crds/ holds that is no CRD */
     Json *hook_changes;   /* {key: [JSON pointer]} of what its hooks changed; "" is a deletion */
     char *request;        /* release_request() when it last failed, or was rolled back */
+    Generated generated;
+    TextList rotations; /* stands for the texts of ANNOTATION_ROTATE so far, the latest first */
     Failures failures;
     Rollback rollback;
 } HistoryEntry;
@@ -76,6 +88,13 @@ bool entry_is_own(const HistoryEntry *entry);
 bool entry_is_deployed(const HistoryEntry *entry);
 /* The chart whose objects it has: for a rollback, that of the revision that it went back to. */
 const ChartId *entry_deployed_chart(const HistoryEntry *entry);
+/* As in Generated.secrets. */
+char *generated_secret_key(const char *namespace, const char *name);
+/* Whether the data of the Secret with that key has a generated value, or it is not known. */
+bool entry_may_hold_generated(const HistoryEntry *entry, const char *key);
+/* When it is to be followed by a revision that renews a certificate; 0 for never, and for NULL.
+ * Inputs that have failed or were rolled back are not tried again for that. */
+time_t entry_renewal_time(const HistoryEntry *entry);
 void entry_forget_failures(HistoryEntry *entry);
 HistoryEntry entry_copy(const HistoryEntry *entry);
 void entry_clear(HistoryEntry *entry);

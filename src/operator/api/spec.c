@@ -89,6 +89,8 @@ Spec *spec_read(const Json *resource)
         .timeout = duration_or(json_at(json, "timeout"), MINUTES(5)),
         .drift = CHOICE(json_at(json, "drift"), "Correct", "Report", "Ignore"),
         .unused_values = CHOICE(json_at(json, "unusedValues"), "Warn", "Fail", "Ignore"),
+        .generated_values = CHOICE(json_at(json, "generatedValues"), "Keep", "Renew"),
+        .rotate = text_copy(json_text(annotations, ANNOTATION_ROTATE)),
         .recreate = json_copy(json_at(json, "recreate")),
         .disposable = json_copy(json_at(json, "disposable")),
         .retain = read_retain(json_at(json, "retain")),
@@ -139,6 +141,7 @@ void spec_free(Spec *spec)
     for (size_t i = 0; i < LENGTH(texts); i++)
         free(texts[i]);
     free(spec->flux_source);
+    free(spec->rotate);
     text_list_clear(&spec->inputs);
     text_list_clear(&spec->skipped_hooks);
     references_clear(&spec->depends_on);

@@ -13,6 +13,7 @@
 #define RELEASE_PLURAL "chartreleases"
 #define RELEASE_FINALIZER "keelson.dev/uninstall"
 #define ANNOTATION_RECONCILE "keelson.dev/reconcile"
+#define ANNOTATION_ROTATE "keelson.dev/rotate"
 #define ANNOTATION_SKIP_DRY_RUN "keelson.dev/skip-dry-run"
 
 typedef enum {
@@ -32,6 +33,11 @@ typedef enum {
     UNUSED_VALUES_FAIL,
     UNUSED_VALUES_IGNORE,
 } UnusedValuesPolicy;
+
+typedef enum {
+    GENERATED_VALUES_KEEP,
+    GENERATED_VALUES_RENEW,
+} GeneratedValuesPolicy;
 
 typedef enum {
     DELETION_UNINSTALL,
@@ -66,6 +72,8 @@ typedef struct {
     Json *drift_ignore;
     DriftPolicy drift;
     UnusedValuesPolicy unused_values;
+    GeneratedValuesPolicy generated_values;
+    char *rotate; /* the text of ANNOTATION_ROTATE, or "" */
     RetainFlags retain;
     DeletionPolicy deletion_policy;
     Json *recreate; /* these two are lists of targets, or NULL */

@@ -18,6 +18,8 @@ static bool needs_revision(const ReleaseObservation *seen, ReleaseState *state)
         *state = RELEASE_UNMANAGED;
     else if (seen->inputs_changed)
         *state = RELEASE_OUTDATED;
+    else if (seen->rotation_asked)
+        *state = RELEASE_ROTATION_ASKED;
     else if (latest->operation == OPERATION_ROLLBACK && latest->stage == STAGE_DONE &&
              is_requested_again(seen))
         *state = RELEASE_REQUESTED_AGAIN;
@@ -25,6 +27,8 @@ static bool needs_revision(const ReleaseObservation *seen, ReleaseState *state)
         *state = RELEASE_ALTERED;
     else if (seen->apis_changed)
         *state = RELEASE_APIS_CHANGED;
+    else if (seen->renew_at && seen->now >= seen->renew_at)
+        *state = RELEASE_RENEWAL_DUE;
     else
         return false;
     return true;

@@ -27,6 +27,10 @@ typedef struct {
     bool altered; /* its record or its bundle is gone, or is not what Keelson stored */
     bool apis_changed;
 
+    /* Of its generated values. Set only where a new revision may follow. */
+    bool rotation_asked;
+    time_t renew_at; /* 0 for never */
+
     /* Of this pass. */
     bool attempted; /* it has already tried the latest revision */
     bool cannot_roll_back;
@@ -36,8 +40,10 @@ typedef enum {
     RELEASE_ABSENT,
     RELEASE_UNMANAGED, /* its latest record is not Keelson's */
     RELEASE_OUTDATED,  /* the chart, the values or the patches have changed */
+    RELEASE_ROTATION_ASKED,
     RELEASE_ALTERED,
     RELEASE_APIS_CHANGED,
+    RELEASE_RENEWAL_DUE, /* of a generated certificate */
     RELEASE_REQUESTED_AGAIN, /* after a rollback */
     RELEASE_IN_PROGRESS,
     RELEASE_UNTESTED,

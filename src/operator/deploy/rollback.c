@@ -23,6 +23,9 @@ static HistoryEntry make_entry(const HistoryEntry *failed, const HistoryEntry *g
     text_list_clear(&entry.crds_folder);
     entry.looked_up = TAKE(content.looked_up);
     entry.crds_folder = TAKE(content.crds_folder);
+    Generated of_failed = entry.generated;
+    entry.generated = content.generated;
+    content.generated = of_failed;
     entry.rollback.to = good->revision;
     entry.rollback.cause = TAKE(entry.failures.message);
     chart_id_replace(&entry.rollback.chart, deployed);

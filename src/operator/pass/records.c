@@ -71,6 +71,14 @@ bool records_sign(Ledger *ledger, Error *err)
     return true;
 }
 
+static bool has_generated_value(const Ledger *ledger, const HistoryEntry *entry, const Json *body)
+{
+    const char *namespace = json_text(body, "metadata", "namespace");
+    AUTO(char) key = generated_secret_key(*namespace ? namespace : ledger->target->release.namespace,
+                                          json_text(body, "metadata", "name"));
+    return object_is(body, "", "Secret") && entry_may_hold_generated(entry, key);
+}
+
 bool records_collect_objects(Ledger *ledger, int revision, Manifest *objects, Error *err)
 {
     VECTOR_EACH (entry, ledger->history) {
@@ -83,8 +91,11 @@ bool records_collect_objects(Ledger *ledger, int revision, Manifest *objects, Er
         if (!manifest_parse(objects, json_text(record->content, "manifest"), ledger->target->budget,
                             err))
             return false;
-        for (size_t i = first; i < objects->count; i++)
-            objects->items[i].from_predecessor = !entry_is_own(entry) && record_is_helms(record);
+        for (size_t i = first; i < objects->count; i++) {
+            Object *object = &objects->items[i];
+            object->from_predecessor = !entry_is_own(entry) && record_is_helms(record);
+            object->has_generated_value = has_generated_value(ledger, entry, object->body);
+        }
     }
     return true;
 }

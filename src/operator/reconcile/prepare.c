@@ -1,6 +1,7 @@
 #include "prepare.h"
 
 #include "crds/phase.h"
+#include "decide/renewal.h"
 #include "deploy/planning.h"
 #include "keelson/cluster/health.h"
 #include "pass/records.h"
@@ -8,12 +9,12 @@
 #include "revision/takeover.h"
 #include "steps.h"
 
-/* Whether a revision was made only because an API came or went. The state alone does not tell if
+/* Whether a revision was made only because an API came or went, or a certificate aged. The state alone does not tell if
  * the pass that saw it was cut short. */
 static bool is_unrequested(const Status *status, ReleaseState state, const HistoryEntry *entry)
 {
     const HistoryEntry *deployed = history_find(&status->history, status->revision);
-    if (state == RELEASE_APIS_CHANGED)
+    if (state == RELEASE_APIS_CHANGED || state == RELEASE_RENEWAL_DUE)
         return true;
     return state != RELEASE_REQUESTED_AGAIN && entry_is_own(deployed) &&
            text_equal(deployed->inputs, entry->inputs) && !json_equal(deployed->apis, entry->apis);
@@ -31,6 +32,8 @@ static bool observe(Reconcile *r, Inputs *inputs, ReleaseDecision *decision, Rev
         return false;
     AUTO(char) request = release_request(r->home.resource);
     ReleaseObservation seen = revision_observe_records(&r->ledger, request);
+    seen.rotation_asked = rotation_is_asked(seen.latest, r->spec->rotate);
+    seen.renew_at = entry_renewal_time(seen.latest);
     if (!revision_observe(r, inputs->digest.text, &seen, revision, err))
         return false;
     *decision = release_decide(&seen);

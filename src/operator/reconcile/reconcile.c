@@ -123,11 +123,22 @@ static Milliseconds interval_of(const Spec *spec)
     return spec->interval > SECONDS(1) ? spec->interval : SECONDS(1);
 }
 
+/* The interval, or less if a certificate is to be renewed before it is up. */
+static Milliseconds time_to_next_pass(const Spec *spec, time_t renew_at)
+{
+    Milliseconds left = SECONDS(renew_at - time(NULL));
+    return renew_at ? earliest(interval_of(spec), SECONDS(1) + (left > 0 ? left : 0)) : interval_of(spec);
+}
+
 static JobOutcome schedule(const Reporter *reporter, const Worker *worker, bool failed,
                            Milliseconds took)
 {
     const Outcome *outcome = &reporter->outcome;
-    Milliseconds latest = earliest(interval_of(reporter->spec), outcome->come_back);
+    time_t renew_at = entry_renewal_time(history_latest(&reporter->status.history));
+    /* A renewal that fails backs off like any upgrade. */
+    if (failed && renew_at <= time(NULL))
+        renew_at = 0;
+    Milliseconds latest = earliest(time_to_next_pass(reporter->spec, renew_at), outcome->come_back);
     bool is_final = outcome->reason == REASON_ROLLED_BACK || outcome->out_of_retries;
     if (!failed || is_final || latest <= 0)
         return (JobOutcome){.delay = latest};
@@ -243,7 +254,8 @@ static JobOutcome stay_steady(Operator *shared, const Job *job, const Spec *spec
                               Milliseconds started)
 {
     count_pass(shared, job, REASON_SUCCEEDED, started);
-    return (JobOutcome){.delay = interval_of(spec)};
+    const Peer *peer = release_cache_find(&shared->releases, job->key);
+    return (JobOutcome){.delay = time_to_next_pass(spec, peer ? peer->renew_at : 0)};
 }
 
 JobOutcome reconcile(Operator *shared, Job *job)

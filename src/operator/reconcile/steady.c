@@ -8,6 +8,8 @@
 
 static bool is_steady(const Peer *peer, const Job *job)
 {
+    if (peer->renew_at && time(NULL) >= peer->renew_at)
+        return false;
     return job->steady_version && job->steady_version == peer->resource_version &&
            (peer->spec->drift == DRIFT_IGNORE || drift_watch_is_quiet(job));
 }

@@ -3,10 +3,12 @@
 #include "apis.h"
 #include "chart_source.h"
 #include "extract.h"
+#include "generated.h"
 #include "keelson/kube/discovery.h"
 #include "keelson/renderer/documents.h"
 #include "keelson/renderer/hooks.h"
 #include "lookup.h"
+#include "recall.h"
 #include "unused.h"
 
 enum {
@@ -184,6 +186,7 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
     if (!kube_version || !chart_source_load_archive(&r->reporter, &r->worker, inputs, err))
         return false;
     const RecordHead *latest = record_heads_latest(&r->ledger.records);
+    SCOPED(Recall) recall = {.target = &r->target, .ledger = &r->ledger, .forgets = generated_are_renewed(&r->ledger)};
     RenderRequest request = {&inputs->archive,
                              inputs->values.items,
                              inputs->values.count,
@@ -196,7 +199,9 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
                              .patches = json_at(r->home.resource, "spec", "patches"),
                              .track_values = r->spec->unused_values != UNUSED_VALUES_IGNORE,
                              .lookup = lookup_answer,
-                             .build = inputs->build,
+                             .recall = recall_answer,
+ .recall_argument = &recall,
+ .build = inputs->build,
                              .budget = r->target.budget};
     SCOPED(TextList) apis = {0};
     if (!apis_list(r->target.cluster, &r->target, &r->reporter, &apis, err))
@@ -213,16 +218,21 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
     if (!apis_note_answers(&r->target, json_at(job.rendering.report, "askedApis"), &apis,
                            &revision->entry, err))
         return false;
+    if (recall.failure.message)
+        return error_move(err, &recall.failure) || reason_give(REASON_RENDER_FAILED, err);
     if (job.failure.message)
         return fail_job(&job, err);
     if (r->spec->crds.policy != CRD_POLICY_SKIP) {
         if (!recover_omitted_crds(r->target.cluster, &r->reporter, &job, request, &apis, err))
             return reason_give(REASON_RENDER_FAILED, err);
+        if (recall.failure.message)
+            return error_move(err, &recall.failure) || reason_give(REASON_RENDER_FAILED, err);
         if (!crd_bundle_validate(&job.bundle, err))
             return reason_give(REASON_CHART_INVALID, err);
     }
     fill_entry(&revision->entry, &request, inputs, job.rendering.report);
     assemble(&r->target, &request, &job, revision);
+    generated_take(&r->target, &r->ledger, revision, job.rendering.report);
     unused_take(revision, job.rendering.report);
     return unused_check(&r->target, &r->ledger, revision, err);
 }

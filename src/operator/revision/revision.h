@@ -18,6 +18,7 @@ typedef struct {
     Rollout rollout;      /* its change set; see deploy/planning.h */
     TextList warnings;
     Json *unused; /* a new render's unusedValues; see unused.h */
+    bool may_restart_pods; /* it takes over a checksum of values that Helm drew and discarded */
 } Revision;
 
 void revision_clear(Revision *revision);

@@ -18,6 +18,7 @@ static void read_status(Peer *peer, const Json *resource)
     peer->ready = status_holds(&status, CONDITION_READY, generation);
     peer->crds_ready = status_holds(&status, CONDITION_CRDS_READY, generation);
     peer->source_is_out = source && !text_equal(source->status, "True");
+    peer->renew_at = entry_renewal_time(latest);
     peer->installed = latest != NULL;
     peer->deploying = latest && latest->revision != status.revision;
     peer->between_steps = route_goes_on(&status) && !peer->deploying;
@@ -48,10 +49,10 @@ Peer *peer_read(const Json *resource)
     peer->listed = true;
     read_status(peer, resource);
 
-    AUTO(Json) spec_digest = json_build("[%s, %j, %b, %s, %b]", json_text(metadata, "uid"),
+    AUTO(Json) spec_digest = json_build("[%s, %j, %b, %s, %b, %s]", json_text(metadata, "uid"),
                                         json_at(metadata, "generation"), peer->deleting,
                                         json_text(metadata, "annotations", ANNOTATION_RECONCILE),
-                                        peer->spec->skips_dry_run);
+                                        peer->spec->skips_dry_run, peer->spec->rotate);
     AUTO(Json) peer_digest = json_build(
         "[%j, %b, %b, %s, %s, %s, %j, %j]", spec_digest, peer->ready, peer->crds_ready,
         peer->deployed_version, peer->latest_version, peer->wanted_version,

@@ -167,8 +167,6 @@ static void add_usage(X509 *certificate, X509 *issuer, bool is_authority)
 
 static bool sign(X509 *certificate, const Identity *signer, Error *err)
 {
-    if (!X509_check_private_key(signer->certificate, signer->key))
-        return error_set(err, "the authority's key does not match its certificate");
     const EVP_MD *digest = EVP_PKEY_is_a(signer->key, "ED25519") ? NULL : EVP_sha256();
     if (EVP_PKEY_is_a(signer->key, "EC") && EVP_PKEY_get_bits(signer->key) > 256)
         digest = EVP_PKEY_get_bits(signer->key) > 384 ? EVP_sha512() : EVP_sha384();
@@ -178,6 +176,16 @@ static bool sign(X509 *certificate, const Identity *signer, Error *err)
            error_set(err, "error creating certificate: the name or the key cannot be used");
 }
 
+static EVP_PKEY *choose_key(const Call *call)
+{
+    Value last = call->args[call->count - 1];
+    if (last.type == &type_string)
+        return key_read(last.string, call->err);
+    if (call->key.length)
+        return key_read(call->key, call->err);
+    return call->stands_in ? key_generate_ecdsa() : key_generate_rsa(KEY_BITS);
+}
+
 /* The parameters say what is made: a name; addresses and DNS names, unless it is an authority; the
  * days; the authority that signs, if any; the key to use, if any. */
 static bool generate(Call *call)
@@ -185,15 +193,12 @@ static bool generate(Call *call)
     const char *parameters = call->function->parameters;
     bool is_authority = !strchr(parameters, 'L');
     const char *authority_at = strchr(parameters, 'c');
-    Value last = call->args[call->count - 1];
 
     SCOPED(Identity) authority = {0};
     if (authority_at &&
         !identity_read(&authority, call->args[authority_at - parameters].object.fields, call->err))
         return false;
-    SCOPED(Identity) made = {X509_new(), last.type == &type_string
-                                             ? key_read(last.string, call->err)
-                                             : key_generate_rsa(KEY_BITS)};
+    SCOPED(Identity) made = {X509_new(), choose_key(call)};
     if (!made.key)
         return false;
     X509 *certificate = made.certificate;
@@ -204,8 +209,11 @@ static bool generate(Call *call)
     if (!set_subject(certificate, call->args[0].string, call->err))
         return false;
     add_usage(certificate, signer->certificate, is_authority);
-    if ((!is_authority && !add_alternative_names(certificate, call)) ||
-        !sign(certificate, signer, call->err))
+    if (!is_authority && !add_alternative_names(certificate, call))
+        return false;
+    if (!call->stands_in && !X509_check_private_key(signer->certificate, signer->key))
+        return error_set(call->err, "the authority's key does not match its certificate");
+    if (!sign(certificate, signer, call->err))
         return false;
 
     AUTO(BIO) memory = BIO_new(BIO_s_mem());

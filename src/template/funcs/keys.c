@@ -53,6 +53,13 @@ EVP_PKEY *key_generate_rsa(size_t bits)
     return key;
 }
 
+EVP_PKEY *key_generate_ecdsa(void)
+{
+    EVP_PKEY *key = EVP_PKEY_Q_keygen(NULL, NULL, "EC", "P-256");
+    openssl_require(key);
+    return key;
+}
+
 static EVP_PKEY *generate_dsa(void)
 {
     AUTO(EVP_PKEY_CTX) domain_context = EVP_PKEY_CTX_new_from_name(NULL, "DSA", NULL);
@@ -73,11 +80,11 @@ static bool generate_private_key(Call *call)
     Span type = call->args[0].string;
     AUTO(EVP_PKEY) key = NULL;
     if (span_is(type, "rsa") || !type.length) {
-        key = key_generate_rsa(4096);
+        key = call->stands_in ? key_generate_ecdsa() : key_generate_rsa(4096);
     } else if (span_is(type, "dsa")) {
-        key = generate_dsa();
+        key = call->stands_in ? key_generate_ecdsa() : generate_dsa();
     } else if (span_is(type, "ecdsa")) {
-        key = EVP_PKEY_Q_keygen(NULL, NULL, "EC", "P-256");
+        key = key_generate_ecdsa();
     } else if (span_is(type, "ed25519")) {
         key = EVP_PKEY_Q_keygen(NULL, NULL, "ED25519");
     } else {

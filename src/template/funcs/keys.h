@@ -9,6 +9,7 @@ EVP_PKEY *key_read(Span pem, Error *err);
 Value key_write(Arena *arena, EVP_PKEY *key);
 /* A key of two primes, with the exponent 65537. */
 EVP_PKEY *key_generate_rsa(size_t bits);
+EVP_PKEY *key_generate_ecdsa(void);
 
 /* Reads from `text`, which it borrows. */
 BIO *pem_open(Span text);
