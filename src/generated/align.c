@@ -5,7 +5,7 @@
 enum {
     CONTEXT_LIMIT = 256,
     VALUE_LIMIT = 8 << 10,
-    DISTINCTIVE = 8,       /* a value this long is not matched by chance */
+    DISTINCTIVE = 8,      /* a value this long is not matched by chance */
     WORK_LIMIT = 1 << 28, /* holes times bytes */
 };
 
@@ -123,14 +123,16 @@ static Candidate judge(const Alignment *a, size_t index, size_t start, size_t en
     bool is_closed = right || (ends_line && (!after.length || *after.data == '\n'));
     bool is_plain = run_length(hole, found, found.length) == found.length;
     bool has_shape = is_plain && found.length == model.length;
-    Candidate candidate = {.score = 4 * (left + right + is_led) + 2 * has_shape, .found = found};
+    Candidate candidate = {
+        .score =
+            4 * (left + right + is_led + (is_closed || (has_shape && ends_line))) + 2 * has_shape,
+        .found = found};
 
-    bool is_alone = a->count == 1 && !memchr(last_bytes(a->earlier).data, '\n',
-                                             last_bytes(a->earlier).length - 1);
+    bool is_alone = a->count == 1 &&
+                    !memchr(last_bytes(a->earlier).data, '\n', last_bytes(a->earlier).length - 1);
     bool opens = is_boundary(a, start), closes = is_boundary(a, end);
     bool adjoins = !after.length && index + 1 < a->count;
-    if (is_led && (is_closed || (is_plain && closes && (has_shape || !after.length)) ||
-                   (has_shape && adjoins)))
+    if (is_led && (is_closed || (has_shape && (closes || adjoins))))
         candidate.match = MATCH_CONTEXT;
     else if (has_shape && opens && closes && (looks_drawn(found, model) || (left > 1 && is_closed)))
         candidate.match = MATCH_LIKELY;
@@ -188,10 +190,13 @@ static Candidate find_best(const Alignment *a, size_t index)
     return best;
 }
 
-/* A prefix or a suffix that the text no longer has is no part of the value. */
+/* A prefix or a suffix that the text no longer has is no part of the value, unless any sign may be.
+ */
 static Span narrow(const Alignment *a, const Hole *hole, Span found)
 {
     Span model = span_slice(a->text, hole->start, hole->end);
+    if (strchr(hole->signs, ' '))
+        return found;
     size_t first = (size_t)(found.data - a->earlier.data);
     for (size_t at = first; at + model.length <= first + found.length; at++) {
         Span part = span_slice(a->earlier, at, at + model.length);

@@ -35,7 +35,8 @@ static Block read_pem(Span text)
     Block block = {.label = span_slice(rest, 0, length)};
     rest = span_from(rest, length + dashes.length);
     length = span_find(rest, dashes);
-    if (length == SPAN_NOT_FOUND || !span_starts_with(span_from(rest, length), span_of("-----END ")))
+    if (length == SPAN_NOT_FOUND ||
+        !span_starts_with(span_from(rest, length), span_of("-----END ")))
         return (Block){0};
     block.body = span_slice(rest, 0, length);
     block.kind = span_ends_with(block.label, span_of("KEY")) ? ARMOUR_KEY : ARMOUR_CERTIFICATE;
@@ -52,8 +53,9 @@ static Block read_hash(Span text)
     size_t start = strlen("$10$");
     start += start < text.length && text.data[start] == '$';
     size_t end = start;
-    while (end < text.length && end - start < BCRYPT_BODY_LENGTH &&
-           (isalnum((unsigned char)text.data[end]) || text.data[end] == '.' || text.data[end] == '/'))
+    while (
+        end < text.length && end - start < BCRYPT_BODY_LENGTH &&
+        (isalnum((unsigned char)text.data[end]) || text.data[end] == '.' || text.data[end] == '/'))
         end++;
     return (Block){.kind = ARMOUR_HASH,
                    .length = end - start == BCRYPT_BODY_LENGTH ? end : 0,

@@ -1,5 +1,5 @@
-/* Certificates, keys and bcrypt hashes in a text. Their form shows where they start and end, however
- * they are indented, escaped or encoded. */
+/* Certificates, keys and bcrypt hashes in a text. Their form shows where they start and end,
+ * however they are indented, escaped or encoded. */
 #pragma once
 
 #include "trace.h"

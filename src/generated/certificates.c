@@ -56,7 +56,8 @@ static bool has_names_of(const X509 *certificate, const X509 *other)
     for (int i = 0; i < sk_GENERAL_NAME_num(wanted); i++) {
         bool has = false;
         for (int j = 0; j < sk_GENERAL_NAME_num(own) && !has; j++)
-            has = !GENERAL_NAME_cmp(sk_GENERAL_NAME_value(wanted, i), sk_GENERAL_NAME_value(own, j));
+            has =
+                !GENERAL_NAME_cmp(sk_GENERAL_NAME_value(wanted, i), sk_GENERAL_NAME_value(own, j));
         if (!has)
             return false;
     }
@@ -119,7 +120,8 @@ static bool keep(Slot *slot, Call *call, const Slot *authority, bool is_blind)
 {
     Value *pair = call->result.object.fields;
     AUTO(X509) wanted = read_certificate(pair[0].string);
-    AUTO(X509) signer = !authority || authority->shows ? read_certificate(authority_of(call)) : NULL;
+    AUTO(X509) signer =
+        !authority || authority->shows ? read_certificate(authority_of(call)) : NULL;
     bool is_key_given = call->args[call->count - 1].type == &type_string;
     bool needs_key = slot->key_shows || slot->must_sign || (is_key_given && !is_blind);
     VECTOR_EACH (candidate, &slot->candidates) {

@@ -80,6 +80,12 @@ bool checked_settle(Keeper *keeper, Slot *slot, Call *call, uint64_t arguments)
         return slot->role == ROLE_HASH ? return_hash(call, *candidate)
                                        : call_return(call, value_string_borrowed(*candidate));
     }
+    /* Something kept has gone into the arguments. The next pass shows whether a lost draw has too.
+     */
+    if (slot->blind_arguments && slot->candidates.count) {
+        slot->is_fixed = false;
+        keeper->has_declined = true;
+    }
     call->stands_in = slot->role == ROLE_KEY && !slot->shows && !keeper->has_opaque_data;
     return call->function->body(call);
 }

@@ -97,7 +97,8 @@ static bool replay(Keeper *keeper, Error *err)
             return keeper->current;
     }
     return error_set_kind(err, ERROR_LIMIT,
-                          "the chart's certificates are chained past the limit of %d", REPEAT_LIMIT);
+                          "the chart's certificates are chained past the limit of %d",
+                          REPEAT_LIMIT);
 }
 
 static bool has_stand_ins(const Keeper *keeper)

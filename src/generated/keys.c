@@ -46,7 +46,9 @@ static bool note(Keeper *keeper, const Step *step, const Armoured *found, const 
     /* Nothing but its position tells one key from another. */
     if (position != SIZE_MAX && (kind != ARMOUR_KEY || position < earlier->of[kind].count))
         offer(keeper, &slot->candidates, &earlier->of[kind], position,
-              kind == ARMOUR_KEY ? 1 : kind == ARMOUR_HASH ? HASH_CANDIDATES : SIZE_MAX);
+              kind == ARMOUR_KEY    ? 1
+              : kind == ARMOUR_HASH ? HASH_CANDIDATES
+                                    : SIZE_MAX);
     if (key_position != SIZE_MAX)
         offer(keeper, &slot->keys, &earlier->of[ARMOUR_KEY], key_position, SIZE_MAX);
     return position != SIZE_MAX || key_position != SIZE_MAX;
@@ -74,9 +76,9 @@ static void want_relatives(Keeper *keeper, const Step *step)
     Slot *slot = replay_slot(keeper, step);
     slot->is_wanted |= slot->in_data && !slot->shows;
     VECTOR_EACH (other, &keeper->current->trace.varying) {
-        bool is_issuer = (*other)->role == ROLE_CERTIFICATE &&
-                         (span_equal((*other)->text, step->inputs[0]) ||
-                          span_equal((*other)->text, step->inputs[1]));
+        bool is_issuer =
+            (*other)->role == ROLE_CERTIFICATE && (span_equal((*other)->text, step->inputs[0]) ||
+                                                   span_equal((*other)->text, step->inputs[1]));
         if (!is_issuer)
             continue;
         Slot *issuer = replay_slot(keeper, *other);

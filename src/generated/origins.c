@@ -1,12 +1,13 @@
 /* A hash, or a text in capitals, does not give its draw back. So a revision stores such draws under
- * the text that came of them, and the next one finds them by the text that it reads at the place. */
+ * the text that came of them, and the next one finds them by the text that it reads at the place.
+ */
 #include "armour.h"
 #include "state.h"
 
 enum {
     ANCESTOR_LIMIT = 256,
-    TELLING = 4,  /* a shorter result counts only as a whole argument */
-    EXPOSED = 8,  /* a shorter one is in any object by chance */
+    TELLING = 4, /* a shorter result counts only as a whole argument */
+    EXPOSED = 8, /* a shorter one is in any object by chance */
     KEY_LIMIT = 1 << 10,
 };
 
@@ -119,16 +120,27 @@ bool origins_restore(Keeper *keeper, Error *err)
     return true;
 }
 
+static bool has_lost_root(const Slot *slot)
+{
+    VECTOR_EACH (root, &slot->roots)
+        if ((*root)->is_lost)
+            return true;
+    return false;
+}
+
 Map *origins_list(Keeper *keeper)
 {
     Arena *arena = keeper->arena;
     Map *origins = map_new(arena);
+    VECTOR_EACH (slot, &keeper->all_slots)
+        VECTOR_EACH (root, &(*slot)->roots)
+            (*root)->is_lost |= (*slot)->was_replaced;
     VECTOR_EACH (each, &keeper->all_slots) {
         const Slot *slot = *each;
-        if (!slot->roots.count || slot->was_replaced)
+        if (!slot->roots.count || has_lost_root(slot))
             continue;
-        Span core =
-            core_of(slot, role_is_draw(slot->role) ? trace_text_of(arena, slot->value) : slot->last);
+        Span core = core_of(slot, role_is_draw(slot->role) ? trace_text_of(arena, slot->value)
+                                                           : slot->last);
         Value draws = value_list(arena, &type_list, 0);
         VECTOR_EACH (root, &slot->roots)
             value_list_push(arena, &draws,

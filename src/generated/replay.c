@@ -1,4 +1,5 @@
-/* Stands between a template and its functions, and gives each call the result that it is to have. */
+/* Stands between a template and its functions, and gives each call the result that it is to have.
+ */
 #include <ctype.h>
 #include <errno.h>
 
@@ -125,7 +126,8 @@ static void replace_derived(Round *round, Slot *slot, Call *call)
         call->result.integer = number;
     if (round->mode != MODE_REPLAY)
         return;
-    slot->last = value_string(round->keeper->arena, trace_text_of(call->arena, call->result)).string;
+    slot->last =
+        value_string(round->keeper->arena, trace_text_of(call->arena, call->result)).string;
     slot->was_replaced = !span_equal(slot->last, text);
 }
 

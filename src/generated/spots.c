@@ -80,11 +80,12 @@ static bool is_dense(const Spot *spot)
     return run < NOT_CHANCE && equal * 3 <= spot->text.length;
 }
 
-/* The shortest result that explains the difference, and of equal ones the first. */
+/* The shortest result that explains the difference, and of equal ones the first. A draw or a number
+ * is not taken apart, and neither is a dense text into tiny ones. */
 static Spot find_spot(Keeper *keeper, Span text, Span other, size_t same)
 {
     Trace *trace = &keeper->current->trace;
-    Spot tightest = {0}, widest = {0};
+    Spot tightest = {0}, widest = {0}, whole = {0};
     VECTOR_EACH (step, &trace->varying) {
         for (Form form = FORM_PLAIN; form < (needs_escapes(*step) ? FORM_COUNT : 1); form++) {
             Spot spot = {*step, form, in_form(trace->arena, (*step)->text, form),
@@ -95,8 +96,14 @@ static Spot find_spot(Keeper *keeper, Span text, Span other, size_t same)
                 tightest = spot;
             if (spot.text.length > widest.text.length && is_dense(&spot))
                 widest = spot;
+            if (spot.text.length > whole.text.length &&
+                ((*step)->is_number || (*step)->role == ROLE_TEXT))
+                whole = spot;
         }
     }
+    if (whole.step && whole.text.length > tightest.text.length &&
+        whole.text.length >= widest.text.length)
+        return whole;
     return tightest.text.length < TINY && widest.step ? widest : tightest;
 }
 
@@ -220,6 +227,17 @@ static void warn_of_unexplained(Keeper *keeper, const Place *place)
     ARENA_PUSH(keeper->arena, &keeper->warnings, value_text(keeper->arena, warning).string);
 }
 
+/* A draw that needed no escapes does not show whether its place has them. */
+static Form guess_form(const Spot *spot, Span before)
+{
+    bool is_quoted = false;
+    for (size_t i = before.length; i > 0 && before.data[i - 1] != '\n'; i--)
+        is_quoted ^= before.data[i - 1] == '"' && (i < 2 || before.data[i - 2] != '\\');
+    bool shows_form =
+        strpbrk(spot->step->text.data, "\"\\") || strpbrk(spot->step->other.data, "\"\\");
+    return spot->form == FORM_PLAIN && is_quoted && !shows_form ? FORM_JSON : spot->form;
+}
+
 static Span after(Span text, Span part)
 {
     return span_from(text, (size_t)(part.data - text.data) + part.length);
@@ -244,6 +262,7 @@ static void match(Keeper *keeper, const Place *place, int depth, Match ceiling)
             continue;
         }
         size_t start = (size_t)(spot.text.data - whole.data);
+        spot.form = guess_form(&spot, span_slice(whole, 0, start));
         ARENA_PUSH(arena, &spots, spot);
         ARENA_PUSH(arena, &holes,
                    (Hole){start + head, start + spot.text.length - tail,

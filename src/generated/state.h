@@ -15,25 +15,26 @@ typedef struct Slot {
     /* Of a checked draw. */
     Spans candidates;
     Spans keys;
-    uint64_t arguments; /* that `value` was made for */
+    uint64_t arguments;       /* that `value` was made for */
     uint64_t blind_arguments; /* they come of draws that are lost, so nothing can be checked */
-    bool is_settled;  /* `value` may be in the final render */
-    bool shows;       /* its certificate, key or hash is in some object */
-    bool key_shows;   /* of a certificate */
-    bool is_wanted;   /* it belongs with a certificate that is in data */
-    bool cannot_sign; /* it is a stand-in, or was kept without its key */
+    bool is_settled;          /* `value` may be in the final render */
+    bool shows;               /* its certificate, key or hash is in some object */
+    bool key_shows;           /* of a certificate */
+    bool is_wanted;           /* it belongs with a certificate that is in data */
+    bool cannot_sign;         /* it is a stand-in, or was kept without its key */
     bool must_sign;
     int64_t renew_at;
 
     /* Of a call that derives its result from draws. */
-    Span kept;     /* replaces the result, if that is `expected`: nothing kept has gone into it */
+    Span kept; /* replaces the result, if that is `expected`: nothing kept has gone into it */
     Span expected;
-    bool is_forced;   /* whatever the result is */
+    bool is_forced;    /* whatever the result is */
     bool was_replaced; /* so the draws behind it are not those of the result */
     Span last;         /* its text in the latest render */
 
     /* For origins.c. */
     VECTOR(struct Slot *) roots;
+    bool is_lost;      /* of a root: what was kept did not come of its value */
     size_t head, tail; /* the bytes at either end of its text that do not vary */
     Span lost_at;      /* names a place that had text before, in which this was not found */
 } Slot;

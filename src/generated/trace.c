@@ -100,7 +100,8 @@ Span trace_text_of(Arena *arena, Value value)
         snprintf(digits, sizeof digits, "%" PRId64, value.integer);
         return value_text(arena, digits).string;
     }
-    const Value *pem = value_kind(value) == KIND_STRUCT ? value_field(value, span_of("Cert")) : NULL;
+    const Value *pem =
+        value_kind(value) == KIND_STRUCT ? value_field(value, span_of("Cert")) : NULL;
     return pem ? pem->string : span_of("");
 }
 

@@ -34,8 +34,8 @@ static inline bool role_is_checked(Role role)
 
 /* A call that gave a text, a whole number or a certificate. */
 typedef struct {
-    uint64_t id;   /* the same in each render of the same inputs, and of no use beyond them */
-    uint64_t site; /* the template and the offset */
+    uint64_t id;        /* the same in each render of the same inputs, and of no use beyond them */
+    uint64_t site;      /* the template and the offset */
     uint64_t arguments; /* of a draw: equal ones give the same number */
     Role role;
     bool is_number;

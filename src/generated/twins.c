@@ -57,8 +57,8 @@ static const Run *find_twin(const Keeper *keeper, const Run *run)
     VECTOR_EACH (other, &keeper->current->trace.runs) {
         if (other == run || other->name != run->name)
             continue;
-        size_t score =
-            1 + (other->dot == run->dot ? SAME_DOT : 0) + text_common_start(other->output, run->output);
+        size_t score = 1 + (other->dot == run->dot ? SAME_DOT : 0) +
+                       text_common_start(other->output, run->output);
         if (score > best_score && reaches_data(keeper, other)) {
             best = other;
             best_score = score;

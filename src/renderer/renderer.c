@@ -76,7 +76,9 @@ static bool answer_lookup(Session *session, FrameType type, const Json *query, E
     if (!request || ++session->lookups > LOOKUP_LIMIT)
         return error_set_kind(err, ERROR_LIMIT, "it passed the limit of %d lookups", LOOKUP_LIMIT);
     SCOPED(Error) failure = {0};
-    AUTO(Json) found = type == FRAME_RECALL ? request->recall(query, request->recall_argument, &failure) : request->lookup(query, request->argument, &failure);
+    AUTO(Json) found = type == FRAME_RECALL
+                           ? request->recall(query, request->recall_argument, &failure)
+                           : request->lookup(query, request->argument, &failure);
     if (found)
         send_json(session->child, FRAME_FOUND, found);
     else

@@ -168,12 +168,12 @@ def test_each_new_text_of_the_annotation_rotates_once(space):
 
     rotate(release, None).reconcile()
     rotate(release, "one").reconcile()
+    assert release.status["revision"] == 2
     release.edit(deletionPolicy="Orphan").delete()
     restored = release.manifest()
     restored["metadata"]["annotations"] = {"keelson.dev/rotate": "one"}
     space.cluster.create(space.releases, restored)
-    assert release.ready().status["revision"] == 2
-    release.edit(values={"idle": 1}).ready()
+    release.ready().edit(values={"idle": 1}).ready()
     assert data(space) == second
 
 
@@ -205,7 +205,9 @@ def test_a_password_that_was_never_applied_is_not_kept(space, policy, reason):
 def test_a_secret_that_cannot_be_read_gets_no_new_password(space, proxy):
     space.helm("install", "app", space.save(SHOP))
     before = data(space)
-    proxy.fault = lambda method, path: 503 if method == "GET" and "/secrets/s?" in path + "?" else None
+    proxy.fault = lambda method, path: (
+        503 if method == "GET" and "/secrets/s?" in path + "?" else None
+    )
 
     release = space.install(SHOP)
 
@@ -278,7 +280,11 @@ def unrepeatable_charts():
 def bundles_in(value):
     if isinstance(value, dict):
         return [value.get("caBundle"), *bundles_in(list(value.values()))]
-    return [found for item in value for found in bundles_in(item) if found] if isinstance(value, list) else []
+    return (
+        [found for item in value for found in bundles_in(item) if found]
+        if isinstance(value, list)
+        else []
+    )
 
 
 def must_stay(space, crds_before, with_pods=True):
@@ -308,7 +314,11 @@ def deploy(space, release):
         resource = release.get()
         seen = resource.get("status", {}).get("observedGeneration")
         ready = play_node(space, release)
-        return ready and seen == ready["observedGeneration"] == resource["metadata"]["generation"] and ready
+        return (
+            ready
+            and seen == ready["observedGeneration"] == resource["metadata"]["generation"]
+            and ready
+        )
 
     ready = eventually(is_current, 240, lambda: release.status)
     assert ready["status"] == "True", ready["message"]

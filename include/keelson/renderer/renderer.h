@@ -38,7 +38,7 @@ typedef struct {
     RenderLookup *lookup;
     void *argument;
     MemoryBudget *budget;
-    const char *build; /* as in FRAME_RENDER, or NULL */
+    const char *build;    /* as in FRAME_RENDER, or NULL */
     RenderLookup *recall; /* answers FRAME_RECALL */
     void *recall_argument;
 } RenderRequest;

@@ -42,9 +42,9 @@ typedef struct {
                    Error *err);
     void *context;
     const Observer *observer; /* may be NULL */
-    TextList *warnings;  /* gets what a function has to warn of; may be NULL */
-    size_t step_limit;   /* in place of TEMPLATE_STEP_LIMIT */
-    size_t memory_limit; /* in place of TEMPLATE_MEMORY_LIMIT */
+    TextList *warnings;       /* gets what a function has to warn of; may be NULL */
+    size_t step_limit;        /* in place of TEMPLATE_STEP_LIMIT */
+    size_t memory_limit;      /* in place of TEMPLATE_MEMORY_LIMIT */
 } EngineOptions;
 
 /* Reads what the functions would otherwise read on first use. After it, no engine opens a file or

@@ -20,8 +20,8 @@ static const char *const stage_names[] = {
     [STAGE_RENDER] = "render",
 };
 
-static bool ask_parent(void *context, const LookupRequest *request,
-                       Arena *arena, Value *found, Error *err)
+static bool ask_parent(void *context, const LookupRequest *request, Arena *arena, Value *found,
+                       Error *err)
 {
     ChartJob *job = context;
     Map *question = map_new(arena);
@@ -246,8 +246,8 @@ void chart_job_send_failure(ChartJob *job, const char *message)
     Map *secrets = map_new(job->arena);
     map_put(secrets, "config", value_map(render->config));
     map_put(secrets, "generated", job->kept.secrets);
-    AUTO(char) redacted = privacy_redact(
-        message, render->stage == STAGE_RENDER ? secrets : NULL, render->chart);
+    AUTO(char) redacted =
+        privacy_redact(message, render->stage == STAGE_RENDER ? secrets : NULL, render->chart);
     AUTO(char) printable = text_printable(redacted, MESSAGE_LIMIT);
     Map *failed = map_new(job->arena);
     if (render->chart)

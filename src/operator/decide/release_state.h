@@ -43,7 +43,7 @@ typedef enum {
     RELEASE_ROTATION_ASKED,
     RELEASE_ALTERED,
     RELEASE_APIS_CHANGED,
-    RELEASE_RENEWAL_DUE, /* of a generated certificate */
+    RELEASE_RENEWAL_DUE,     /* of a generated certificate */
     RELEASE_REQUESTED_AGAIN, /* after a rollback */
     RELEASE_IN_PROGRESS,
     RELEASE_UNTESTED,

@@ -74,8 +74,9 @@ bool records_sign(Ledger *ledger, Error *err)
 static bool has_generated_value(const Ledger *ledger, const HistoryEntry *entry, const Json *body)
 {
     const char *namespace = json_text(body, "metadata", "namespace");
-    AUTO(char) key = generated_secret_key(*namespace ? namespace : ledger->target->release.namespace,
-                                          json_text(body, "metadata", "name"));
+    AUTO(char) key =
+        generated_secret_key(*namespace ? namespace : ledger->target->release.namespace,
+                             json_text(body, "metadata", "name"));
     return object_is(body, "", "Secret") && entry_may_hold_generated(entry, key);
 }
 

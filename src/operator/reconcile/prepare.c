@@ -9,8 +9,8 @@
 #include "revision/takeover.h"
 #include "steps.h"
 
-/* Whether a revision was made only because an API came or went, or a certificate aged. The state alone does not tell if
- * the pass that saw it was cut short. */
+/* Whether a revision was made only because an API came or went, or a certificate aged. The state
+ * alone does not tell if the pass that saw it was cut short. */
 static bool is_unrequested(const Status *status, ReleaseState state, const HistoryEntry *entry)
 {
     const HistoryEntry *deployed = history_find(&status->history, status->revision);

@@ -127,7 +127,8 @@ static Milliseconds interval_of(const Spec *spec)
 static Milliseconds time_to_next_pass(const Spec *spec, time_t renew_at)
 {
     Milliseconds left = SECONDS(renew_at - time(NULL));
-    return renew_at ? earliest(interval_of(spec), SECONDS(1) + (left > 0 ? left : 0)) : interval_of(spec);
+    return renew_at ? earliest(interval_of(spec), SECONDS(1) + (left > 0 ? left : 0))
+                    : interval_of(spec);
 }
 
 static JobOutcome schedule(const Reporter *reporter, const Worker *worker, bool failed,

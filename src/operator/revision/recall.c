@@ -99,8 +99,9 @@ static bool add_live(Recall *recall, const Json *question, Json *objects, Error 
                         json_text(question, "kind"), &resource, &failure))
         return failure.kind == ERROR_NOT_FOUND || error_move(err, &failure);
     const char *namespace = namespace_or_own(target, json_text(question, "namespace"));
-    AUTO(char) path = kube_path(resource.api_version, resource.plural,
-                                resource.namespaced ? namespace : NULL, json_text(question, "name"));
+    AUTO(char) path =
+        kube_path(resource.api_version, resource.plural, resource.namespaced ? namespace : NULL,
+                  json_text(question, "name"));
     AUTO(Json) live = NULL;
     bool is_usable = false;
     if (!kube_find(target->kube, path, 0, &live, err))

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const Target *target;
     Ledger *ledger;
-    bool forgets; /* all values are to be made anew */
+    bool forgets;               /* all values are to be made anew */
     VECTOR(Recalled) revisions; /* the latest first */
     Error failure;              /* of a read, which so failed the render */
 } Recall;

@@ -186,7 +186,8 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
     if (!kube_version || !chart_source_load_archive(&r->reporter, &r->worker, inputs, err))
         return false;
     const RecordHead *latest = record_heads_latest(&r->ledger.records);
-    SCOPED(Recall) recall = {.target = &r->target, .ledger = &r->ledger, .forgets = generated_are_renewed(&r->ledger)};
+    SCOPED(Recall) recall = {
+        .target = &r->target, .ledger = &r->ledger, .forgets = generated_are_renewed(&r->ledger)};
     RenderRequest request = {&inputs->archive,
                              inputs->values.items,
                              inputs->values.count,
@@ -200,8 +201,8 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
                              .track_values = r->spec->unused_values != UNUSED_VALUES_IGNORE,
                              .lookup = lookup_answer,
                              .recall = recall_answer,
- .recall_argument = &recall,
- .build = inputs->build,
+                             .recall_argument = &recall,
+                             .build = inputs->build,
                              .budget = r->target.budget};
     SCOPED(TextList) apis = {0};
     if (!apis_list(r->target.cluster, &r->target, &r->reporter, &apis, err))

@@ -17,7 +17,7 @@ typedef struct {
     Manifest crds_folder; /* what else a new render's crds/ folders hold */
     Rollout rollout;      /* its change set; see deploy/planning.h */
     TextList warnings;
-    Json *unused; /* a new render's unusedValues; see unused.h */
+    Json *unused;          /* a new render's unusedValues; see unused.h */
     bool may_restart_pods; /* it takes over a checksum of values that Helm drew and discarded */
 } Revision;
 

@@ -25,7 +25,7 @@ typedef struct {
     bool ready;      /* at its present generation */
     bool crds_ready; /* likewise */
     bool source_is_out;
-    time_t renew_at; /* entry_renewal_time() of its latest revision */
+    time_t renew_at;    /* entry_renewal_time() of its latest revision */
     bool installed;     /* it may have objects in the cluster */
     bool deploying;     /* its latest revision is stored, and not deployed yet */
     bool between_steps; /* its route goes on, and it has no revision under way */

@@ -94,7 +94,8 @@ static const char *const kinds[] = {
     "a: {{ randAlphaNum 32 | sha256sum | trunc 20 | quote }}",
     "a: {{ randAlphaNum 32 | b64enc | trunc 20 | quote }}",
     "a: {{ dict \"n\" 1 \"p\" (randAscii 30) \"q\" (randAscii 30) | toJson | quote }}",
-    "{{ $r := \"\" }}{{ range until 32 }}{{ $r = printf \"%s%x\" $r (mod (randNumeric 4 | atoi) 16) }}"
+    "{{ $r := \"\" }}{{ range until 32 }}{{ $r = printf \"%s%x\" $r (mod (randNumeric 4 | atoi) "
+    "16) }}"
     "{{ end }}a: {{ quote $r }}",
     "{{ $w := randAlpha 12 }}a: {{ $w }}\n  b: {{ sha256sum $w | quote }}\n  c: {{ bcrypt $w }}",
     "{{ $w := randAlpha 12 | upper }}a: {{ $w }}\n  b: {{ htpasswd \"u\" $w }}",
@@ -104,7 +105,8 @@ static const char *const kinds[] = {
     "a: {{ genPrivateKey \"ecdsa\" | quote }}\n  b: {{ genPrivateKey \"ed25519\" | b64enc }}",
     "{{ $ca := genCA \"ca\" 9 }}{{ $c := genSignedCert \"c\" nil (list \"c\") 9 $ca }}"
     "a: {{ dict \"ca\" $ca.Cert \"c\" $c.Cert \"k\" $c.Key | toYaml | quote }}",
-    "{{ $c := genCAWithKey \"ca\" 9 (genPrivateKey \"ecdsa\") }}a: {{ print $c.Cert $c.Key | quote }}",
+    "{{ $c := genCAWithKey \"ca\" 9 (genPrivateKey \"ecdsa\") }}a: {{ print $c.Cert $c.Key | quote "
+    "}}",
 };
 
 TEST(test_each_kind_of_value_is_kept_with_or_without_a_record)
@@ -173,7 +175,7 @@ TEST(test_settings_around_and_inside_a_derived_value_win)
     assert_string_not_equal(at(first, "c"), at(second, "c"));
 }
 
-#define SIGNED(name, more)                                                                   \
+#define SIGNED(name, more)                                                                     \
     "{{ $ca := genCA \"ca\" 9 }}{{ $c := genSignedCert \"c\" nil (list \"" name "\") 9 $ca }}" \
     "ca: {{ quote $ca.Cert }}\n  crt: {{ quote $c.Cert }}\n  key: {{ quote $c.Key }}" more
 
@@ -225,7 +227,8 @@ int main(void)
         cmocka_unit_test(test_what_follows_from_a_draw_that_shows_only_in_capitals_stays_too),
         cmocka_unit_test(test_a_value_outside_the_data_is_made_anew),
         cmocka_unit_test(test_settings_around_and_inside_a_derived_value_win),
-        cmocka_unit_test(test_new_names_make_a_new_certificate_and_a_new_authority_only_if_its_key_is_lost),
+        cmocka_unit_test(
+            test_new_names_make_a_new_certificate_and_a_new_authority_only_if_its_key_is_lost),
         cmocka_unit_test(test_a_certificate_that_is_due_at_once_asks_for_no_renewal),
         cmocka_unit_test(test_a_failed_read_makes_no_new_value),
         cmocka_unit_test(test_a_kept_value_adds_no_fields_and_runs_no_template),

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "decide/release_state.h"
+#include "decide/renewal.h"
 
 enum {
     NOW = 1000000
@@ -165,6 +166,31 @@ TEST(test_a_hooks_back_off_doubles_up_to_ten_minutes)
     assert_int_equal(release_hook_backoff(100000), MINUTES(10));
 }
 
+TEST(test_a_rotation_or_an_aging_certificate_gets_a_revision)
+{
+    HistoryEntry entry = upgrade_at(STAGE_DONE);
+    ReleaseObservation seen = seeing(&entry);
+    seen.renew_at = NOW + 1;
+    assert_decides(seen, RELEASE_DEPLOYED, ACTION_CHECK_DRIFT);
+    seen.renew_at = NOW;
+    assert_decides(seen, RELEASE_RENEWAL_DUE, ACTION_UPGRADE);
+    seen.rotation_asked = true;
+    assert_decides(seen, RELEASE_ROTATION_ASKED, ACTION_UPGRADE);
+}
+
+TEST(test_only_a_text_that_the_release_has_not_had_asks_for_a_rotation)
+{
+    SCOPED(HistoryEntry) first = upgrade_at(STAGE_DONE);
+    SCOPED(HistoryEntry) second = upgrade_at(STAGE_DONE);
+    assert_false(rotation_is_asked(NULL, "one"));
+    rotation_note(&first, NULL, "one");
+    assert_true(rotation_is_asked(&first, "two"));
+    rotation_note(&second, &first, "two");
+    assert_false(rotation_is_asked(&second, "one"));
+    assert_false(rotation_is_asked(&second, "two"));
+    assert_false(rotation_is_asked(&second, ""));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +204,8 @@ int main(void)
         cmocka_unit_test(test_only_a_failed_upgrade_is_rolled_back),
         cmocka_unit_test(test_a_rolled_back_upgrade_waits_for_a_new_request),
         cmocka_unit_test(test_a_hooks_back_off_doubles_up_to_ten_minutes),
+        cmocka_unit_test(test_a_rotation_or_an_aging_certificate_gets_a_revision),
+        cmocka_unit_test(test_only_a_text_that_the_release_has_not_had_asks_for_a_rotation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

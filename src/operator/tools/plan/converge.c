@@ -21,9 +21,10 @@ static void describe_revision(PlanPass *pass, const Revision *revision)
         json_append(json_ensure_array(result, "warnings"), json_string(redacted));
     }
     if (revision->may_restart_pods)
-        text_list_add(&pass->notes,
-                      "The takeover may restart pods once: Helm's checksum annotations cover "
-                      "generated values that it discarded, and Keelson's cover those that are kept");
+        text_list_add(
+            &pass->notes,
+            "The takeover may restart pods once: Helm's checksum annotations cover "
+            "generated values that it discarded, and Keelson's cover those that are kept");
     pass->changes = !entry_is_deployed(entry);
 }
 
