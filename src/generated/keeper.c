@@ -42,7 +42,7 @@ static Round *render(Keeper *keeper, Mode mode, Error *err)
     if (!keeper->host.render(keeper->host.context, round->trace.arena, &observer, &round->rendered,
                              err))
         return NULL;
-    if (round->trace.draws)
+    if (round->trace.draws || mode != MODE_PROBE)
         objects_sort(round);
     return TAKE(round);
 }
@@ -62,8 +62,8 @@ static Round *render_other(Keeper *keeper, Error *err)
     }
 }
 
-/* `holds` has a flag for each holder of the first render. */
-static bool match_places(Keeper *keeper, const Round *other, bool *holds, bool *varies, Error *err)
+/* `keys` gets a list for each holder of the first render. */
+static bool match_places(Keeper *keeper, const Round *other, Value *keys, bool *varies, Error *err)
 {
     Round *round = keeper->current;
     trace_compare(&round->trace, &other->trace);
@@ -77,8 +77,12 @@ static bool match_places(Keeper *keeper, const Round *other, bool *holds, bool *
             spots_match(keeper, place);
         }
         *varies |= places.count > 0;
-        if (holds)
-            holds[holder - round->holders.items] = places.count > 0;
+        if (!keys)
+            continue;
+        Value *own = &keys[holder - round->holders.items];
+        *own = value_list(keeper->arena, &type_list, 0);
+        VECTOR_EACH (place, &places)
+            value_list_push(keeper->arena, own, value_string_borrowed(place->key));
     }
     if (!keys_match_elsewhere(keeper, err))
         return false;
@@ -109,12 +113,12 @@ static bool has_stand_ins(const Keeper *keeper)
     return false;
 }
 
-static bool settle(Keeper *keeper, bool *holds, Error *err)
+static bool settle(Keeper *keeper, Value *keys, Error *err)
 {
     for (int pass = 0; pass < PASS_LIMIT; pass++) {
         bool varies = false;
         AUTO(Round) other = render_other(keeper, err);
-        if (!other || !match_places(keeper, other, pass ? NULL : holds, &varies, err))
+        if (!other || !match_places(keeper, other, pass ? NULL : keys, &varies, err))
             return false;
         round_free(TAKE(other));
         if (!varies && (pass || !has_stand_ins(keeper)))
@@ -168,8 +172,8 @@ static bool run(Keeper *keeper, Kept *kept, Error *err)
         return false;
     /* What the first render made is in the keeper's arena. */
     const Round first = *keeper->current;
-    bool *holds = arena_new(keeper->arena, first.holders.count + 1);
-    if (first.trace.draws && !settle(keeper, holds, err))
+    Value *keys = arena_new(keeper->arena, (first.holders.count + 1) * sizeof *keys);
+    if (first.trace.draws && !settle(keeper, keys, err))
         return false;
     const Round *last = keeper->current;
     if (keeper->odd_texts.count &&
@@ -180,8 +184,12 @@ static bool run(Keeper *keeper, Kept *kept, Error *err)
                               "the value, or rotate it");
     VECTOR_EACH (holder, &first.holders) {
         const Holder *final = objects_counterpart(&first, holder, last);
-        if (final && holds[holder - first.holders.items])
-            value_list_push(keeper->arena, &kept->holders, value_map(final->identity));
+        Value own = keys[holder - first.holders.items];
+        if (!final || !own.list.count)
+            continue;
+        Map *described = map_clone(keeper->arena, final->identity);
+        map_put(described, "keys", own);
+        value_list_push(keeper->arena, &kept->holders, value_map(described));
     }
     kept->rendered = last->rendered;
     sum_up_slots(keeper, kept);
@@ -194,4 +202,15 @@ bool keeper_run(Keeper *keeper, Kept *kept, Error *err)
     bool succeeded = run(keeper, kept, err);
     list_secrets(keeper, kept);
     return succeeded;
+}
+
+void keeper_anticipate(Keeper *keeper, Kept *kept)
+{
+    SCOPED(Error) ignored = {0};
+    AUTO(Round) next = render(keeper, MODE_REPLAY, &ignored);
+    if (!next || !objects_differ_only_in_digests(keeper->current, next))
+        return;
+    round_free(keeper->current);
+    keeper->current = TAKE(next);
+    kept->rendered = keeper->current->rendered;
 }

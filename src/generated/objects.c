@@ -1,7 +1,13 @@
 /* The Secrets and ConfigMaps of a render, and the places in their data. */
+#include <ctype.h>
+
 #include "keelson/base/base64.h"
 #include "keelson/value/json.h"
 #include "state.h"
+
+enum {
+    DIGEST_LENGTH = 40 /* of the shortest, in hexadecimal */
+};
 
 /* Of two with one key, the first wins, as on the API server. */
 static const char *const sections[] = {"stringData", "data", "binaryData"};
@@ -117,7 +123,8 @@ bool objects_list_places(Keeper *keeper, const Holder *holder, const Holder *oth
     List forms = {0};
     for (size_t i = 0; i < LENGTH(sections); i++) {
         MAP_EACH (entry, map_at(holder->object, sections[i])) {
-            Place place = {.text = trace_text_of(arena, entry->value),
+            Place place = {.key = entry->key,
+                           .text = trace_text_of(arena, entry->value),
                            .other = text_of_key(arena, other->object, sections[i], entry->key)};
             if (!place.other.length || span_equal(place.text, place.other))
                 continue;
@@ -158,4 +165,33 @@ bool objects_have_same_shape(const Spans *a, const Spans *b)
     write_shape(&first, a);
     write_shape(&second, b);
     return span_equal(span_of_buffer(&first), span_of_buffer(&second));
+}
+
+static bool differs_only_in_digests(Span a, Span b)
+{
+    for (size_t at = 0; a.length == b.length && at < a.length;) {
+        size_t run = 0;
+        while (at + run < a.length && isxdigit((unsigned char)a.data[at + run]) &&
+               isxdigit((unsigned char)b.data[at + run]))
+            run++;
+        size_t length = run ? run : 1;
+        if (run < DIGEST_LENGTH && memcmp(a.data + at, b.data + at, length) != 0)
+            return false;
+        at += length;
+    }
+    return a.length == b.length;
+}
+
+bool objects_differ_only_in_digests(const Round *a, const Round *b)
+{
+    if (a->holders.count != b->holders.count || a->others.count != b->others.count)
+        return false;
+    for (size_t i = 0; i < a->holders.count; i++)
+        if (!value_equal(value_map(a->holders.items[i].object),
+                         value_map(b->holders.items[i].object)))
+            return false;
+    for (size_t i = 0; i < a->others.count; i++)
+        if (!differs_only_in_digests(a->others.items[i], b->others.items[i]))
+            return false;
+    return true;
 }

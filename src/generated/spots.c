@@ -202,8 +202,8 @@ static void use_spot(Keeper *keeper, const Place *place, const Spot *spot, Hole 
 {
     Arena *arena = keeper->current->trace.arena;
     if (spot->step->role == ROLE_BASE64 && depth) {
-        Place inner = {place->title, decode(arena, spot->text), decode(arena, spot->other),
-                       decode(arena, hole.found)};
+        Place inner = {place->key, place->title, decode(arena, spot->text),
+                       decode(arena, spot->other), decode(arena, hole.found)};
         match(keeper, &inner, depth - 1, hole.match);
         return;
     }

@@ -63,6 +63,7 @@ typedef struct {
 
 /* One key of a holder's data. */
 typedef struct {
+    Span key;
     Span title;
     Span text;
     Span other;   /* in the render with other draws */
@@ -115,6 +116,8 @@ bool objects_list_places(Keeper *keeper, const Holder *holder, const Holder *oth
                          Error *err);
 /* Whether the objects have the same fields and items, whatever their texts. */
 bool objects_have_same_shape(const Spans *a, const Spans *b);
+
+bool objects_differ_only_in_digests(const Round *a, const Round *b);
 
 /* spots.c: finds the calls whose results are in the place, and gives them what was there before. */
 void spots_match(Keeper *keeper, const Place *place);

@@ -177,6 +177,29 @@ def test_each_new_text_of_the_annotation_rotates_once(space):
     assert data(space) == second
 
 
+READ_BACK = """\
+{{- $live := lookup "v1" "Secret" .Release.Namespace "s" }}
+{{- if and .Release.IsUpgrade (not $live) }}{{ fail "no password" }}{{ end }}
+apiVersion: v1
+kind: Secret
+metadata: {name: s}
+data:
+  word: {{ if $live }}{{ $live.data.word }}{{ else }}{{ randAlpha 9 | b64enc | quote }}{{ end }}
+"""
+
+
+def test_a_chart_that_reads_its_secret_back_keeps_its_checksum_and_can_be_rotated(space):
+    release = space.install(chart(files={**FILES, "templates/secret.yaml": READ_BACK})).ready()
+    before = data(space), note(space, "user", "checksum/secret")
+
+    release.edit(values={"idle": 1}).ready()
+    assert (data(space), note(space, "user", "checksum/secret")) == before
+    assert release.status["history"][0]["generated"]["secrets"] == [f"/Secret/{space.name}/s"]
+
+    reaches_revision(rotate(release, "one"), 3)
+    assert data(space) != before[0]
+
+
 def test_renew_makes_the_values_anew_at_each_revision(space):
     release = space.install(SHOP, generatedValues="Renew").ready()
     first = data(space)["word"]
@@ -324,18 +347,23 @@ def deploy(space, release):
     assert ready["status"] == "True", ready["message"]
 
 
-def upgrade_idly(space, release, crds_before):
+def upgrade_idly(space, release, crds_before, name):
     before = must_stay(space, crds_before)
     revision = release.status["revision"]
-    deploy(space, release.edit(values={"global": {"keelsonIdle": "1"}}))
+    # This chart puts all its values into a Secret, so it gets only a comment.
+    comment = {"valuesYAML": release.get()["spec"].get("valuesYAML", "") + "\n# idle\n"}
+    idle = comment if name.startswith("jupyterhub") else {"values": {"global": {"idle": "1"}}}
+    deploy(space, release.edit(**idle))
     assert release.status["revision"] == revision + 1
     return changed(before, must_stay(space, crds_before))
 
 
 @pytest.mark.long
 @pytest.mark.parametrize(("name", "choices"), unrepeatable_charts())
-def test_a_public_chart_keeps_its_values(space, shared_charts, name, choices):
+def test_a_public_chart_keeps_its_values(space, shared_charts, monkeypatch, name, choices):
     crds_before = crd_paths(space)
+    # Helm 3 differs from Helm 4 and Keelson in the white space that ends a document.
+    monkeypatch.setattr("test_same_objects.HELM3", "helm")
     values = install_with_helm(space, shared_charts, name, choices, crds_before)
     by_helm = must_stay(space, crds_before, with_pods=False)
     packed = space.keelson("pack", shared_charts / name, "--name", "app-chart", "-n", space.name)
@@ -347,10 +375,12 @@ def test_a_public_chart_keeps_its_values(space, shared_charts, name, choices):
     for path in webhooks:
         live = space.cluster.get(path)
         selector = {"matchLabels": {"no": "object"}}
-        hooks = [{"name": hook["name"], "objectSelector": selector} for hook in live["webhooks"]]
-        head = {key: live[key] for key in ("apiVersion", "kind")}
-        body = {**head, "metadata": {"name": live["metadata"]["name"]}, "webhooks": hooks}
-        patches.append({"patch": json.dumps(body)})
+        operations = [
+            {"op": "add", "path": f"/webhooks/{index}/objectSelector", "value": selector}
+            for index in range(len(live["webhooks"]))
+        ]
+        target = {"kind": live["kind"], "name": live["metadata"]["name"]}
+        patches.append({"target": target, "patch": json.dumps(operations)})
         space.cluster.patch(
             path, {"webhooks": [{**hook, "objectSelector": selector} for hook in live["webhooks"]]}
         )
@@ -362,7 +392,9 @@ def test_a_public_chart_keeps_its_values(space, shared_charts, name, choices):
             deploy(space, release)
             if occasion == "takeover":
                 changes[occasion] = changed(by_helm, must_stay(space, crds_before, with_pods=False))
-            changes[f"upgrade after the {occasion}"] = upgrade_idly(space, release, crds_before)
+            changes[f"upgrade after the {occasion}"] = upgrade_idly(
+                space, release, crds_before, name
+            )
         finally:
             release.edit(deletionPolicy="Orphan").delete()
             Installation(space, crds_before).remove()

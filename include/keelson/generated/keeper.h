@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     Rendered rendered;
-    Value holders; /* [{"kind", "namespace", "name"}] of the objects whose data has such a value */
+    Value holders; /* [{"kind", "namespace", "name", "keys"}]: the data that has such values */
     Map *origins;  /* for each text that was derived from draws which show nowhere, those draws */
     Value secrets; /* a list of the generated texts, which no message may show */
     int64_t renew_at; /* when the first certificate enters the last third of its life; 0 if never */
@@ -46,5 +46,8 @@ typedef struct Keeper Keeper;
 Keeper *keeper_new(Arena *arena, const KeeperHost *host) __attribute__((returns_nonnull));
 /* `kept` lasts as long as the keeper. Its `secrets` are set after a failure too. */
 bool keeper_run(Keeper *keeper, Kept *kept, Error *err);
+/* For a host that now answers lookups as it will once the objects exist: renders again with the
+ * same values, and takes the result if only digests outside Secrets and ConfigMaps differ. */
+void keeper_anticipate(Keeper *keeper, Kept *kept);
 void keeper_free(Keeper *keeper);
 DEFINE_AUTO(Keeper, keeper_free)

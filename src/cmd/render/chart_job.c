@@ -155,6 +155,11 @@ static bool render_and_keep(ChartJob *job, Error *err)
     job->keeper = keeper_new(job->arena, &host);
     if (!keeper_run(job->keeper, &job->kept, err))
         return false;
+    /* A chart that reads its Secret back may spell it differently then, and so change a checksum.
+     */
+    if (job->kept.has_twins &&
+        questions_anticipate(&job->questions, &job->kept, job->request.namespace))
+        keeper_anticipate(job->keeper, &job->kept);
     job->render = *(Render *)job->kept.rendered.result;
     /* Only the first few warnings become events. */
     SCOPED(TextList) others = TAKE(job->render.warnings);

@@ -14,5 +14,9 @@ typedef struct {
 bool questions_ask(Questions *questions, FrameType type, Map *question, Arena *arena, Value *answer,
                    Error *err);
 
+/* Lets each lookup that found nothing find the rendered Secret or ConfigMap of that name.
+ * Tells whether there was such a lookup. */
+bool questions_anticipate(Questions *questions, const Kept *kept, const char *namespace);
+
 /* The member "generated" of FRAME_DONE. */
 Value keeping_describe(Arena *arena, const Kept *kept);

@@ -1,6 +1,7 @@
 #include "generated.h"
 
 #include "decide/renewal.h"
+#include "keelson/base/base64.h"
 #include "pass/redact.h"
 #include "recall.h"
 
@@ -22,20 +23,63 @@ static bool may_have_held(const History *history, const char *key)
     return !history->count;
 }
 
+static char *key_of(const Target *target, const Json *named)
+{
+    const char *namespace = json_text(named, "namespace");
+    return generated_secret_key(*namespace ? namespace : target->release.namespace,
+                                json_text(named, "name"));
+}
+
+static void list_read_back(const History *history, const TextList *looked_up, TextList *keys)
+{
+    VECTOR_EACH (key, looked_up)
+        if (text_starts_with(*key, "/Secret/") && may_have_held(history, *key))
+            text_list_add_once(keys, *key);
+}
+
+void generated_list_read_back(const Ledger *ledger, const TextList *looked_up, TextList *keys)
+{
+    if (is_rotating(ledger))
+        list_read_back(ledger->history, looked_up, keys);
+}
+
+static void extract_keys(const Json *secret, const Json *keys, Json *data)
+{
+    JSON_EACH (key, keys) {
+        const char *name = json_as_text(key);
+        const char *plain = json_text(secret, "stringData", name);
+        SCOPED(Buffer) encoded = {0};
+        base64_encode(&encoded, plain, strlen(plain));
+        json_set_text(data, name, *plain ? buffer_text(&encoded) : json_text(secret, "data", name));
+    }
+}
+
+Json *generated_extract(const Target *target, const Rendering *rendering)
+{
+    Json *extracted = json_object();
+    JSON_EACH (holder, json_at(rendering->report, "generated", "holders")) {
+        AUTO(char) key = key_of(target, holder);
+        VECTOR_EACH (document, &rendering->documents) {
+            JSON_EACH (object, json_text_is(holder, "Secret", "kind") ? document->objects : NULL) {
+                AUTO(char) own = key_of(target, json_at(object, "metadata"));
+                if (object_is(object, "", "Secret") && text_equal(own, key))
+                    extract_keys(object, json_at(holder, "keys"), json_ensure(extracted, key));
+            }
+        }
+    }
+    return extracted;
+}
+
 /* A chart that reads its own Secret back draws nothing, and the value is no less generated. */
 static void list_holders(const Target *target, const History *history, const Json *holders,
                          HistoryEntry *entry)
 {
     JSON_EACH (holder, holders) {
-        const char *namespace = json_text(holder, "namespace");
-        AUTO(char) key = generated_secret_key(*namespace ? namespace : target->release.namespace,
-                                              json_text(holder, "name"));
+        AUTO(char) key = key_of(target, holder);
         if (json_text_is(holder, "Secret", "kind"))
             text_list_add_once(&entry->generated.secrets, key);
     }
-    VECTOR_EACH (key, &entry->looked_up)
-        if (text_starts_with(*key, "/Secret/") && may_have_held(history, *key))
-            text_list_add_once(&entry->generated.secrets, *key);
+    list_read_back(history, &entry->looked_up, &entry->generated.secrets);
 }
 
 void generated_take(const Target *target, Ledger *ledger, Revision *revision, const Json *report)

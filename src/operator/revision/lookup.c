@@ -12,8 +12,13 @@ enum {
 };
 
 /* Whether the template may see the object. */
-static bool admit(Lookups *lookups, const Json *object)
+static bool admit(Lookups *lookups, Json *object)
 {
+    AUTO(char) key = object_key(object);
+    if (lookups->hidden_secrets && text_list_has(lookups->hidden_secrets, key))
+        return false;
+    if (json_at(lookups->rotated, key))
+        json_merge(json_ensure(object, "data"), json_at(lookups->rotated, key));
     if (crd_is_one(object) && lookups->hidden_crds)
         return !text_list_has(lookups->hidden_crds, crd_name(object));
     JSON_EACH (entry, json_text_is(object, "Secret", "kind") ? json_at(object, "data") : NULL) {

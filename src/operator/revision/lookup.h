@@ -6,10 +6,12 @@
 typedef struct {
     const Target *target;
     const CrdIndex *crds;
-    TextList *secrets;           /* gets the values of the Secrets that are read */
-    const TextList *hidden_crds; /* reported as absent; may be NULL */
-    TextList *own_resources;     /* gets the keys of the release's objects that are asked for
-                                    by name; may be NULL */
+    TextList *secrets;              /* gets the values of the Secrets that are read */
+    const TextList *hidden_crds;    /* reported as absent; may be NULL */
+    TextList *own_resources;        /* gets the keys of the release's objects that are asked for
+                                       by name; may be NULL */
+    const TextList *hidden_secrets; /* keys; likewise reported as absent; may be NULL */
+    const Json *rotated;            /* {key: data} that Secrets are reported with; may be NULL */
     bool asked_for_crds;
     ErrorKind failure; /* of a lookup that failed, and so failed the template */
 } Lookups;

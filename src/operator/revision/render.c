@@ -113,6 +113,35 @@ static bool recover_omitted_crds(const Cluster *cluster, Reporter *reporter, Ren
     return true;
 }
 
+/* A chart that reads its own Secrets back generates nothing in an upgrade. So a rotation takes the
+ * values of a render as for an install, and lets the chart read those back. */
+static void rotate_read_back(const Ledger *ledger, RenderJob *job, RenderRequest request,
+                             const TextList *apis)
+{
+    SCOPED(TextList) secrets = {0};
+    generated_list_read_back(ledger, job->lookups.own_resources, &secrets);
+    if (!secrets.count || job->failure.message)
+        return;
+    SCOPED(RenderJob) first = TAKE(*job);
+    rendering_clear(&first.rendering);
+    RenderRequest install = request;
+    install.upgrade = false;
+    job->lookups = first.lookups;
+    job->lookups.hidden_secrets = &secrets;
+    run_job(job, install, apis);
+    job->lookups.hidden_secrets = NULL;
+    if (job->failure.message)
+        return;
+
+    AUTO(Json) rotated = generated_extract(job->lookups.target, &job->rendering);
+    render_job_clear(job);
+    *job = (RenderJob){.lookups = first.lookups};
+    job->lookups.rotated = rotated;
+    run_job(job, request, apis);
+    job->lookups.rotated = NULL;
+    crd_bundle_complete(&job->bundle, &first.bundle);
+}
+
 static bool fail_job(RenderJob *job, Error *err)
 {
     const char *stage = json_text(job->rendering.report, "stage");
@@ -215,6 +244,7 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
                                          .secrets = &r->reporter.secrets,
                                          .own_resources = &revision->entry.looked_up}};
     render_with_own_apis(r->spec, &job, request, &apis);
+    rotate_read_back(&r->ledger, &job, request, &apis);
     note_tried(&r->reporter, json_at(job.rendering.report, "metadata"));
     if (!apis_note_answers(&r->target, json_at(job.rendering.report, "askedApis"), &apis,
                            &revision->entry, err))
