@@ -50,7 +50,8 @@ static bool align_exactly(const Alignment *a)
         return false;
     for (size_t i = 0; i <= a->count; i++) {
         Span literal = literal_before(a, i);
-        if (memcmp(literal.data, a->earlier.data + (literal.data - a->text.data), literal.length))
+        if (memcmp(literal.data, a->earlier.data + (literal.data - a->text.data), literal.length) !=
+            0)
             return false;
     }
     for (Hole *hole = a->holes; hole < a->holes + a->count; hole++) {
@@ -132,13 +133,14 @@ static Candidate judge(const Alignment *a, size_t index, size_t start, size_t en
                     !memchr(last_bytes(a->earlier).data, '\n', last_bytes(a->earlier).length - 1);
     bool opens = is_boundary(a, start), closes = is_boundary(a, end);
     bool adjoins = !after.length && index + 1 < a->count;
+    bool is_drawn = looks_drawn(found, model);
+    bool is_same_token = has_shape && opens && closes && (is_drawn || (left > 1 && is_closed));
+    bool is_only_choice =
+        is_alone && is_plain && is_drawn && closes && is_closed && (has_shape || (left && opens));
     if (is_led && (is_closed || (has_shape && (closes || adjoins))))
         candidate.match = MATCH_CONTEXT;
-    else if (has_shape && opens && closes && (looks_drawn(found, model) || (left > 1 && is_closed)))
-        candidate.match = MATCH_LIKELY;
-    else if (is_alone && is_plain && looks_drawn(found, model) &&
-             (has_shape ? (closes && is_closed) || (opens && is_led)
-                        : left && opens && closes && is_closed))
+    else if (is_same_token || is_only_choice ||
+             (is_alone && is_drawn && has_shape && opens && is_led))
         candidate.match = MATCH_LIKELY;
     candidate.score += opens && closes;
     return candidate;

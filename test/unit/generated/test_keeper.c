@@ -94,19 +94,20 @@ static const char *const kinds[] = {
     "a: {{ randAlphaNum 32 | sha256sum | trunc 20 | quote }}",
     "a: {{ randAlphaNum 32 | b64enc | trunc 20 | quote }}",
     "a: {{ dict \"n\" 1 \"p\" (randAscii 30) \"q\" (randAscii 30) | toJson | quote }}",
-    "{{ $r := \"\" }}{{ range until 32 }}{{ $r = printf \"%s%x\" $r (mod (randNumeric 4 | atoi) "
-    "16) }}"
-    "{{ end }}a: {{ quote $r }}",
+    ("{{ $r := \"\" }}{{ range until 32 }}{{ $r = printf \"%s%x\" $r (mod (randNumeric 4 | atoi) "
+     "16) }}"
+     "{{ end }}a: {{ quote $r }}"),
     "{{ $w := randAlpha 12 }}a: {{ $w }}\n  b: {{ sha256sum $w | quote }}\n  c: {{ bcrypt $w }}",
     "{{ $w := randAlpha 12 | upper }}a: {{ $w }}\n  b: {{ htpasswd \"u\" $w }}",
     "a: {{ htpasswd \"u\" (randAlpha 12) | replace \"$2a$\" \"$2y$\" }}",
     "a: {{ encryptAES \"key\" \"text\" | quote }}",
     "{{ $k := randAlpha 32 }}a: {{ $k }}\n  b: {{ encryptAES $k (randAlpha 9) | quote }}",
     "a: {{ genPrivateKey \"ecdsa\" | quote }}\n  b: {{ genPrivateKey \"ed25519\" | b64enc }}",
-    "{{ $ca := genCA \"ca\" 9 }}{{ $c := genSignedCert \"c\" nil (list \"c\") 9 $ca }}"
-    "a: {{ dict \"ca\" $ca.Cert \"c\" $c.Cert \"k\" $c.Key | toYaml | quote }}",
-    "{{ $c := genCAWithKey \"ca\" 9 (genPrivateKey \"ecdsa\") }}a: {{ print $c.Cert $c.Key | quote "
-    "}}",
+    ("{{ $ca := genCA \"ca\" 9 }}{{ $c := genSignedCert \"c\" nil (list \"c\") 9 $ca }}"
+     "a: {{ dict \"ca\" $ca.Cert \"c\" $c.Cert \"k\" $c.Key | toYaml | quote }}"),
+    ("{{ $c := genCAWithKey \"ca\" 9 (genPrivateKey \"ecdsa\") }}a: {{ print $c.Cert $c.Key | "
+     "quote "
+     "}}"),
 };
 
 TEST(test_each_kind_of_value_is_kept_with_or_without_a_record)
