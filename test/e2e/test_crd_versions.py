@@ -2,6 +2,7 @@
 
 import base64
 
+import pytest
 from charts import INTEGER, STRING, as_text, chart, crd, version
 from cluster import eventually
 from proxy import SILENCE_AFTER_HEADERS
@@ -139,7 +140,10 @@ def ca_bundle(space):
     return space.crd()["spec"]["conversion"]["webhook"]["clientConfig"].get("caBundle")
 
 
-def test_a_generated_ca_matches_its_secret_through_upgrades_reverts_and_repairs(space, webhook):
+@pytest.mark.parametrize(("policy", "count"), [("Keep", 1), ("Renew", 3)])
+def test_a_generated_ca_matches_its_secret_through_upgrades_reverts_and_repairs(
+    space, webhook, policy, count
+):
     def archive(number):
         definition = as_text(crd(space.group, conversion=webhook.conversion(caBundle="CERT")))
         secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: ca, annotations: {helm.sh/hook: 'pre-install,pre-upgrade'}}\ndata:\n  ca.crt: CERT\n"
@@ -151,13 +155,13 @@ def test_a_generated_ca_matches_its_secret_through_upgrades_reverts_and_repairs(
     def deployed_ca():
         return space.find("secrets", "ca")["data"]["ca.crt"]
 
-    release = space.install(archive("1.0.0")).ready()
+    release = space.install(archive("1.0.0"), generatedValues=policy).ready()
     seen = {deployed_ca()}
     for number in ("1.1.0", "1.0.0"):
         release.upgrade(archive(number))
         assert ca_bundle(space) == deployed_ca()
         seen.add(deployed_ca())
-    assert len(seen) == 3
+    assert len(seen) == count
 
     uid = space.cluster.delete(space.crd_path())["metadata"]["uid"]
     eventually(lambda: (space.crd() or {"metadata": {"uid": uid}})["metadata"]["uid"] != uid)
