@@ -113,6 +113,7 @@ static void add_crds(Making *making)
         if (crd->composed)
             making_add(making, (Step){.wave = WAVE_CRDS,
                                       .action = action_on_crd(crd),
+                                      .redefines = crd->change != NULL,
                                       .object = &objects->items[i]});
     }
 }

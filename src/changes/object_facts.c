@@ -113,7 +113,7 @@ static const char *find_volume(const ObjectRef *ref, const Json *live)
     return NULL;
 }
 
-static bool is_workload(const ObjectRef *ref)
+bool object_is_workload(const ObjectRef *ref)
 {
     return text_equal(ref->group, "apps") || text_equal(ref->group, "batch") ||
            object_ref_is(ref, "", "Pod") || object_ref_is(ref, "", "ReplicationController");
@@ -138,7 +138,7 @@ ObjectFacts object_facts_read(const Object *object, const Json *live)
         .kept = object_says_keep(live),
         .is_custom = object->is_custom,
         .is_namespace = object_ref_is(ref, "", "Namespace"),
-        .is_workload = is_workload(ref),
+        .is_workload = object_is_workload(ref),
         .is_referable = object_has_keys(ref) || object_ref_is(ref, "", "PersistentVolumeClaim"),
         .deletes_its_claims = object_ref_is(ref, "apps", "StatefulSet") &&
                               json_text_is(live, "Delete", "spec",

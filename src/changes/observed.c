@@ -3,6 +3,7 @@
 void trial_clear(Trial *trial)
 {
     error_clear(&trial->rejection);
+    text_list_clear(&trial->dropped);
     free(trial->fields);
     free(trial->managers);
     json_free(trial->body);

@@ -18,7 +18,7 @@ static bool is_as_seen(const Plan *plan, const Step *step, const Json *live)
 static Json *create(const Plan *plan, const Object *object, Error *err)
 {
     AUTO(Json) body = yielding_body(plan->target, object, NULL, YIELD_ON_DEPLOY, err);
-    return body ? write_object(plan->target, object, body, NULL, 0, err) : NULL;
+    return body ? write_object(plan->target, object, body, NULL, err) : NULL;
 }
 
 static Json *write_decided(const Plan *one, const Step *step, Error *err)
@@ -30,7 +30,7 @@ static Json *write_decided(const Plan *one, const Step *step, Error *err)
         return NULL;
     if (settles && !ownership_take(target, step, &sighting->live, err))
         return NULL;
-    return write_object(target, step->object, sighting->apply.body, sighting->live, 0, err);
+    return write_object(target, step->object, sighting->apply.body, sighting->live, err);
 }
 
 /* Only the write itself tells whether a rejected dry run was right. Sets `*is_beaten` if it fails

@@ -37,13 +37,13 @@ static Json *write_decided(const Plan *one, const Step *step, Error *err)
     if (!object->path || object->is_release_namespace)
         return post(target, object, body, err);
     if (step->action == STEP_CREATE)
-        return write_object(target, object, body, NULL, 0, err);
+        return write_object(target, object, body, NULL, err);
 
     Sighting *sighting = plan_sighting(one, step);
     if (!ownership_take(target, step, &sighting->live, err))
         return NULL;
     placeholders_yield(body, sighting->live);
-    Json *written = write_object(target, object, body, sighting->live, 0, err);
+    Json *written = write_object(target, object, body, sighting->live, err);
     AUTO(char) title = object_title(body);
     if (written && step->reason)
         target_event(target, EVENT_WARNING, "HookNotRecreated",

@@ -25,14 +25,20 @@ static void leave_to_allocator(Json *spec)
 /* The server validates and admits an object before it finds that the name is taken. But before
  * that it allocates a Service's ports and address, which its namesake may hold. */
 bool rewrite_is_valid_as_new(const Target *target, const Object *object, const Json *body,
-                             Error *err)
+                             TextList *dropped, Error *err)
 {
     AUTO(char) collection = object_collection(object, target, err);
     if (!collection)
         return false;
     KubeFlags flags = KUBE_AS_HELM | KUBE_DRY_RUN;
     SCOPED(Error) failure = {0};
-    json_free(kube_create(target->kube, collection, body, flags, &failure));
+    SCOPED(KubeRemarks) remarks = {0};
+    KubeWrite write = {
+        .verb = KUBE_CREATE, .path = collection, .body = body, .flags = flags, .remarks = &remarks};
+    json_free(kube_write(target->kube, &write, &failure));
+    VECTOR_EACH (path, &remarks.unknown_fields)
+        if (dropped)
+            text_list_add_once(dropped, *path);
     if (failure.cause == CAUSE_ALLOCATED) {
         AUTO(Json) unallocated = json_copy(body);
         leave_to_allocator(json_at(unallocated, "spec"));

@@ -19,8 +19,9 @@ typedef struct {
 
 /* Returns the object as written. */
 Json *rewrite_run(Rewrite *rewrite, Error *err);
-/* Whether the server would create the object, if there were none of its name. If not, says why. */
+/* Whether the server would create the object, if there were none of its name. If not, says why.
+ * `dropped` may be NULL, and is as in Trial. */
 bool rewrite_is_valid_as_new(const Target *target, const Object *object, const Json *body,
-                             Error *err);
+                             TextList *dropped, Error *err);
 void rewrite_clear(Rewrite *rewrite);
 DEFINE_SCOPED(Rewrite, rewrite_clear)

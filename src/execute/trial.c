@@ -23,20 +23,21 @@ bool trial_try_as_new(const Target *target, const Object *object, const Json *bo
     SCOPED(Error) failure = {0};
     if (cause != CAUSE_DENIED && cause != CAUSE_VALIDATION && cause != CAUSE_OLD_VERSION)
         return true;
-    trial->is_valid_as_new = rewrite_is_valid_as_new(target, object, body, &failure);
+    trial->is_valid_as_new =
+        rewrite_is_valid_as_new(target, object, body, &trial->dropped, &failure);
     trial->is_invalid_as_new = failure.cause == CAUSE_VALIDATION;
     return !is_no_answer(&failure) || error_move(err, &failure);
 }
 
-static Json *send_once(const TrialRequest *request, const Json *body, bool as_new, Error *rejection)
+static Json *send_once(const TrialRequest *request, const Json *body, bool as_new, Trial *trial)
 {
     const Target *target = request->plan->target;
     const Object *object = request->question->object;
-    KubeFlags flags = KUBE_DRY_RUN | (request->live ? 0 : KUBE_METADATA);
-    error_clear(rejection);
+    error_clear(&trial->rejection);
     if (!as_new)
-        return write_object(target, object, body, request->live, flags, rejection);
-    rewrite_is_valid_as_new(target, object, body, rejection);
+        return write_dry_run(target, object, body, request->live, &trial->dropped,
+                             &trial->rejection);
+    rewrite_is_valid_as_new(target, object, body, &trial->dropped, &trial->rejection);
     return NULL;
 }
 
@@ -49,7 +50,7 @@ static bool dry_run(const TrialRequest *request, const Json *body, bool as_new, 
     if (!request->question->dry_run || text_set_has(request->silent_kinds, object->resource))
         return true;
     for (Retry retry = {0};;) {
-        *result = send_once(request, body, as_new, rejection);
+        *result = send_once(request, body, as_new, trial);
         if (rejection->cause != CAUSE_INTERNAL || !retry_allows(&retry))
             break;
         if (!task_sleep(retry_delay(&retry), err))

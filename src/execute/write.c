@@ -55,7 +55,7 @@ static void explain_refusal(const Rewrite *rewrite, Error *failure)
     if (!rewrite->live || !(has_fields || failure->cause == CAUSE_SCHEMA))
         return;
     SCOPED(Error) as_new = {0};
-    if (rewrite_is_valid_as_new(rewrite->target, rewrite->object, rewrite->body, &as_new)) {
+    if (rewrite_is_valid_as_new(rewrite->target, rewrite->object, rewrite->body, NULL, &as_new)) {
         if (has_fields)
             explain_immutable(rewrite, failure);
     } else if (as_new.cause == CAUSE_SCHEMA || as_new.cause == CAUSE_VALIDATION) {
@@ -85,8 +85,8 @@ static Json *apply_server_side(const Rewrite *write, Error *err)
                       write->flags | KUBE_AS_HELM, err);
 }
 
-Json *write_object(const Target *target, const Object *object, const Json *body, const Json *live,
-                   KubeFlags flags, Error *err)
+static Json *write_noting(const Target *target, const Object *object, const Json *body,
+                          const Json *live, KubeFlags flags, TextList *dropped, Error *err)
 {
     SCOPED(Rewrite) write = {
         .target = target,
@@ -114,9 +114,25 @@ Json *write_object(const Target *target, const Object *object, const Json *body,
         else
             *target->needs_updates = true;
     }
+    VECTOR_EACH (path, &write.remarks.unknown_fields)
+        text_list_add_once(dropped, *path);
     if (!written)
         error_move(err, &failure);
     return written;
+}
+
+Json *write_object(const Target *target, const Object *object, const Json *body, const Json *live,
+                   Error *err)
+{
+    SCOPED(TextList) dropped = {0};
+    return write_noting(target, object, body, live, 0, &dropped, err);
+}
+
+Json *write_dry_run(const Target *target, const Object *object, const Json *body, const Json *live,
+                    TextList *dropped, Error *err)
+{
+    KubeFlags flags = KUBE_DRY_RUN | (live ? 0 : KUBE_METADATA);
+    return write_noting(target, object, body, live, flags, dropped, err);
 }
 
 bool write_is_beaten(const Error *failure)

@@ -4,10 +4,13 @@
 #include "keelson/cluster/target.h"
 
 /* Writes `body` over `live`, which is NULL if there is none. That is a server-side apply, or else
- * an update with the repairs that the object needs. A dry run takes the same path. Fails with
- * CAUSE_IMMUTABLE if the object is valid but the change is not. */
+ * an update with the repairs that the object needs. Fails with CAUSE_IMMUTABLE if the object is
+ * valid but the change is not. */
 Json *write_object(const Target *target, const Object *object, const Json *body, const Json *live,
-                   KubeFlags flags, Error *err);
+                   Error *err);
+/* Takes the same path. `dropped` is as in Trial. Of a new object, it gives only the metadata. */
+Json *write_dry_run(const Target *target, const Object *object, const Json *body, const Json *live,
+                    TextList *dropped, Error *err);
 
 /* Whether a write has failed because the object is no longer `live`. */
 bool write_is_beaten(const Error *failure);

@@ -113,6 +113,8 @@ static void explain(HttpTransfer *transfer, const KubeRequest *request, Error *e
             : describe_without_words(request, status, answer, failure);
     error_set_kind(err, failure.kind, "%s", message);
     err->cause = failure.cause;
+    if (request->remarks)
+        warnings_read(transfer, writes_secret(request), request->remarks);
     if (request->remarks && failure.cause == CAUSE_VALIDATION)
         kube_list_invalid_fields(answer, &request->remarks->invalid_fields,
                                  writes_secret(request) ? NULL : &request->remarks->reason);

@@ -113,3 +113,35 @@ bool schema_keeps(const Json *schema, const Json *object, const char *path)
     }
     return schema && trail.is_complete;
 }
+
+static void list_dropped(const Json *schema, const Json *node, bool is_resource, Buffer *path,
+                         TextList *paths)
+{
+    size_t length = path->length;
+    size_t index = 0;
+    JSON_EACH (item, node) {
+        const char *name = json_type(node) == JSON_ARRAY ? NULL : json_key(item);
+        const Json *below = schema_below(schema, name);
+        if (is_resource && (text_equal(name, "apiVersion") || text_equal(name, "kind") ||
+                            text_equal(name, "metadata")))
+            continue;
+        if (name)
+            buffer_printf(path, "%s%s", length ? "." : "", name);
+        else
+            buffer_printf(path, "[%zu]", index++);
+        if (below)
+            list_dropped(below, item, json_is_true(below, "x-kubernetes-embedded-resource"), path,
+                         paths);
+        else if (name && !json_is_true(schema, "x-kubernetes-preserve-unknown-fields") &&
+                 !json_is_true(schema, "additionalProperties"))
+            text_list_add(paths, buffer_text(path));
+        buffer_truncate(path, length);
+    }
+}
+
+void schema_list_dropped(const Json *schema, const Json *object, TextList *paths)
+{
+    SCOPED(Buffer) path = {0};
+    if (schema)
+        list_dropped(schema, object, true, &path, paths);
+}

@@ -422,6 +422,14 @@ spec:
                   type: array
                   maxItems: 64
                   items: *target
+                approval:
+                  description: >-
+                    Which upgrades are held until the annotation keelson.dev/approve names their
+                    digest: those that look like an accident; those too that delete, recreate or
+                    retain an object, change a CRD or cross a major version; all; or none.
+                  type: string
+                  enum: [Accidents, Destructive, Always, Never]
+                  default: Accidents
                 generatedValues:
                   description: >-
                     With Keep, a password, key or certificate that the chart generates into a Secret
@@ -649,6 +657,16 @@ spec:
                     checked:
                       description: A digest of the inputs with which the steps have all been rendered.
                       type: string
+                pending:
+                  description: The upgrade that awaits approval.
+                  type: object
+                  properties:
+                    digest:
+                      description: The value of the annotation keelson.dev/approve that lets it go ahead.
+                      type: string
+                    summary:
+                      description: The chart, and how many objects it would create, change or delete.
+                      type: string
                 lastHandledReconcile:
                   description: The last value of the annotation keelson.dev/reconcile that was acted on.
                   type: string
@@ -722,6 +740,16 @@ spec:
                           type: string
                       crdsFolder:
                         description: The objects in the chart's crds/ folders that are not CRDs, in the same form.
+                        type: array
+                        items:
+                          type: string
+                      valuesFrom:
+                        description: KIND/NAME/KEY of each entry of spec.valuesFrom that gave it values.
+                        type: array
+                        items:
+                          type: string
+                      matchedPatches:
+                        description: A short digest of each patch that matched one of its objects.
                         type: array
                         items:
                           type: string

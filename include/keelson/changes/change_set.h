@@ -35,8 +35,9 @@ typedef struct {
     bool ends_hook;
     bool makes_way; /* it prunes early, for the next step that does not */
     const Retiree *retiree;
-    bool adopts;   /* it is the release's only through spec.takeOwnership */
-    bool detaches; /* a volume that is retained loses its owners */
+    bool adopts;    /* it is the release's only through spec.takeOwnership */
+    bool detaches;  /* a volume that is retained loses its owners */
+    bool redefines; /* of a CRD: more than its labels and annotations change */
     bool is_terminating;
     bool orphans; /* what a deleted object owns stays */
     bool saves;   /* the custom resources that go are put in a snapshot first */

@@ -25,6 +25,7 @@ typedef struct {
     bool is_valid_as_new;
     bool is_invalid_as_new;
     bool has_earlier_manager;
+    TextList dropped; /* the paths of the fields that the server does not know */
     /* For drift: see difference_name_fields() and difference_name_managers(). */
     char *fields;
     char *managers;

@@ -56,6 +56,7 @@ ObjectFacts object_facts_read(const Object *object, const Json *live);
 bool object_facts_need_body(const Object *object);
 /* Whether objects of its kind may stand for a volume. */
 bool object_may_be_volume(const ObjectRef *ref);
+bool object_is_workload(const ObjectRef *ref);
 /* Whether it has helm.sh/resource-policy: keep. */
 bool object_says_keep(const Json *object);
 void object_facts_clear(ObjectFacts *facts);

@@ -21,5 +21,7 @@ char *field_path_of(const Json *root, const Json *node);
 
 /* The part of a CRD's schema for the member `name`, or for a list's entries if that is NULL. */
 const Json *schema_below(const Json *schema, const char *name);
+/* Adds the paths of the outermost fields of a custom resource that `schema` lacks. */
+void schema_list_dropped(const Json *schema, const Json *object, TextList *paths);
 /* Whether a server that goes by `schema` keeps the field of `object` at `path`. */
 bool schema_keeps(const Json *schema, const Json *object, const char *path);

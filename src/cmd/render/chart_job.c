@@ -208,6 +208,19 @@ static Value asked_apis(ChartJob *job)
     return list;
 }
 
+/* One item for each document of each patch. */
+static Value patch_matches(ChartJob *job)
+{
+    Value list = value_list(job->arena, &type_list, 0);
+    VECTOR_EACH (patch, &job->patches) {
+        Map *item = map_new(job->arena);
+        map_put(item, "index", value_int((int64_t)patch->index));
+        map_put(item, "matched", value_bool(patch->matched));
+        value_list_push(job->arena, &list, value_map(item));
+    }
+    return list;
+}
+
 static Value unused_values(ChartJob *job)
 {
     Value list = value_list(job->arena, &type_list, 0);
@@ -237,6 +250,7 @@ static bool send_done(ChartJob *job, Error *err)
     map_put(done, "config", value_map(render->config));
     map_put(done, "notes", value_string_borrowed(render->notes));
     map_put(done, "warnings", warnings);
+    map_put(done, "patches", patch_matches(job));
     map_put(done, "askedApis", asked_apis(job));
     map_put(done, "generated", keeping_describe(job->arena, &job->kept));
     if (render->track_values)

@@ -66,6 +66,8 @@ const Shape history_entry_shape =
           MEMBER(HistoryEntry, looked_up, "lookedUp", MEMBER_TEXTS),
           MEMBER(HistoryEntry, crds_folder, "crdsFolder", MEMBER_TEXTS),
           MEMBER(HistoryEntry, hook_changes, "hookChanges", MEMBER_JSON),
+          MEMBER(HistoryEntry, values_from, "valuesFrom", MEMBER_TEXTS),
+          MEMBER(HistoryEntry, matched_patches, "matchedPatches", MEMBER_TEXTS),
           MEMBER(HistoryEntry, request, "request", MEMBER_TEXT),
           MEMBER(HistoryEntry, generated, "generated", MEMBER_STRUCT, .shape = &generated_shape),
           MEMBER(HistoryEntry, rotations, "rotations", MEMBER_TEXTS),

@@ -3,7 +3,6 @@
  * digest is here. The CRD describes each member. Texts are NULL where they are absent. */
 #pragma once
 
-#include "keelson/base/clock.h"
 #include "reason.h"
 #include "shape.h"
 
@@ -75,7 +74,9 @@ typedef struct {
     Json *hook_changes;   /* {key: [JSON pointer]} of what its hooks changed; "" is a deletion */
     char *request;        /* release_request() when it last failed, or was rolled back */
     Generated generated;
-    TextList rotations; /* stands for the texts of ANNOTATION_ROTATE so far, the latest first */
+    TextList rotations;   /* stands for the texts of ANNOTATION_ROTATE so far, the latest first */
+    TextList values_from; /* "KIND/NAME/KEY" of each entry of that list that gave it values */
+    TextList matched_patches; /* a short digest of each */
     Failures failures;
     Rollback rollback;
 } HistoryEntry;

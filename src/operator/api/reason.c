@@ -1,4 +1,4 @@
-#include "api/reason.h"
+#include "reason.h"
 
 enum {
     STALLS = 1 << 0,
@@ -28,6 +28,7 @@ static const struct {
     [REASON_ROLLED_BACK] = {"RolledBack", STALLS, MINUTES(10)},
     [REASON_TEST_FAILED] = {"TestFailed", 0, MINUTES(10)},
     [REASON_HEALTH_CHECK_INVALID] = {"HealthCheckInvalid", STALLS | REFUSAL, MINUTES(10)},
+    [REASON_AWAITING_APPROVAL] = {"AwaitingApproval", STALLS | REFUSAL, MINUTES(10)},
 };
 
 const char *reason_name(Reason reason)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "keelson/base/clock.h"
-#include "keelson/base/error.h"
 
 typedef enum {
     REASON_PROGRESSING, /* also any failure that should pass by itself */
@@ -22,6 +21,7 @@ typedef enum {
     REASON_ROLLED_BACK,
     REASON_TEST_FAILED,
     REASON_HEALTH_CHECK_INVALID,
+    REASON_AWAITING_APPROVAL,
     REASON_COUNT,
 } Reason;
 

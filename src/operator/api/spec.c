@@ -91,6 +91,9 @@ Spec *spec_read(const Json *resource)
         .unused_values = CHOICE(json_at(json, "unusedValues"), "Warn", "Fail", "Ignore"),
         .generated_values = CHOICE(json_at(json, "generatedValues"), "Keep", "Renew"),
         .rotate = text_copy(json_text(annotations, ANNOTATION_ROTATE)),
+        .approval =
+            CHOICE(json_at(json, "approval"), "Accidents", "Destructive", "Always", "Never"),
+        .approved = text_copy(json_text(annotations, ANNOTATION_APPROVE)),
         .recreate = json_copy(json_at(json, "recreate")),
         .disposable = json_copy(json_at(json, "disposable")),
         .retain = read_retain(json_at(json, "retain")),
@@ -142,6 +145,7 @@ void spec_free(Spec *spec)
         free(texts[i]);
     free(spec->flux_source);
     free(spec->rotate);
+    free(spec->approved);
     text_list_clear(&spec->inputs);
     text_list_clear(&spec->skipped_hooks);
     references_clear(&spec->depends_on);

@@ -12,6 +12,7 @@
 #define RELEASE_KIND "ChartRelease"
 #define RELEASE_PLURAL "chartreleases"
 #define RELEASE_FINALIZER "keelson.dev/uninstall"
+#define ANNOTATION_APPROVE "keelson.dev/approve"
 #define ANNOTATION_RECONCILE "keelson.dev/reconcile"
 #define ANNOTATION_ROTATE "keelson.dev/rotate"
 #define ANNOTATION_SKIP_DRY_RUN "keelson.dev/skip-dry-run"
@@ -45,6 +46,13 @@ typedef enum {
     DELETION_ORPHAN,
 } DeletionPolicy;
 
+typedef enum {
+    APPROVAL_ACCIDENTS,
+    APPROVAL_DESTRUCTIVE,
+    APPROVAL_ALWAYS,
+    APPROVAL_NEVER,
+} ApprovalPolicy;
+
 /* Another ChartRelease. */
 typedef struct {
     char *key; /* "NAMESPACE/NAME" */
@@ -74,6 +82,8 @@ typedef struct {
     UnusedValuesPolicy unused_values;
     GeneratedValuesPolicy generated_values;
     char *rotate; /* the text of ANNOTATION_ROTATE, or "" */
+    ApprovalPolicy approval;
+    char *approved; /* the text of ANNOTATION_APPROVE, or "" */
     RetainFlags retain;
     DeletionPolicy deletion_policy;
     Json *recreate; /* these two are lists of targets, or NULL */

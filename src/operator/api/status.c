@@ -1,4 +1,4 @@
-#include "api/status.h"
+#include "status.h"
 
 #include "keelson/base/semver.h"
 
@@ -57,6 +57,9 @@ static const Shape route_shape = SHAPE(Route, MEMBER(Route, passed, "passed", ME
                                        MEMBER(Route, next, "next", MEMBER_TEXTS),
                                        MEMBER(Route, checked, "checked", MEMBER_TEXT));
 
+const Shape pending_shape = SHAPE(Pending, MEMBER(Pending, digest, "digest", MEMBER_TEXT),
+                                  MEMBER(Pending, summary, "summary", MEMBER_TEXT));
+
 const Shape status_shape =
     SHAPE(Status, MEMBER(Status, observed_generation, "observedGeneration", MEMBER_INTEGER),
           MEMBER(Status, conditions, "conditions", MEMBER_LIST, .shape = &condition_shape),
@@ -67,6 +70,7 @@ const Shape status_shape =
           MEMBER(Status, history, "history", MEMBER_LIST, .shape = &history_entry_shape),
           MEMBER(Status, crds, "crds", MEMBER_STRUCT, .shape = &crds_shape),
           MEMBER(Status, route, "route", MEMBER_STRUCT, .shape = &route_shape),
+          MEMBER(Status, pending, "pending", MEMBER_STRUCT, .shape = &pending_shape),
           MEMBER(Status, retained, "retained", MEMBER_LIST, .shape = &retained_shape));
 
 Status status_read(const Json *json)

@@ -2,7 +2,7 @@
  * meets JSON. Texts are NULL where they are absent, and a zeroed struct is empty. */
 #pragma once
 
-#include "api/history.h"
+#include "history.h"
 #include "keelson/crd/ownership.h"
 
 #define CONDITION_READY "Ready"
@@ -81,6 +81,12 @@ typedef struct {
     char *checked; /* a digest of the inputs with which they have all been rendered */
 } Route;
 
+/* An upgrade that is held. */
+typedef struct {
+    char *digest;
+    char *summary;
+} Pending;
+
 typedef struct {
     int observed_generation;
     VECTOR(Condition) conditions;
@@ -92,10 +98,11 @@ typedef struct {
     CrdStatus crds;
     Route route;
     RetainedObjects retained;
+    Pending pending;
 } Status;
 
 extern const Shape status_shape, condition_shape, crd_item_shape, approval_shape, migration_shape,
-    retained_shape, source_answer_shape;
+    pending_shape, retained_shape, source_answer_shape;
 
 /* `json` may be NULL. */
 Status status_read(const Json *json);

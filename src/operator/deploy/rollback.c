@@ -21,6 +21,10 @@ static HistoryEntry make_entry(const HistoryEntry *failed, const HistoryEntry *g
     json_free(TAKE(entry.hook_changes));
     text_list_clear(&entry.looked_up);
     text_list_clear(&entry.crds_folder);
+    text_list_clear(&entry.values_from);
+    text_list_clear(&entry.matched_patches);
+    entry.values_from = TAKE(content.values_from);
+    entry.matched_patches = TAKE(content.matched_patches);
     entry.looked_up = TAKE(content.looked_up);
     entry.crds_folder = TAKE(content.crds_folder);
     Generated of_failed = entry.generated;

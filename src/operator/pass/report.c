@@ -237,6 +237,8 @@ bool report_outcome(Reporter *reporter, const Error *failure, Error *err)
     else
         reporter->outcome.reason =
             route_goes_on(&reporter->status) ? REASON_PROGRESSING : REASON_SUCCEEDED;
+    if (reporter->outcome.reason != REASON_AWAITING_APPROVAL)
+        shape_clear(&pending_shape, &reporter->status.pending);
     reporter->progress = failure ? PROGRESS_IN_READY : PROGRESS_NOWHERE;
     text_replace(
         &reporter->status.last_handled_reconcile,

@@ -1,8 +1,10 @@
 #include "prepare.h"
 
+#include "approval.h"
 #include "crds/phase.h"
 #include "decide/renewal.h"
 #include "deploy/planning.h"
+#include "dropped_fields.h"
 #include "keelson/cluster/health.h"
 #include "pass/records.h"
 #include "pass/recovery.h"
@@ -18,6 +20,14 @@ static bool is_unrequested(const Status *status, ReleaseState state, const Histo
         return true;
     return state != RELEASE_REQUESTED_AGAIN && entry_is_own(deployed) &&
            text_equal(deployed->inputs, entry->inputs) && !json_equal(deployed->apis, entry->apis);
+}
+
+/* For an entry that has these inputs, and was recovered or stored without that list. */
+static void note_sources(HistoryEntry *latest, const Inputs *inputs)
+{
+    if (latest->operation != OPERATION_ROLLBACK)
+        VECTOR_EACH (source, &inputs->giving)
+            text_list_add_once(&latest->values_from, *source);
 }
 
 static bool observe(Reconcile *r, Inputs *inputs, ReleaseDecision *decision, Revision *revision,
@@ -37,6 +47,8 @@ static bool observe(Reconcile *r, Inputs *inputs, ReleaseDecision *decision, Rev
     if (!revision_observe(r, inputs->digest.text, &seen, revision, err))
         return false;
     *decision = release_decide(&seen);
+    if (!release_action_renders(decision->action))
+        note_sources(history_latest(r->ledger.history), inputs);
     return true;
 }
 
@@ -66,6 +78,7 @@ bool prepare_render(Reconcile *r, Inputs *inputs, ReleaseDecision decision, Revi
     revision_clear(revision);
     if (!steps_check_route(r, inputs, err) || !revision_render(r, inputs, revision, err))
         return crd_phase_explain_render(&r->home, err);
+    revision->archive = TAKE(inputs->archive);
     revision->entry.unrequested =
         is_unrequested(&r->reporter.status, decision.state, &revision->entry);
     return steps_check_version(&r->reporter, revision, err);
@@ -93,7 +106,12 @@ bool prepare_plan(Reconcile *r, Revision *revision, CrdPlan *crds, bool keeps_ob
     PlanningScope scope = {.crds = crds, .keeps_objects = keeps_objects};
     if (!crd_phase_plan(r, revision, crds, err))
         return steps_suggest(r, revision, crds, err);
-    if (revision_is_new(revision) && !plan_new_revision(r, revision, &scope, err))
+    if (!revision_is_new(revision))
+        return true;
+    if (!plan_new_revision(r, revision, &scope, err))
         return prepare_refuse(r, err);
-    return true;
+    bool passes = dropped_fields_check(r, revision, crds, err) && approval_check(r, revision, err);
+    buffer_clear(&revision->archive);
+    json_free(TAKE(revision->config));
+    return passes;
 }

@@ -1,8 +1,9 @@
-#include "revision/inputs.h"
+#include "inputs.h"
 
+#include "chart_source.h"
+#include "decide/hold.h"
 #include "pass/redact.h"
-#include "revision/chart_source.h"
-#include "revision/target_path.h"
+#include "target_path.h"
 
 void inputs_clear(Inputs *inputs)
 {
@@ -14,7 +15,18 @@ void inputs_clear(Inputs *inputs)
         buffer_clear(file);
     free(inputs->values.items);
     json_free(inputs->assignments);
+    text_list_clear(&inputs->giving);
+    text_list_clear(&inputs->silent);
     *inputs = (Inputs){0};
+}
+
+static void note_source(Inputs *inputs, const Json *source, const char *key, const char *text)
+{
+    AUTO(char) title =
+        text_format("%s/%s/%s", json_text(source, "kind"), json_text(source, "name"), key);
+    ValuesContent content = values_content_of(text, *json_text(source, "targetPath"));
+    if (content != VALUES_NONE_MEANT)
+        text_list_add_once(content == VALUES_GIVEN ? &inputs->giving : &inputs->silent, title);
 }
 
 static bool load_values_from(Reporter *reporter, const SourceScope *scope, const Json *source,
@@ -30,6 +42,7 @@ static bool load_values_from(Reporter *reporter, const SourceScope *scope, const
     if (object && !source_read_key(object, key, &file))
         error_set_kind(&failure, ERROR_NOT_FOUND, "%s %s/%s has no key %s", kind, scope->namespace,
                        name, key);
+    note_source(inputs, source, key, buffer_text(&file));
     if (failure.kind == ERROR_NOT_FOUND && json_is_true(source, "optional"))
         return true;
     if (*path && strlen(buffer_text(&file)) != file.length)
@@ -91,6 +104,7 @@ bool inputs_load(const Home *home, Reporter *reporter, Worker *worker, Inputs *i
     if (!chart_source_find(home, reporter, worker, &scope, inputs, err) ||
         !load_values(home, reporter, &scope, inputs, err))
         return false;
+    inputs->patches = json_at(home->resource, "spec", "patches");
     inputs->digest = digest_inputs(home, inputs);
 
     const Json *values = json_at(home->resource, "spec", "values");

@@ -1,8 +1,8 @@
 /* What a render starts from: the chart's archive and the values files, all unparsed. */
 #pragma once
 
-#include "keelson/source/repository.h"
-#include "pass/context.h"
+#include "pass/reporter.h"
+#include "pass/worker.h"
 
 /* Zeroed means empty. */
 typedef struct {
@@ -25,8 +25,13 @@ typedef struct {
     char *source; /* where the chart is from; with its name, that makes its origin */
     char *build;  /* if not empty, it becomes the build metadata of the chart's version */
     VECTOR(Buffer) values;
-    Json *assignments; /* from each targetPath with an index; NULL if there is none */
-    Digest digest;     /* of everything in the spec and its sources that a render depends on */
+    Json *assignments;   /* from each targetPath with an index; NULL if there is none */
+    const Json *patches; /* borrowed */
+    /* "KIND/NAME/KEY" of the entries of valuesFrom that give values, and of those that are empty
+     * or absent. One that says {} is in neither. */
+    TextList giving;
+    TextList silent;
+    Digest digest; /* of everything in the spec and its sources that a render depends on */
 } Inputs;
 
 bool inputs_load(const Home *home, Reporter *reporter, Worker *worker, Inputs *inputs, Error *err);

@@ -182,6 +182,34 @@ static void fill_entry(HistoryEntry *entry, const RenderRequest *request, const 
     entry->inputs = text_copy(inputs->digest.text);
 }
 
+static void note_patches(Revision *revision, const Json *patches, const Json *report)
+{
+    const Json *patch = json_first(patches);
+    int64_t index = 0;
+    int document = 0;
+    revision->unmatched_patches = json_object();
+    JSON_EACH (match, json_at(report, "patches")) {
+        for (; patch && index < json_integer(match, "index"); index++, document = 0)
+            patch = json_next(patch);
+        AUTO(Json) identity = json_build("[%j, %d]", patch, document++);
+        AUTO(char) mark = text_format("%.12s", json_digest(identity).text + strlen("sha256:"));
+        if (json_is_true(match, "matched"))
+            text_list_add_once(&revision->entry.matched_patches, mark);
+        else
+            json_set(revision->unmatched_patches, mark, json_number((double)index));
+    }
+}
+
+static void note_given(Revision *revision, const Inputs *inputs, const Json *report)
+{
+    revision->config = json_copy(json_at(report, "config"));
+    VECTOR_EACH (source, &inputs->giving)
+        text_list_add(&revision->entry.values_from, *source);
+    VECTOR_EACH (source, &inputs->silent)
+        text_list_add(&revision->silent_sources, *source);
+    note_patches(revision, inputs->patches, report);
+}
+
 static void assemble(const Target *target, const RenderRequest *request, RenderJob *job,
                      Revision *revision)
 {
@@ -226,7 +254,7 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
                              record_heads_deployed(&r->ledger.records) != NULL,
                              kube_version,
                              .assignments = inputs->assignments,
-                             .patches = json_at(r->home.resource, "spec", "patches"),
+                             .patches = inputs->patches,
                              .track_values = r->spec->unused_values != UNUSED_VALUES_IGNORE,
                              .lookup = lookup_answer,
                              .recall = recall_answer,
@@ -262,6 +290,7 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
             return reason_give(REASON_CHART_INVALID, err);
     }
     fill_entry(&revision->entry, &request, inputs, job.rendering.report);
+    note_given(revision, inputs, job.rendering.report);
     assemble(&r->target, &request, &job, revision);
     generated_take(&r->target, &r->ledger, revision, job.rendering.report);
     unused_take(revision, job.rendering.report);

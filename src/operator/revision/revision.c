@@ -16,6 +16,10 @@ void revision_clear(Revision *revision)
     crd_bundle_clear(&revision->bundle);
     manifest_clear(&revision->manifest);
     manifest_clear(&revision->crds_folder);
+    buffer_clear(&revision->archive);
+    json_free(revision->config);
+    json_free(revision->unmatched_patches);
+    text_list_clear(&revision->silent_sources);
     text_list_clear(&revision->warnings);
     json_free(revision->unused);
     *revision = (Revision){0};

@@ -4,6 +4,7 @@
 
 #include "decide/release_state.h"
 #include "inputs.h"
+#include "pass/context.h"
 #include "rollout.h"
 
 /* Zeroed means none. */
@@ -19,6 +20,12 @@ typedef struct {
     TextList warnings;
     Json *unused;          /* a new render's unusedValues; see unused.h */
     bool may_restart_pods; /* it takes over a checksum of values that Helm drew and discarded */
+    /* The rest are a new render's too. */
+    Buffer archive;          /* until its change set is checked */
+    Json *config;            /* the user's values, merged */
+    Json *unmatched_patches; /* {digest as in the entry: index in spec.patches} */
+    TextList silent_sources; /* as in Inputs */
+    Digest digest;           /* what approves it; see reconcile/approval.h */
 } Revision;
 
 void revision_clear(Revision *revision);

@@ -57,8 +57,13 @@ bool unused_check(const Target *target, Ledger *ledger, Revision *revision, Erro
                    "the deployed revision reads values that %s %s would not: %s. Move or remove "
                    "them, or set spec.unusedValues: Warn",
                    revision->entry.chart.name, revision->entry.chart.version, names);
-    err->cause = CAUSE_UNUSED_VALUES;
+    err->cause = CAUSE_LOST_SETTING;
     return reason_give(REASON_VALUES_INVALID, err);
+}
+
+char *unused_name_lost(const Revision *revision)
+{
+    return name_values(revision->unused, true);
 }
 
 void unused_announce(Reporter *reporter, const Revision *revision)

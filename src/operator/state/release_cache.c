@@ -1,4 +1,6 @@
-#include "state/release_cache.h"
+#include "release_cache.h"
+
+#include <stdlib.h>
 
 #include "api/status.h"
 
@@ -49,10 +51,10 @@ Peer *peer_read(const Json *resource)
     peer->listed = true;
     read_status(peer, resource);
 
-    AUTO(Json) spec_digest = json_build("[%s, %j, %b, %s, %b, %s]", json_text(metadata, "uid"),
-                                        json_at(metadata, "generation"), peer->deleting,
-                                        json_text(metadata, "annotations", ANNOTATION_RECONCILE),
-                                        peer->spec->skips_dry_run, peer->spec->rotate);
+    AUTO(Json) spec_digest = json_build(
+        "[%s, %j, %b, %s, %b, %s, %s]", json_text(metadata, "uid"), json_at(metadata, "generation"),
+        peer->deleting, json_text(metadata, "annotations", ANNOTATION_RECONCILE),
+        peer->spec->skips_dry_run, peer->spec->rotate, peer->spec->approved);
     AUTO(Json) peer_digest = json_build(
         "[%j, %b, %b, %s, %s, %s, %j, %j]", spec_digest, peer->ready, peer->crds_ready,
         peer->deployed_version, peer->latest_version, peer->wanted_version,

@@ -92,12 +92,16 @@ static bool make_changes(PlanPass *pass, Revision *revision, CrdPlan *plan, bool
         return false;
     bool passes = prepare_plan(r, revision, plan, true, err);
     json_set(pass->result, "crds", plan_describe_crds(plan, &pass->changes));
-    if (!passes || (!revision_is_new(revision) && !plan_stored_revision(r, revision, plan, err)))
+    if (*revision->digest.text)
+        json_set_text(pass->result, "digest", revision->digest.text);
+    if (!passes && err->reason != REASON_AWAITING_APPROVAL)
+        return false;
+    if (!revision_is_new(revision) && !plan_stored_revision(r, revision, plan, err))
         return false;
     if (!plan_note_deployed_secrets(pass, err))
         return false;
     plan_describe_changes(pass, &revision->rollout.plan);
-    return true;
+    return passes;
 }
 
 /* The operator looks at dependsOn first. Here it comes last, so that the changes are shown even

@@ -47,7 +47,8 @@ static bool is_refusal(const Target *target, const Error *failure)
     case REASON_FORBIDDEN:
         return !overlay_caller_was_refused(target->kube);
     case REASON_VALUES_INVALID:
-        return failure->cause == CAUSE_UNUSED_VALUES;
+        return failure->cause == CAUSE_LOST_SETTING;
+    case REASON_AWAITING_APPROVAL:
     case REASON_CRD_CONFLICT:
     case REASON_CRD_CHANGE_UNSAFE:
     case REASON_OUTSIDE_WINDOW:

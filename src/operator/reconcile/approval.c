@@ -1,0 +1,72 @@
+#include "approval.h"
+
+#include "decide/hold.h"
+#include "revision/unused.h"
+
+/* A Helm release whose install has failed has objects too. */
+static const RecordHead *find_replaced(const Ledger *ledger)
+{
+    const RecordHead *head = record_heads_deployed(&ledger->records);
+    if (head)
+        return head;
+    head = record_heads_latest(&ledger->records);
+    bool is_helms = head && !entry_is_own(history_latest(ledger->history));
+    return is_helms && !text_equal(head->status, "uninstalled") ? head : NULL;
+}
+
+static bool has_deployed(const History *history)
+{
+    VECTOR_EACH (entry, history)
+        if (entry_is_own(entry) && entry_is_deployed(entry))
+            return true;
+    return false;
+}
+
+static bool hold(Reconcile *r, const Revision *revision, const Upgrade *upgrade,
+                 const TextList *causes, Error *err)
+{
+    Pending *pending = &r->reporter.status.pending;
+    AUTO(char) joined = text_list_join(causes, ". Also, ");
+    pending->digest = text_copy(revision->digest.text);
+    pending->summary = hold_summarise(upgrade);
+    error_set(err,
+              "the upgrade is held, since %s. To let it go ahead as it is, run: kubectl annotate "
+              "chartrelease %s -n %s --overwrite " ANNOTATION_APPROVE "=%s",
+              joined, r->spec->name, r->spec->namespace, pending->digest);
+    return reason_give(REASON_AWAITING_APPROVAL, err);
+}
+
+bool approval_check(Reconcile *r, Revision *revision, Error *err)
+{
+    shape_clear(&pending_shape, &r->reporter.status.pending);
+    const RecordHead *head = find_replaced(&r->ledger);
+    if (!head)
+        return true;
+    const HistoryEntry *deployed = history_find(r->ledger.history, head->revision);
+    const Plan *plan = &revision->rollout.plan;
+    AUTO(char) lost_values = unused_name_lost(revision);
+    Upgrade upgrade = {
+        .next = &revision->entry,
+        .changes = &plan->changes,
+        .rendered = plan->desired.objects.count,
+        .config = revision->config,
+        .silent_sources = &revision->silent_sources,
+        .unmatched_patches = revision->unmatched_patches,
+        .lost_values = lost_values,
+        .deployed = entry_is_own(deployed) ? deployed : NULL,
+        .takes_over = !has_deployed(r->ledger.history),
+        .next_record = revision->record->content,
+    };
+    revision->digest = hold_digest(r->spec->key, head->revision, &upgrade);
+    if (text_equal(r->spec->approved, revision->digest.text))
+        return true;
+
+    AUTO(Record) record = NULL;
+    if (hold_needs_record(r->spec->approval, &upgrade) &&
+        !record_find(&r->target, head->revision, &record, err))
+        return error_wrap(err, "reading the deployed revision");
+    upgrade.deployed_record = record ? record->content : NULL;
+    SCOPED(TextList) causes = {0};
+    hold_list_causes(r->spec->approval, &upgrade, &causes);
+    return !causes.count || hold(r, revision, &upgrade, &causes, err);
+}
