@@ -225,7 +225,10 @@ void making_judge_deletions(Making *making, Step *steps, size_t count)
         else if (has_dependents_at_stake(making, step))
             making_knows_dependents(making, step, sighting_of(making, step));
     }
-    if (judge_by_dependents(making, steps, count))
+    bool spares = judge_by_dependents(making, steps, count);
+    if (making_note_left_data(making, steps, count))
+        spares = judge_by_dependents(making, steps, count);
+    if (spares)
         judge_by_dependents(making, steps, count);
     for (Step *step = steps; step < steps + count; step++)
         if (step->hook || !object_ref_is(&step->object->ref, "", "Namespace"))

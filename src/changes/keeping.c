@@ -2,6 +2,18 @@
 #include "keelson/object/references.h"
 #include "making.h"
 
+static bool may_be_data(const Object *object)
+{
+    return !object_has_keys(&object->ref) && !object_ref_is(&object->ref, "", "Namespace");
+}
+
+static bool claims_volume(const Making *making, const Object *object)
+{
+    return (object_ref_is(&object->ref, "", "PersistentVolumeClaim") ||
+            json_first(json_at(object->body, "spec", "volumeClaimTemplates"))) &&
+           !target_selectors_match(&making->spec->disposable, object->body);
+}
+
 /* It goes by the objects as rendered, or as they stay, so that the answer is the same when some of
  * them have been deleted. */
 static bool leaves_data(const Making *making, const Object *object)
@@ -10,11 +22,21 @@ static bool leaves_data(const Making *making, const Object *object)
     if (target_selectors_match(&making->spec->disposable, object->body))
         return false;
     if (object_ref_is(&object->ref, "apps", "StatefulSet"))
-        return json_first(json_at(object->body, "spec", "volumeClaimTemplates")) != NULL;
+        return claims_volume(making, object);
     if (!sighting)
         return false;
     return object_facts_show_irreplaceable(&sighting->facts, making->spec->retain) ||
-           object_facts_show_data(&sighting->facts);
+           object_facts_show_data(&sighting->facts) ||
+           (sighting->facts.retained && may_be_data(object));
+}
+
+bool making_note_left_data(Making *making, const Step *steps, size_t count)
+{
+    bool was_known = making->leaves_data;
+    for (const Step *step = steps; step < steps + count; step++)
+        making->leaves_data |=
+            step->spared.count || (step->action == STEP_RETAIN && may_be_data(step->object));
+    return making->leaves_data && !was_known;
 }
 
 void making_survey_leaving(Making *making, const Steps *leaving)
@@ -24,8 +46,10 @@ void making_survey_leaving(Making *making, const Steps *leaving)
         return;
     VECTOR_EACH (step, leaving)
         making->leaves_data |= leaves_data(making, step->object);
-    VECTOR_EACH (object, &desired->objects)
+    VECTOR_EACH (object, &desired->objects) {
+        making->leaves_data |= claims_volume(making, object);
         references_list(object, &making->referred_to);
+    }
     VECTOR_EACH (hook, &desired->hooks)
         VECTOR_EACH (object, &hook->objects)
             references_list(object, &making->referred_to);

@@ -72,6 +72,8 @@ void making_try_deletion(Making *making, const Step *step);
 
 /* Fills `referred_to` and `leaves_data`. */
 void making_survey_leaving(Making *making, const Steps *leaving);
+/* Adds what the verdicts on those objects show. Tells whether that is news. */
+bool making_note_left_data(Making *making, const Step *steps, size_t count);
 /* Whether a dependent is a volume that holds data. */
 bool making_finds_volume(const Making *making, const Bystander *dependent);
 /* Adds the steps that let the volumes of a workload stay, which come before its deletion. */

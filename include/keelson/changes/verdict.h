@@ -66,7 +66,7 @@ DEFINE_SCOPED(ObjectFacts, object_facts_clear)
 typedef struct {
     bool looked_up;            /* the render looked it up by name */
     bool referred_to;          /* an object of the revision names it */
-    bool outlived_by_data;     /* the same prune leaves a volume or the like behind */
+    bool outlived_by_data;     /* a volume or the like of the release stays */
     bool owns_crd;             /* the release that is uninstalled has its CRD */
     bool loses_crd;            /* its CRD is about to be deleted, with all its objects */
     bool collects_custom;      /* the garbage collector would delete a custom resource with it */

@@ -77,6 +77,27 @@ TEST(test_the_owner_of_a_volume_is_found_through_other_objects)
     assert_steps(&world, "DeleteCustom Retain cluster");
 }
 
+TEST(test_a_password_stays_with_a_custom_resource_that_owns_a_volume)
+{
+    SCOPED(World) world = world_make(PURPOSE_UPGRADE);
+    world_deploy(&world, "Secret/password");
+    world.desired.earlier.items[0].has_generated_value = true;
+    world_deploy(&world, "Widget/cluster");
+    world_own(bind(world_put(&world, "PersistentVolumeClaim/data")), "cluster", true);
+    assert_steps(&world, "DeleteCustom Retain cluster, Delete Retain password");
+}
+
+TEST(test_a_renamed_secret_leaves_its_password_only_if_the_release_has_a_volume)
+{
+    SCOPED(World) world = world_make(PURPOSE_UPGRADE);
+    world_deploy(&world, "Secret/old");
+    world.desired.earlier.items[0].has_generated_value = true;
+    assert_steps(&world, "Delete Delete old");
+    world_deploy(&world, "PersistentVolumeClaim/data");
+    world_add(&world.desired.objects, "PersistentVolumeClaim/data");
+    assert_steps(&world, "Delete Retain old");
+}
+
 TEST(test_a_secret_that_the_revision_still_names_is_retained)
 {
     SCOPED(World) world = world_make(PURPOSE_UPGRADE);
@@ -108,6 +129,9 @@ int main(void)
         cmocka_unit_test(test_a_pruned_stateful_set_lets_go_of_its_claims_first),
         cmocka_unit_test(test_an_uninstalled_stateful_set_takes_its_claims_if_it_says_so),
         cmocka_unit_test(test_the_owner_of_a_volume_is_found_through_other_objects),
+        cmocka_unit_test(test_a_password_stays_with_a_custom_resource_that_owns_a_volume),
+        cmocka_unit_test(
+            test_a_renamed_secret_leaves_its_password_only_if_the_release_has_a_volume),
         cmocka_unit_test(test_a_secret_that_the_revision_still_names_is_retained),
         cmocka_unit_test(test_a_config_map_with_somebody_elses_key_is_retained),
     };
