@@ -138,6 +138,7 @@ def test_it_fetches_a_chart_by_name_and_waits_for_its_hook_and_its_workload(home
 
 def test_a_pods_file_and_password_survive_all_that_befalls_its_release(home, pod, tmp_path):
     space = Space(home.cluster, home.program, tmp_path)
+    space.grant("default", [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}])
     provide(space)
     broken = {"apiVersion": "v1", "kind": "ConfigMap", "failed": "metadata.name == 'broken'"}
     spec = {"valuesYAML": "enabled: true", "wait": True, "onFailure": "Rollback"}
