@@ -174,6 +174,33 @@ void step_collect(Step *step, OwnerGraph *graph, const char *uid)
     free(nodes.items);
 }
 
+static bool shares_dependent(const Step *step)
+{
+    VECTOR_EACH (dependent, &step->collected)
+        if ((*dependent)->owners.count > 1)
+            return true;
+    return false;
+}
+
+/* In the order of the waves. One owner that stays is enough for a dependent, so it stops at such an
+ * owner: the verdicts are then the same as when they are made again after that one's mark. */
+static bool judge_in_order(const Making *making, Step *steps, size_t count, OwnerGraph *graph)
+{
+    bool spares = false;
+    for (size_t i = 0; i < 2 * count; i++) {
+        Step *step = &steps[i % count];
+        if (step->object->is_custom != (i < count) || !has_dependents_at_stake(making, step))
+            continue;
+        step->collected.count = 0;
+        step_collect(step, graph, sighting_uid(sighting_of(making, step)));
+        decide(making, step, graph);
+        spares |= step->action != STEP_DELETE;
+        if (step->action != STEP_DELETE && shares_dependent(step))
+            break;
+    }
+    return spares;
+}
+
 /* Tells whether one of the objects stays after all, so that less is collected with the others. */
 static bool judge_by_dependents(const Making *making, Step *steps, size_t count)
 {
@@ -186,16 +213,7 @@ static bool judge_by_dependents(const Making *making, Step *steps, size_t count)
         if (node && has_dependents_at_stake(making, step))
             owner_graph_doom(&graph, node->uid);
     }
-    bool spares = false;
-    for (Step *step = steps; step < steps + count; step++) {
-        if (!has_dependents_at_stake(making, step))
-            continue;
-        step->collected.count = 0;
-        step_collect(step, &graph, sighting_uid(sighting_of(making, step)));
-        decide(making, step, &graph);
-        spares |= step->action != STEP_DELETE;
-    }
-    return spares;
+    return judge_in_order(making, steps, count, &graph);
 }
 
 void making_note_deletion(Making *making, const Step *step)
@@ -225,11 +243,10 @@ void making_judge_deletions(Making *making, Step *steps, size_t count)
         else if (has_dependents_at_stake(making, step))
             making_knows_dependents(making, step, sighting_of(making, step));
     }
-    bool spares = judge_by_dependents(making, steps, count);
-    if (making_note_left_data(making, steps, count))
-        spares = judge_by_dependents(making, steps, count);
-    if (spares)
-        judge_by_dependents(making, steps, count);
+    for (bool is_settled = false; !is_settled;) {
+        bool spares = judge_by_dependents(making, steps, count);
+        is_settled = !making_note_left_data(making, steps, count) && !spares;
+    }
     for (Step *step = steps; step < steps + count; step++)
         if (step->hook || !object_ref_is(&step->object->ref, "", "Namespace"))
             making_note_deletion(making, step);

@@ -98,6 +98,17 @@ TEST(test_a_renamed_secret_leaves_its_password_only_if_the_release_has_a_volume)
     assert_steps(&world, "Delete Retain old");
 }
 
+TEST(test_of_two_owners_of_a_volume_the_first_to_go_stays)
+{
+    SCOPED(World) world = world_make(PURPOSE_UNINSTALL);
+    world_deploy(&world, "Widget/first");
+    world_deploy(&world, "ConfigMap/second");
+    Json *claim = bind(world_put(&world, "PersistentVolumeClaim/data"));
+    world_own(claim, "first", false);
+    world_own(claim, "second", false);
+    assert_steps(&world, "DeleteCustom Retain first, Delete Delete second");
+}
+
 TEST(test_a_secret_that_the_revision_still_names_is_retained)
 {
     SCOPED(World) world = world_make(PURPOSE_UPGRADE);
@@ -132,6 +143,7 @@ int main(void)
         cmocka_unit_test(test_a_password_stays_with_a_custom_resource_that_owns_a_volume),
         cmocka_unit_test(
             test_a_renamed_secret_leaves_its_password_only_if_the_release_has_a_volume),
+        cmocka_unit_test(test_of_two_owners_of_a_volume_the_first_to_go_stays),
         cmocka_unit_test(test_a_secret_that_the_revision_still_names_is_retained),
         cmocka_unit_test(test_a_config_map_with_somebody_elses_key_is_retained),
     };
