@@ -34,7 +34,15 @@ def parse_options():
 def work(options, seeds, results):
     """A lane that could not be cleared after a history is replaced."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    is_stopped = False
+
+    def stop(*_):
+        """The exit alone would be lost if the clearing up after it failed."""
+        nonlocal is_stopped
+        is_stopped = True
+        sys.exit(1)
+
+    signal.signal(signal.SIGTERM, stop)
     lane = None
     try:
         for seed in iter(seeds.get, None):
@@ -44,6 +52,8 @@ def work(options, seeds, results):
             try:
                 results.put((seed, run_history(lane, seed, story.append), None, story))
             except Exception as error:
+                if is_stopped:
+                    break
                 is_verdict = isinstance(error, AssertionError)
                 failure = (
                     f"{type(error).__name__}: {error}" if is_verdict else traceback.format_exc()
