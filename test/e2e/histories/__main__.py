@@ -40,6 +40,7 @@ def work(options, seeds, results):
         """The exit alone would be lost if the clearing up after it failed."""
         nonlocal is_stopped
         is_stopped = True
+        results.cancel_join_thread()
         sys.exit(1)
 
     signal.signal(signal.SIGTERM, stop)
