@@ -157,7 +157,8 @@ def test_kubectl_replace_does_not_cost_the_finalizer(space, suspended):
     space.cluster.run("kubectl", "replace", "-f", space.save(release.manifest() | {"spec": spec}))
 
     release.until(lambda resource: resource["metadata"].get("finalizers"))
-    assert not release.delete().settings
+    release.delete().event("Orphaned" if suspended else "Uninstalled")
+    assert bool(release.settings) == suspended
 
 
 def test_deleting_the_chartrelease_crd_orphans_every_release(space):

@@ -50,7 +50,8 @@ def test_fail_refuses_only_a_value_that_the_deployed_revision_read(space):
     assert "9Gi" not in message
     assert (release.status["revision"], space.find("configmaps", "c")["data"]) == (1, {"v": "9Gi"})
 
-    release.edit(unusedValues="Warn").ready()
+    release.edit(unusedValues="Warn").reaches("AwaitingApproval", "revision read: size.")
+    release.edit(approval="Never").ready()
     release.until(lambda _: any("no longer reads" in m for m in release.events("UnusedValues")))
     release.change(reading("1.2.0", "storage.size"), unusedValues="Fail").ready()
 
