@@ -24,6 +24,11 @@ LEFT_OUT = [
         "trainer.kubeflow.org",
     )
 ]
+# Here the chart does drop a value that is set, or all the objects that a patch is for.
+TRUE_HOLDS = {
+    "karpenter-crd": ["own-no-webhook.yaml 1.1.1"],
+    "kubeflow-trainer": ["own-runtimes.yaml 2.3.0"],
+}
 SPEC = {"patches": LEFT_OUT, "crds": {"policy": "Skip"}, "hooks": {"skip": ["*"]}}
 
 
@@ -49,7 +54,7 @@ def outcome(release, archive):
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", PATHS)
-def test_a_path_is_never_held(space, shared_charts, name):
+def test_a_path_is_held_only_where_a_setting_is_lost(space, shared_charts, name):
     archives = [(shared_charts / f"{name}-{number}.tgz").read_bytes() for number in PATHS[name]]
     holds, upgrades = [], 0
     for title, values in list_values(shared_charts, name, archives[0]).items():
@@ -59,8 +64,8 @@ def test_a_path_is_never_held(space, shared_charts, name):
             print(title, number, ready["reason"], ready["message"][:300])
             upgrades += ready["status"] == "True" and release.status["revision"] > 1
             if ready["reason"] == "AwaitingApproval" or "would drop it" in ready["message"]:
-                holds.append(f"{title}: {ready['message']}")
+                holds.append(f"{title} {number}")
         release.edit(deletionPolicy="Purge").delete()
 
-    assert holds == []
+    assert holds == TRUE_HOLDS.get(name, [])
     assert upgrades >= len(archives) - 1
