@@ -222,8 +222,11 @@ void making_note_deletion(Making *making, const Step *step)
         return;
     making->takes_snapshot |= step->saves;
     making_note_going(making, sighting_uid(sighting_of(making, step)));
-    VECTOR_EACH (dependent, &step->collected)
+    VECTOR_EACH (dependent, &step->collected) {
         making_note_going(making, (*dependent)->uid);
+        if (step->wave == WAVE_DELETE && making->desired->purpose == PURPOSE_UNINSTALL)
+            text_set_add(&making->going_late, (*dependent)->uid);
+    }
 }
 
 void making_judge_deletions(Making *making, Step *steps, size_t count)

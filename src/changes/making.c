@@ -9,6 +9,7 @@ static void making_clear(Making *making)
     text_set_clear(&making->deleted);
     text_list_clear(&making->going);
     text_set_clear(&making->going_set);
+    text_set_clear(&making->going_late);
     text_set_clear(&making->doomed_crds);
     text_set_clear(&making->referred_to);
     text_set_clear(&making->cleared_kinds);

@@ -18,6 +18,7 @@ typedef struct {
     TextSet deleted; /* keys */
     TextList going;  /* UIDs */
     TextSet going_set;
+    TextSet going_late; /* of those, what an uninstall deletes only after its CRDs */
     TextSet doomed_crds;
     TextSet cleared_kinds; /* the resources of which spec.recreate prunes some early */
     TextSet referred_to;   /* keys; these two are filled before what leaves is judged */

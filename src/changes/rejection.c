@@ -60,6 +60,8 @@ void revision_effects_add_hook(RevisionEffects *effects, const char *kind)
 {
     revision_effects_add(effects, kind, true);
     effects->runs_code |= !(traits_of(kind) & PASSIVE);
+    effects->awaits_code |=
+        text_equal(kind, "Job") || text_equal(kind, "Pod") || text_equal(kind, "List");
 }
 
 static RejectionVerdict unless(bool may_pass)
@@ -67,7 +69,8 @@ static RejectionVerdict unless(bool may_pass)
     return may_pass ? REJECTION_MAY_PASS : REJECTION_FINAL;
 }
 
-/* A hook may also replace the CRD by which a custom resource is validated. */
+/* A hook may also replace the CRD by which a custom resource is validated. Only one that is awaited
+ * can be relied on to delete an object that cannot be changed. */
 static RejectionVerdict judge_invalid(const Rejection *rejection, const RevisionEffects *effects)
 {
     if (rejection->is_custom && effects->runs_code)
@@ -76,7 +79,7 @@ static RejectionVerdict judge_invalid(const Rejection *rejection, const Revision
         return REJECTION_FINAL;
     if (effects->changes_mutation)
         return REJECTION_MAY_PASS;
-    if (rejection->exists && (effects->runs_code || rejection->starts_afresh))
+    if (rejection->exists && (effects->awaits_code || rejection->starts_afresh))
         return REJECTION_FINAL_IF_INVALID_AS_NEW;
     return REJECTION_FINAL;
 }

@@ -62,7 +62,8 @@ static void decide_by_objects(Making *making, Step *step, const Sighting *sighti
     }
     step->other_objects = occupants->others;
     VECTOR_EACH (object, &occupants->objects)
-        step->other_objects += !text_set_has(&making->going_set, object->uid);
+        step->other_objects += !text_set_has(&making->going_set, object->uid) ||
+                               text_set_has(&making->going_late, object->uid);
 
     bool deletes_objects = step->retiree->may_delete_objects;
     if (occupants->failure.message)

@@ -10,6 +10,7 @@
 /* What the rest of the revision does. */
 typedef struct {
     bool runs_code;         /* a pre hook can do anything, such as delete the object */
+    bool awaits_code;       /* and it has ended before the next step */
     bool changes_rights;    /* it creates or changes a role or a binding */
     bool changes_mutation;  /* likewise, a mutating webhook or policy */
     bool affects_admission; /* it has a webhook, a policy, a quota or a class, or the like */

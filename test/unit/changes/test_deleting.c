@@ -44,6 +44,15 @@ TEST(test_a_prune_leaves_what_is_gone_kept_terminating_or_somebody_elses)
     assert_steps(&world, "");
 }
 
+TEST(test_an_uninstall_does_not_wait_for_a_crd_whose_objects_go_after_it)
+{
+    SCOPED(World) world = world_make(PURPOSE_UNINSTALL);
+    world_deploy(&world, "ConfigMap/owner");
+    world_own(world_put(&world, "Widget/mine"), "owner", false);
+    retire_widgets(&world, false);
+    assert_steps(&world, "RetireCRDs Disown widgets.example.com, Delete Delete owner saved");
+}
+
 TEST(test_a_prune_retains_data_and_saves_what_the_collector_takes)
 {
     SCOPED(World) world = world_make(PURPOSE_UPGRADE);
@@ -166,6 +175,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_prune_takes_custom_resources_first_and_the_rest_in_reverse),
         cmocka_unit_test(test_a_prune_leaves_what_is_gone_kept_terminating_or_somebody_elses),
+        cmocka_unit_test(test_an_uninstall_does_not_wait_for_a_crd_whose_objects_go_after_it),
         cmocka_unit_test(test_a_prune_retains_data_and_saves_what_the_collector_takes),
         cmocka_unit_test(test_a_dependent_with_an_owner_that_stays_is_not_collected),
         cmocka_unit_test(
