@@ -6,7 +6,9 @@
 static bool values_as_map(Call *call)
 {
     Map *values = call->receiver.map;
-    return call_return(call, value_map(map_count(values) ? values : map_new(call->arena)));
+    size_t count = 0;
+    map_peek_entries(values, &count);
+    return call_return(call, value_map(count ? values : map_clone(call->arena, values)));
 }
 
 static bool values_yaml(Call *call)

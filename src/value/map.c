@@ -60,6 +60,12 @@ void map_carry_origins(Map *target, const Map *source)
         target->watch = watch_merge(target->watch, source->watch);
 }
 
+void map_drop_origins(Map *map, Span key)
+{
+    if (map && map->watch)
+        map->watch = watch_drop(map->watch, key);
+}
+
 void map_note_presence(const Map *map, Span key)
 {
     if (map && map->watch)

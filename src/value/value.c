@@ -188,10 +188,15 @@ bool value_copy(Arena *arena, Value value, Value *copy, Error *err)
 
 static bool equal(Value a, Value b, int depth, size_t *visits);
 
-static bool maps_equal(Map *a, const Map *b, int depth, size_t *visits)
+static bool maps_equal(Map *a, Map *b, int depth, size_t *visits)
 {
     if (a == b)
         return true;
+    size_t counts[2];
+    map_peek_entries(a, &counts[0]);
+    map_peek_entries(b, &counts[1]);
+    if (!counts[0] || !counts[1])
+        return map_is_empty(a) == map_is_empty(b);
     if (map_count(a) != map_count(b))
         return false;
     MAP_EACH (entry, a) {

@@ -8,6 +8,7 @@ typedef struct Watch Watch;
 /* These return the map's watch from now on. The one that it has so far may be NULL. */
 Watch *watch_add(Watch *watch, Tracker *tracker, Span key, Origin *origin);
 Watch *watch_merge(const Watch *own, Watch *other);
+Watch *watch_drop(Watch *watch, Span key);
 
 void watch_note_presence(const Watch *watch, Span key);
 void watch_note_key(const Watch *watch, Span key);

@@ -49,6 +49,11 @@ def unused(warnings):
         '{{ pluck "used" .Values.a }}',
         '{{ pick .Values.a "used" | toJson }}',
         '{{ (omit .Values.a "other").used }}',
+        '{{ omit .Values.a "idle" | toJson }}',
+        '{{ unset (deepCopy .Values.a) "idle" | toJson }}',
+        '{{ set .Values.a "idle" 0 | toJson }}',
+        '{{ merge (dict "b" 1) (omit .Values.a "idle") | toJson }}',
+        "{{ deepEqual .Values.a dict }} {{ .Values.a.used }}",
         '{{ .Values.PathValue "a.used" }}',
         '{{ tpl "{{ .Values.a.used }}" . }}',
         "{{ (deepCopy .Values).a.used }}",
@@ -80,6 +85,34 @@ def test_each_way_of_reading_one_value_leaves_its_sibling_unread(unused, text):
 )
 def test_what_depends_on_a_whole_map_reads_all_of_it(unused, text):
     assert unused(using(text), {"a": {"b": 1, "c": {"d": 2}}}) == []
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [
+        ".Values.AsMap",
+        "(.Values.AsMap | deepCopy)",
+        "(.Values | merge dict)",
+        "(.Values | mustMergeOverwrite dict)",
+        "(.Values | default dict)",
+        '(required "x" .Values)',
+        "(coalesce .Values dict)",
+        "(ternary .Values dict true)",
+        "(list .Values | compact | first)",
+        "(and .Values .Values)",
+        '(omit .Values "other")',
+        "(deepCopy .).Values",
+    ],
+)
+def test_handing_the_values_on_reads_none_of_them(unused, whole):
+    assert unused(using("{{ $v := " + whole + " }}{{ $v.used }}"), {"used": 1, "idle": 2}) == [
+        "idle"
+    ]
+
+
+def test_a_key_that_is_dropped_from_a_copy_is_read_in_the_original(unused):
+    text = '{{ merge (omit .Values.a "b") .Values.a | toJson }}'
+    assert unused(using(text), {"a": {"b": 1, "c": 2}}) == []
 
 
 def test_a_map_that_has_defaults_is_not_empty_without_the_users_keys(unused):

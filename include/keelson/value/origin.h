@@ -36,3 +36,5 @@ void map_attach_origin(Map *map, Tracker *tracker, Span key, Origin *origin);
 void map_carry_origins(Map *target, const Map *source);
 /* The outcome depends on whether `key` is in `map`. */
 void map_note_presence(const Map *map, Span key);
+/* What the user had at `key` is gone from `map`, so no later look at this map reads it. */
+void map_drop_origins(Map *map, Span key);

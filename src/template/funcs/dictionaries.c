@@ -29,13 +29,20 @@ static bool set(Call *call)
 {
     if (!call->args[0].map)
         return error_set(call->err, "assignment to entry in nil map");
+    map_drop_origins(call->args[0].map, call->args[1].string);
     map_set(call->args[0].map, call->args[1].string, call->args[2]);
     return call_return(call, call->args[0]);
 }
 
+static void discard(Map *map, Span key)
+{
+    map_drop_origins(map, key);
+    map_remove(map, key);
+}
+
 static bool unset(Call *call)
 {
-    map_remove(call->args[0].map, call->args[1].string);
+    discard(call->args[0].map, call->args[1].string);
     return call_return(call, call->args[0]);
 }
 
@@ -86,7 +93,7 @@ static bool omit(Call *call)
 {
     Map *rest = map_clone(call->arena, call->args[0].map);
     for (size_t i = 1; i < call->count; i++)
-        map_remove(rest, call->args[i].string);
+        discard(rest, call->args[i].string);
     return call_return(call, value_map(rest));
 }
 
