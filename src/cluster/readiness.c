@@ -4,6 +4,8 @@
 
 #include "diagnosis.h"
 #include "keelson/cluster/health.h"
+#include "keelson/crd/definition.h"
+#include "keelson/object/first_status.h"
 
 /* No watch tells of a workload's pods, so they are looked at in rounds, which grow rarer. */
 #define FIRST_ROUND SECONDS(1)
@@ -40,8 +42,47 @@ void awaited_clear(Awaited *awaited)
     VECTOR_EACH (object, &awaited->objects)
         awaited_object_clear(object);
     free(awaited->objects.items);
+    json_free(awaited->statuses);
     json_free(awaited->failed);
     *awaited = (Awaited){0};
+}
+
+static char *kind_of(const Json *live)
+{
+    return text_format("%s %s", json_text(live, "apiVersion"), json_text(live, "kind"));
+}
+
+/* The index may not have a CRD yet that this revision has brought. */
+static bool may_be_custom(const Cluster *cluster, const Json *live, const char *resource)
+{
+    AUTO(char) group = api_group_of(json_text(live, "apiVersion"));
+    return strchr(group, '.') &&
+           (!text_ends_with(group, ".k8s.io") || crd_index_has(&cluster->crds, resource));
+}
+
+/* With Keelson's own rights, since a release's account need not be able to read CRDs. */
+static bool learn_kind(const Cluster *cluster, Awaited *awaited, const char *resource,
+                       const Json *live, Error *err)
+{
+    AUTO(char) kind = kind_of(live);
+    if (json_at(awaited->statuses, kind) || !may_be_custom(cluster, live, resource))
+        return true;
+    AUTO(char) path = crd_path(resource);
+    AUTO(Json) crd = NULL;
+    if (!kube_find(cluster->kube, path, 0, &crd, err))
+        return false;
+    Json *schema = first_status_expected(crd_version(crd, crd_version_name_of(live)));
+    if (!awaited->statuses)
+        awaited->statuses = json_object();
+    json_set(awaited->statuses, kind, schema ? schema : json_boolean(false));
+    return true;
+}
+
+static bool lacks_first_status(const Awaited *awaited, const Json *live)
+{
+    AUTO(char) kind = kind_of(live);
+    const Json *schema = json_at(awaited->statuses, kind);
+    return json_type(schema) == JSON_OBJECT && !first_status_is_written(live, schema);
 }
 
 /* The one place where a live object is judged. */
@@ -54,6 +95,10 @@ static bool judge(const Target *target, const Awaited *awaited, const Json *live
     *readiness = (awaited->hook_event ? readiness_of_hook : readiness_of)(live, cause);
     if (*readiness == READINESS_PROGRESSING && diagnosis_awaits_consumer(target->kube, live))
         *readiness = READINESS_READY;
+    if (*readiness == READINESS_READY && lacks_first_status(awaited, live)) {
+        *readiness = READINESS_PROGRESSING;
+        buffer_append_text(cause, "its controller has not written a status yet");
+    }
     return true;
 }
 
@@ -62,9 +107,13 @@ bool readiness_note(const Target *target, Awaited *awaited, const Object *object
 {
     if (target->applied && !awaited->hook_event)
         subscription_note(target->applied, object->path, live);
+    if (awaited->is_unwanted)
+        return true;
+    if (!awaited->hook_event && !learn_kind(target->cluster, awaited, object->resource, live, err))
+        return false;
     SCOPED(Buffer) cause = {0};
     Readiness readiness = READINESS_READY;
-    if (!awaited->is_unwanted && !judge(target, awaited, live, &readiness, &cause, err))
+    if (!judge(target, awaited, live, &readiness, &cause, err))
         return false;
     if (readiness != READINESS_READY)
         VECTOR_PUSH(&awaited->objects,

@@ -18,7 +18,8 @@ typedef struct {
     VECTOR(AwaitedObject) objects;
     bool is_unwanted;       /* nobody will wait, so nothing is judged or kept */
     const char *hook_event; /* NULL unless the object is a hook */
-    Json *failed;           /* the object that ended the wait by failing */
+    Json *statuses; /* {kind: first_status_expected(), or false}, for those that were asked about */
+    Json *failed;   /* the object that ended the wait by failing */
 } Awaited;
 
 void awaited_clear(Awaited *awaited);
