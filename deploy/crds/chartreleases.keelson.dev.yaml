@@ -119,8 +119,8 @@ spec:
                         version:
                           description: >-
                             A version, or a semver range such as 1.2.x, of which the highest is
-                            taken; by default the highest that is no pre-release. For a registry,
-                            any tag too.
+                            taken; by default the highest of the deployed major that is no
+                            pre-release. For a registry, any tag too.
                           type: string
                           maxLength: 256
                         digest:
@@ -237,6 +237,13 @@ spec:
                         type: string
                         maxLength: 250
                         pattern: '^(([^.\\\[\]]|\\.)+(\[[0-9]{1,4}\])*(\.([^.\\\[\]]|\\.)+(\[[0-9]{1,4}\])*)*)?$'
+                      setAs:
+                        description: >-
+                          Sets targetPath as Flux does, so that it wins over valuesYAML and values.
+                          Typed reads the text as helm --set does, or as a string if it is in
+                          quotes. Literal takes it as it is.
+                        type: string
+                        enum: [Typed, Literal]
                       optional:
                         description: Go on without it if the object or the key is missing.
                         type: boolean
@@ -640,6 +647,12 @@ spec:
                       type: string
                     build:
                       description: The build metadata that a Flux source gives the chart's version.
+                      type: string
+                    newerMajor:
+                      description: A version of a newer major, which a release with no version does not follow.
+                      type: string
+                    missing:
+                      description: The deployed version, while the repository has lost it.
                       type: string
                 route:
                   description: "The chart versions that step: Minor passes through, oldest first."

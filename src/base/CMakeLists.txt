@@ -17,6 +17,7 @@ keelson_library(base
     memory.c
     multimap.c
     semver.c
+    sops.c
     text.c
     text_set.c
   USES ZLIB::ZLIB OpenSSL::Crypto PkgConfig::utf8proc)

@@ -179,3 +179,33 @@ bool values_assign(Arena *arena, Map *values, const char *text, AssignStyle styl
             return false;
     return true;
 }
+
+bool values_merge_map(Arena *arena, Map *values, Map *upper, Error *err)
+{
+    Value copy = VALUE_NIL;
+    if (!value_copy(arena, value_map(upper), &copy, err))
+        return false;
+    merge_over(values, copy.map);
+    return true;
+}
+
+static void take_changes(Map *upper, const Map *values)
+{
+    MAP_EACH (entry, upper) {
+        const Value *now = map_find(values, entry->key);
+        if (now && field_map(entry->value) && field_map(*now))
+            take_changes(entry->value.map, now->map);
+        else if (now)
+            entry->value = *now;
+    }
+}
+
+bool values_assign_over(Arena *arena, Map *values, Map *upper, const char *text, AssignStyle style,
+                        Error *err)
+{
+    if (!values_merge_map(arena, values, upper, err) ||
+        !values_assign(arena, values, text, style, NULL, err))
+        return false;
+    take_changes(upper, values);
+    return true;
+}

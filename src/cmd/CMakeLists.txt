@@ -20,6 +20,7 @@ keelson_program(keelson-render
   SOURCES
     render/chart_job.c
     render/check_job.c
+    render/ciphertext.c
     render/coerced_keys.c
     render/frames.c
     render/index_reader.c
@@ -29,6 +30,7 @@ keelson_program(keelson-render
     render/patches.c
     render/privacy.c
     render/search.c
+    render/user_values.c
   USES generated validation crd cel patch json ${renderer_libraries})
 
 # The commands that talk to a cluster. It has no renderer of its own.

@@ -130,6 +130,7 @@ def patching(patch, **target):
 
 CHECK = {"apiVersion": "example.test/v1", "kind": "Widget", "current": "status.ok"}
 WORD = {"kind": "Secret", "name": "s", "targetPath": "login.word"}
+TYPED = WORD | {"setAs": "Typed"}
 BARE = "metadata: {annotations: {port: 80}}"
 SETTINGS = [
     ({"install": {"remediation": {"retries": 2}}}, {"retries": 2}, set()),
@@ -173,11 +174,16 @@ SETTINGS = [
         {"targetNamespace": "shop", "releaseName": "shop-app"},
         {"spec.storageNamespace"},
     ),
-    ({"valuesFrom": [WORD]}, {"valuesFrom": [WORD]}, set()),
+    ({"valuesFrom": [WORD]}, {"valuesFrom": [TYPED]}, set()),
     (
-        {"valuesFrom": [WORD], "values": {"login": {"word": ""}}},
-        {"valuesFrom": [WORD], "values": {"login": {"word": ""}}},
-        {"spec.valuesFrom[0].targetPath"},
+        {"valuesFrom": [WORD | {"literal": True}]},
+        {"valuesFrom": [WORD | {"setAs": "Literal"}]},
+        set(),
+    ),
+    (
+        {"valuesFrom": [WORD, WORD], "values": {"login": {"word": ""}}},
+        {"valuesFrom": [TYPED, TYPED], "values": {"login": {"word": ""}}},
+        {"spec.valuesFrom[1].targetPath"},
     ),
     (
         {"commonMetadata": {"labels": {"team": "a"}}},

@@ -29,7 +29,10 @@ typedef enum {
      *  "apiVersions": ["apps/v1", "apps/v1/Deployment", ...], "trackValues": false}; the list is
      * the whole list. With "build": "a1", the chart's version v1.2+b becomes 1.2.0+a1.
      * It may also have "assignments", which are applied to the merged VALUES as `helm --set-json`
-     * would, and "patches", which is spec.patches and is applied to the documents. */
+     * would, and "patches", which is spec.patches and is applied to the documents.
+     * An assignment may instead be {"path", "text", "style", "after", "sources"}: the first
+     * `sources` VALUES are those of valuesFrom, and it is applied when `after` of them are merged.
+     * It wins over the remaining VALUES, which are inline. Its style is typed, string or json. */
     FRAME_RENDER,
     /* YAML documents. */
     FRAME_PARSE,

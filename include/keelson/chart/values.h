@@ -32,3 +32,10 @@ typedef struct {
 /* Applies assignments such as "a.b[0]=x,c={y,z}". On failure `values` may hold some of them. */
 bool values_assign(Arena *arena, Map *values, const char *text, AssignStyle style,
                    const AssignFiles *files, Error *err);
+
+/* Lays a copy of `upper` over `values`, as a file is merged. */
+bool values_merge_map(Arena *arena, Map *values, Map *upper, Error *err);
+/* Merges `upper` and then assigns. What that changes of `upper`'s values is changed in `upper` too,
+ * so the assignment still holds when `upper` is merged again. */
+bool values_assign_over(Arena *arena, Map *values, Map *upper, const char *text, AssignStyle style,
+                        Error *err);

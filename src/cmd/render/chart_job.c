@@ -1,12 +1,13 @@
 #include "chart_job.h"
 
+#include "ciphertext.h"
 #include "coerced_keys.h"
 #include "frames.h"
 #include "keelson/base/arena_vector.h"
 #include "keelson/base/semver.h"
-#include "keelson/chart/values.h"
 #include "keelson/value/json.h"
 #include "privacy.h"
+#include "user_values.h"
 
 enum {
     MESSAGE_LIMIT = 8 << 10,
@@ -94,16 +95,11 @@ static bool set_build(const ChartJob *job, Render *render, Error *err)
 
 static bool merge_values(const ChartJob *job, Render *render, Error *err)
 {
-    for (size_t i = 0; i < job->values_files.count; i++)
-        if (!values_merge_file(render->arena, render->config, job->values_files.items[i], err))
-            return error_wrap(err, "values source %zu of %zu", i + 1, job->values_files.count);
-    List assignments =
-        value_kind(job->assignments) == KIND_LIST ? job->assignments.list : (List){0};
-    for (size_t i = 0; i < assignments.count; i++)
-        if (value_kind(assignments.items[i]) == KIND_STRING &&
-            !values_assign(render->arena, render->config, assignments.items[i].string.data,
-                           ASSIGN_JSON, NULL, err))
-            return error_wrap(err, "spec.valuesFrom: targetPath");
+    UserValues given = {.files = job->values_files.items, .file_count = job->values_files.count};
+    if (value_kind(job->assignments) == KIND_LIST)
+        given.assignments = job->assignments.list;
+    if (!user_values_merge(&given, render->arena, render->config, err))
+        return false;
     coerced_keys_warn(&render->warnings, render->config);
     return true;
 }
@@ -291,6 +287,8 @@ bool chart_job_run(ChartJob *job, Span request, Error *err)
     if (!prepare(job, job->arena, render, err))
         return false;
     render->stage = STAGE_VALUES;
+    if (!ciphertext_refuse_value(job->patch_list, err))
+        return error_wrap(err, "spec.patches");
     if (!patches_parse(&job->patches, job->patch_list, err))
         return false;
     render->stage = STAGE_CHART;

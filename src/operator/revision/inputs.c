@@ -9,6 +9,7 @@ void inputs_clear(Inputs *inputs)
 {
     buffer_clear(&inputs->archive);
     remote_chart_free(inputs->remote);
+    shape_clear(&chart_id_shape, &inputs->deployed);
     free(inputs->source);
     free(inputs->build);
     VECTOR_EACH (file, &inputs->values)
@@ -27,6 +28,27 @@ static void note_source(Inputs *inputs, const Json *source, const char *key, con
     ValuesContent content = values_content_of(text, *json_text(source, "targetPath"));
     if (content != VALUES_NONE_MEANT)
         text_list_add_once(content == VALUES_GIVEN ? &inputs->giving : &inputs->silent, title);
+}
+
+static bool is_assignment(const Json *source)
+{
+    const char *path = json_text(source, "targetPath");
+    return *path && (*json_text(source, "setAs") || target_path_has_index(path));
+}
+
+static void add_assignment(Inputs *inputs, const Json *source, const char *text)
+{
+    const char *path = json_text(source, "targetPath");
+    if (!inputs->assignments)
+        inputs->assignments = json_array();
+    if (!*json_text(source, "setAs")) {
+        AUTO(char) assignment = target_path_assignment(path, text);
+        json_append(inputs->assignments, json_string(assignment));
+        return;
+    }
+    Json *setting = target_path_setting(path, text, json_text_is(source, "Literal", "setAs"));
+    json_set(setting, "after", json_number((int64_t)inputs->values.count));
+    json_append(inputs->assignments, setting);
 }
 
 static bool load_values_from(Reporter *reporter, const SourceScope *scope, const Json *source,
@@ -52,10 +74,8 @@ static bool load_values_from(Reporter *reporter, const SourceScope *scope, const
 
     if (text_equal(kind, "Secret"))
         (*path ? redact_note_value : redact_note_file)(&reporter->secrets, buffer_text(&file));
-    if (target_path_has_index(path)) {
-        AUTO(char) assignment = target_path_assignment(path, buffer_text(&file));
-        inputs->assignments = inputs->assignments ? inputs->assignments : json_array();
-        json_append(inputs->assignments, json_string(assignment));
+    if (is_assignment(source)) {
+        add_assignment(inputs, source, buffer_text(&file));
         return true;
     }
     if (*path)
@@ -71,6 +91,9 @@ static bool load_values(const Home *home, Reporter *reporter, const SourceScope 
     JSON_EACH (source, json_at(spec, "valuesFrom"))
         if (!load_values_from(reporter, scope, source, inputs, err))
             return reason_give(REASON_VALUES_INVALID, err);
+    JSON_EACH (assignment, inputs->assignments)
+        if (json_type(assignment) == JSON_OBJECT)
+            json_set(assignment, "sources", json_number((int64_t)inputs->values.count));
     if (*json_text(spec, "valuesYAML")) {
         Buffer file = {0};
         buffer_append_text(&file, json_text(spec, "valuesYAML"));

@@ -18,6 +18,8 @@ typedef struct {
     const char *version;
     Digest wanted;
     const TextList *coming_apis;
+    /* Set before loading, and owned: what a repository's versions are measured against. */
+    ChartId deployed;
 
     Buffer archive;      /* see chart_source.h; a pass that renders nothing needs none */
     RemoteChart *remote; /* a chart that is found, and not downloaded yet */
@@ -25,7 +27,7 @@ typedef struct {
     char *source; /* where the chart is from; with its name, that makes its origin */
     char *build;  /* if not empty, it becomes the build metadata of the chart's version */
     VECTOR(Buffer) values;
-    Json *assignments;   /* from each targetPath with an index; NULL if there is none */
+    Json *assignments;   /* from each targetPath with an index or setAs; or NULL */
     const Json *patches; /* borrowed */
     /* "KIND/NAME/KEY" of the entries of valuesFrom that give values, and of those that are empty
      * or absent. One that says {} is in neither. */

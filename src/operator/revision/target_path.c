@@ -1,6 +1,8 @@
 #include "revision/target_path.h"
 
-#include "keelson/json/json.h"
+#include <string.h>
+
+#define QUOTES "\"'"
 
 bool target_path_has_index(const char *path)
 {
@@ -43,4 +45,24 @@ char *target_path_assignment(const char *path, const char *text)
     buffer_append_byte(&assignment, '=');
     json_write(&assignment, value);
     return buffer_take(&assignment);
+}
+
+static char *without_quotes(const char *text)
+{
+    text += strspn(text, QUOTES);
+    size_t length = strlen(text);
+    while (length && strchr(QUOTES, text[length - 1]))
+        length--;
+    return text_format("%.*s", (int)length, text);
+}
+
+Json *target_path_setting(const char *path, const char *text, bool is_literal)
+{
+    bool is_quoted = *text && strchr(QUOTES, *text) && text[strlen(text) - 1] == *text;
+    AUTO(char) value = is_quoted ? without_quotes(text) : text_copy(text);
+    AUTO(char) assignment =
+        is_literal ? target_path_assignment(path, text) : text_format("%s=%s", path, value);
+    const char *style = is_quoted ? "string" : "typed";
+    return json_build("{'path': %s, 'text': %s, 'style': %s}", path, assignment,
+                      is_literal ? "json" : style);
 }

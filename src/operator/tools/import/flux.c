@@ -30,9 +30,9 @@ static const FieldMapping health_check_fields[] = {
 };
 
 static const FieldMapping values_from_fields[] = {
-    {"kind", "kind", JSON_STRING},          {"name", "name", JSON_STRING},
-    {"valuesKey", "key", JSON_STRING},      {"targetPath", "targetPath", JSON_STRING},
-    {"optional", "optional", JSON_BOOLEAN},
+    {"kind", "kind", JSON_STRING},     {"name", "name", JSON_STRING},
+    {"valuesKey", "key", JSON_STRING}, {"targetPath", "targetPath", JSON_STRING},
+    {"setAs", "setAs", JSON_STRING},   {"optional", "optional", JSON_BOOLEAN},
 };
 
 #define NO_UNINSTALL "Keelson never uninstalls a release that has failed"
@@ -139,7 +139,7 @@ static bool is_set(const Json *values, const char *path)
     return *path && json_type(value) == JSON_OBJECT ? is_set(value, path + 1) : value != NULL;
 }
 
-static void check_target_path(const Fields *release, Json *source, size_t index)
+static void carry_target_path(const Fields *release, Json *source, size_t index)
 {
     Conversion *c = release->conversion;
     const char *path = json_text(source, "targetPath");
@@ -147,14 +147,15 @@ static void check_target_path(const Fields *release, Json *source, size_t index)
     bool is_literal = fields_take_switch(&fields, "literal");
     if (!*path)
         return;
-    if (!is_literal)
-        conversion_remark(c, "Under targetPath Keelson sets the text as it is, where Flux strips "
-                             "quotes and reads numbers, true, false and {a,b} as --set does. "
-                             "`keelson plan` shows whether that changes an object");
-    if (!strchr(path, '[') && is_set(fields_peek(release, "values"), path))
+    json_set_text(source, "setAs", is_literal ? "Literal" : "Typed");
+    /* Flux's merge lets spec.values back in unless it shares the path's map with the result. */
+    AUTO(char) key = conversion_take_key(&(const char *){path});
+    bool may_differ = index > 0 || text_equal(key, path);
+    if (may_differ && !strchr(path, '[') && is_set(fields_peek(release, "values"), path))
         conversion_note(c,
-                        "spec.valuesFrom[%zu].targetPath of %s differs: spec.values sets that path "
-                        "too, and in Keelson it wins. Remove it from there",
+                        "spec.valuesFrom[%zu].targetPath of %s may differ: it wins over the same "
+                        "path in spec.values, as Flux documents, but Flux does not always let it. "
+                        "Remove one of the two",
                         index, release->title);
 }
 
@@ -162,7 +163,7 @@ static void carry_values(const Fields *release)
 {
     size_t index = 0;
     JSON_EACH (source, fields_peek(release, "valuesFrom"))
-        check_target_path(release, source, index++);
+        carry_target_path(release, source, index++);
     carry_list(release, "valuesFrom", "valuesFrom", values_from_fields, LENGTH(values_from_fields));
     conversion_set_values(release->conversion, fields_take(release, "values", JSON_OBJECT));
 }
