@@ -77,8 +77,12 @@ static Json *ask(Remote *remote, const char *subject, const Json *query, Error *
     if (!remote_take_turn(remote, true, err))
         return NULL;
     bool refreshed = refresh(remote, query, cached, err);
-    if (!remote_end_turn(remote, refreshed, err))
+    if (!remote_end_turn(remote, refreshed, err)) {
+        /* A server without an index has not said that it lacks the chart. */
+        if (err->kind == ERROR_NOT_FOUND)
+            err->kind = ERROR_FAILED;
         return NULL;
+    }
     answer_cache_put(remote->request, subject, cached);
     return TAKE(cached);
 }
@@ -91,12 +95,14 @@ static char *subject_of(const Remote *remote)
 static bool explain_absence(const Json *wanted, const Json *entry, Error *err)
 {
     if (!*json_text(entry, "newest"))
-        return error_set(err, "the index lists no such chart");
+        return error_set_kind(err, ERROR_NOT_FOUND, "the index lists no such chart");
     if (!*json_text(wanted, "version"))
-        return error_set(err, "the index lists only pre-releases, up to %s. Name one in version",
-                         json_text(entry, "newest"));
-    return error_set(err, "the index lists no version that matches \"%s\"; its newest is %s",
-                     json_text(wanted, "version"), json_text(entry, "newest"));
+        return error_set_kind(err, ERROR_NOT_FOUND,
+                              "the index lists only pre-releases, up to %s. Name one in version",
+                              json_text(entry, "newest"));
+    return error_set_kind(err, ERROR_NOT_FOUND,
+                          "the index lists no version that matches \"%s\"; its newest is %s",
+                          json_text(wanted, "version"), json_text(entry, "newest"));
 }
 
 static bool settle_digest(const Json *wanted, const Json *cached, Location *location, Error *err)

@@ -89,7 +89,8 @@ static bool find_highest(Remote *remote, const char *range, Found *found, Locati
     if (!registry_list_versions(remote, range, &versions, err))
         return false;
     if (!versions.count)
-        return error_set(err, "no tag is a version that matches \"%s\"", *range ? range : "*");
+        return error_set_kind(err, ERROR_NOT_FOUND, "no tag is a version that matches \"%s\"",
+                              *range ? range : "*");
     for (size_t i = 0; i < versions.count && i < TAG_LIMIT && !found->layer; i++)
         if (!find_tag(remote, versions.items[i], found, location, err))
             return false;

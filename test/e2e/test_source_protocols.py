@@ -16,7 +16,7 @@ def test_an_index_may_point_to_a_registry(space, sites, registry):
     put_secret(space, LOGIN)
     chart_url = f"oci://{front.host}/charts/demo"
     site.list_one(f"{chart_url}:1.2.0", version="1.2.0", digest=digest_of(chart("1.2.0"))[7:])
-    release = runs(install(space, source(site.url, "login")), "1.2.0")
+    release = runs(install(space, source(site.url, "login", version="*")), "1.2.0")
     assert release.status["history"][-1]["origin"] == f"{site.url}/demo"
 
     site.list_one(chart_url, version="1.10.0+build.5")
@@ -24,7 +24,7 @@ def test_an_index_may_point_to_a_registry(space, sites, registry):
     site.list_one(f"{chart_url}@{registry.digests['2.0.0']}", version="2.0.0")
     runs(release.reconcile(), "2.0.0")
     site.list_one(f"{chart_url}:1.2.0", version="1.2.0", digest=digest_of(b"stale"))
-    release.reconcile().reaches("ChartInvalid", "as in the index")
+    release.edit(chart=source(site.url, version="1.x")).reaches("ChartInvalid", "as in the index")
     runs(release.edit(chart=source(site.url, digest=registry.digests["1.2.0"])), "1.2.0")
     assert front.authorizations() == {None}
 
@@ -105,7 +105,7 @@ def test_the_urls_in_an_index_may_have_spaces_and_queries(space, site):
     site.put("my charts/démo 1.tgz", chart())
     site.put("my charts/demo 2.tgz", chart("2.0.0"))
     site.list_one("my charts/démo 1.tgz?a=b c")
-    release = runs(install(space, source(site.url)), "1.0.0")
+    release = runs(install(space, source(site.url, version="*")), "1.0.0")
     site.list_one(f"{site.url}/my charts/demo 2.tgz?d=e", version="2.0.0")
     runs(release.reconcile(), "2.0.0")
 
@@ -119,7 +119,7 @@ def test_the_query_of_a_repository_goes_to_its_relative_urls_and_is_never_shown(
     release = install(space, source(f"{site.url}/my charts?sig=hush")).ready()
     assert release.status["history"][-1]["origin"] == f"{site.url}/my charts/demo"
 
-    site.list_one(f"//{other.host}/demo.tgz", "my%20charts/", version="2.0.0")
+    site.list_one(f"//{other.host}/demo.tgz", "my%20charts/", version="1.1.0")
     release.reconcile().reaches("ChartNotFound", "404")
     assert {path for _, path in other.log} == {"/demo.tgz"}
     shown = space.keelson("status", "app", "-n", space.name, "-o", "json", check=False).stdout

@@ -42,7 +42,7 @@ def test_the_highest_version_in_range_is_installed_and_followed(space, site):
 
     site.publish([chart("1.12.0", files)])
     assert runs(release, "1.12.0").status["revision"] == 2
-    runs(release.edit(chart=source(site.url, version=None)), "2.0.0")
+    runs(release.edit(chart=source(site.url, version="*")), "2.0.0")
     release.edit(chart=source(site.url, version="3.x")).reaches("ChartNotFound", "newest is 2.0.0")
     release.edit(chart=source(site.url, version="soon")).reaches("ChartInvalid", "version")
     release.edit(chart=source(site.url, version="*", name="other"))
@@ -215,7 +215,7 @@ def test_a_registry_gives_ranges_and_single_versions(space, registry):
     release = runs(install(space, source(url, version="^1")), "1.10.0+build.5")
     assert release.status["history"][-1]["origin"] == f"{url}/demo"
 
-    for version, found in [("1.11.0-rc.1", "1.11.0-rc.1"), ("v1.2.0", "1.2.0"), (None, "2.0.0")]:
+    for version, found in [("1.11.0-rc.1", "1.11.0-rc.1"), ("v1.2.0", "1.2.0"), ("*", "2.0.0")]:
         runs(release.edit(chart=source(url, version=version)), found)
     assert release.status["chart"]["digest"] == digest_of(chart("2.0.0"))
     release.edit(chart=source(url, version="3.x")).reaches("ChartNotFound", "no tag")
@@ -314,7 +314,7 @@ def test_a_tenant_stays_inside_the_allowed_prefixes(space, sites, registry, daem
     prefixes += [f"oci://{registry.host}/charts/"]
     daemon.restart("--allowed-repositories", ",".join(prefixes))
     release = install(space, source(f"{site.url}/team"), serviceAccountName="tenant").ready()
-    runs(release.edit(chart=source(f"oci://{registry.host}/charts")), "2.0.0")
+    runs(release.edit(chart=source(f"oci://{registry.host}/charts", version="*")), "2.0.0")
 
     for url in [
         outside.url,

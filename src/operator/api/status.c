@@ -51,7 +51,9 @@ const Shape retained_shape =
 const Shape source_answer_shape =
     SHAPE(SourceAnswer, MEMBER(SourceAnswer, question, "question", MEMBER_TEXT),
           MEMBER(SourceAnswer, digest, "digest", MEMBER_TEXT),
-          MEMBER(SourceAnswer, build, "build", MEMBER_TEXT));
+          MEMBER(SourceAnswer, build, "build", MEMBER_TEXT),
+          MEMBER(SourceAnswer, newer_major, "newerMajor", MEMBER_TEXT),
+          MEMBER(SourceAnswer, missing, "missing", MEMBER_TEXT));
 
 static const Shape route_shape = SHAPE(Route, MEMBER(Route, passed, "passed", MEMBER_TEXTS),
                                        MEMBER(Route, next, "next", MEMBER_TEXTS),

@@ -69,9 +69,11 @@ typedef VECTOR(RetainedObject) RetainedObjects;
 
 /* What a remote source said when it last answered. */
 typedef struct {
-    char *question; /* a digest of spec.chart, and of what a Flux source selects */
-    char *digest;   /* of the archive; absent if that is missing or refused */
-    char *build;    /* see flux_build_metadata() */
+    char *question;    /* a digest of spec.chart, and of what a Flux source selects */
+    char *digest;      /* of the archive; absent if that is missing or refused */
+    char *build;       /* see flux_build_metadata() */
+    char *newer_major; /* a version that a release with no range does not follow */
+    char *missing;     /* the deployed version, while the repository has lost it */
 } SourceAnswer;
 
 /* The chart versions that `step: Minor` passes through, oldest first. */

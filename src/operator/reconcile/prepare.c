@@ -8,6 +8,7 @@
 #include "keelson/cluster/health.h"
 #include "pass/records.h"
 #include "pass/recovery.h"
+#include "revision/chart_version.h"
 #include "revision/takeover.h"
 #include "steps.h"
 
@@ -30,15 +31,18 @@ static void note_sources(HistoryEntry *latest, const Inputs *inputs)
             text_list_add_once(&latest->values_from, *source);
 }
 
-static bool observe(Reconcile *r, Inputs *inputs, ReleaseDecision *decision, Revision *revision,
-                    Error *err)
+static bool read_ledger(Reconcile *r, Error *err)
 {
     if (!worker_discover(&r->worker, r->target.kube, err) || !records_list(&r->ledger, err))
         return false;
-    if (!takeover_check_owner(&r->home, &r->target, &r->ledger, err) ||
-        !recovery_run(&r->ledger, &r->worker, err))
-        return false;
-    if (!steps_choose(r, inputs, err))
+    return takeover_check_owner(&r->home, &r->target, &r->ledger, err) &&
+           recovery_run(&r->ledger, &r->worker, err);
+}
+
+static bool observe(Reconcile *r, Inputs *inputs, ReleaseDecision *decision, Revision *revision,
+                    Error *err)
+{
+    if (!read_ledger(r, err) || !steps_choose(r, inputs, err))
         return false;
     AUTO(char) request = release_request(r->home.resource);
     ReleaseObservation seen = revision_observe_records(&r->ledger, request);
@@ -52,12 +56,28 @@ static bool observe(Reconcile *r, Inputs *inputs, ReleaseDecision *decision, Rev
     return true;
 }
 
+/* observe() reads the ledger again, since a repository may take long to answer. A missing right is
+ * left to it, so that what is wrong with the inputs is told first. */
+static bool look_at_deployed(Reconcile *r, Inputs *inputs, Error *err)
+{
+    SCOPED(Error) failure = {0};
+    if (!json_at(r->home.resource, "spec", "chart", "repository"))
+        return true;
+    if (read_ledger(r, &failure) &&
+        chart_version_read_deployed(&r->ledger, &inputs->deployed, &failure))
+        return true;
+    chart_id_replace(&inputs->deployed, &r->reporter.status.chart);
+    return failure.kind == ERROR_FORBIDDEN || error_move(err, &failure);
+}
+
 bool prepare_decide(Reconcile *r, Inputs *inputs, Revision *revision, ReleaseDecision *decision,
                     Error *err)
 {
     reconcile_enter(r, PHASE_LOAD);
     if (!health_checks_compile(&r->target, err))
         return reason_give(REASON_HEALTH_CHECK_INVALID, err);
+    if (!look_at_deployed(r, inputs, err))
+        return false;
     return inputs_load(&r->home, &r->reporter, &r->worker, inputs, err) &&
            observe(r, inputs, decision, revision, err);
 }

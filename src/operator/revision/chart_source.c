@@ -1,5 +1,6 @@
 #include "revision/chart_source.h"
 
+#include "chart_version.h"
 #include "decide/admission.h"
 #include "keelson/source/configmap.h"
 #include "keelson/source/flux.h"
@@ -53,6 +54,8 @@ static bool open_remote(const Home *home, Reporter *reporter, Worker *worker,
     if (repository_of(home)) {
         RepositoryRequest request = make_request(home, reporter, repository_of(home));
         request.version = inputs->version;
+        if (inputs->deployed.version)
+            request.deployed = inputs->deployed.version;
         inputs->remote = repository_open(&request, scope, err);
         return inputs->remote != NULL;
     }
@@ -66,18 +69,6 @@ static bool open_remote(const Home *home, Reporter *reporter, Worker *worker,
     return true;
 }
 
-/* The archive is fetched here too unless a stored revision may do, so that its outage is told. */
-static bool ask(Reporter *reporter, RemoteChart *chart, Error *err)
-{
-    if (!remote_chart_find(chart, err))
-        return false;
-    const HistoryEntry *latest = history_latest(&reporter->status.history);
-    if (!latest || !text_equal(latest->chart.digest, remote_chart_digest(chart).text))
-        return remote_chart_fetch(chart, err);
-    remote_chart_warm(chart);
-    return true;
-}
-
 /* Of everything that selects the chart. */
 static Digest digest_question(const Home *home, const Inputs *inputs)
 {
@@ -85,6 +76,58 @@ static Digest digest_question(const Home *home, const Inputs *inputs)
     AUTO(Json) question = json_build("[%j, %s]", json_at(home->resource, "spec", "chart"),
                                      flux ? flux_spec_digest(flux).text : "");
     return json_digest(question);
+}
+
+/* Whether spec.chart, as it is now, last stood for the deployed chart. */
+static bool last_gave_deployed(const Home *home, const Status *status, const Inputs *inputs)
+{
+    return inputs->deployed.digest && text_equal(status->source.digest, inputs->deployed.digest) &&
+           text_equal(status->source.question, digest_question(home, inputs).text);
+}
+
+static bool may_stay(const Home *home, const Status *status, const Inputs *inputs)
+{
+    const Json *repository = repository_of(home);
+    const HistoryEntry *entry = history_find(&status->history, status->revision);
+    AUTO(char) origin = text_format("%s/%s", inputs->source, json_text(repository, "name"));
+    if (last_gave_deployed(home, status, inputs))
+        return true;
+    return inputs->deployed.digest && entry && text_equal(entry->origin, origin) &&
+           !json_at(repository, "verify");
+}
+
+static bool find_version(const Home *home, Reporter *reporter, const SourceScope *scope,
+                         Inputs *inputs, VersionNews *news, Error *err)
+{
+    const ChartId *deployed = &inputs->deployed;
+    RepositoryRequest request = make_request(home, reporter, repository_of(home));
+    request.deployed = deployed->version;
+    bool is_same_chart = json_text_is(request.wanted, deployed->name, "name") ||
+                         last_gave_deployed(home, &reporter->status, inputs);
+    if (chart_version_find(request, scope, is_same_chart ? deployed : NULL, &inputs->remote, news,
+                           err))
+        return true;
+    news->is_behind = news->is_behind && may_stay(home, &reporter->status, inputs);
+    if (!news->is_behind)
+        return false;
+    remote_chart_assume(inputs->remote, deployed->digest, err->message);
+    error_clear(err);
+    return true;
+}
+
+/* The archive is fetched here too unless a stored revision may do, so that its outage is told. */
+static bool ask(const Home *home, Reporter *reporter, const SourceScope *scope, Inputs *inputs,
+                VersionNews *news, Error *err)
+{
+    bool found = repository_of(home) ? find_version(home, reporter, scope, inputs, news, err)
+                                     : remote_chart_find(inputs->remote, err);
+    if (!found || news->is_behind)
+        return found;
+    const HistoryEntry *latest = history_latest(&reporter->status.history);
+    if (!latest || !text_equal(latest->chart.digest, remote_chart_digest(inputs->remote).text))
+        return remote_chart_fetch(inputs->remote, err);
+    remote_chart_warm(inputs->remote);
+    return true;
 }
 
 static void note_answer(const Home *home, Reporter *reporter, const Inputs *inputs)
@@ -137,8 +180,9 @@ static bool find_remote(const Home *home, Reporter *reporter, Worker *worker,
     const Json *flux = flux_source_of(inputs->remote);
     if (flux && !flux_check_given(flux, scope, err))
         return fail_remote(err);
+    SCOPED(VersionNews) news = {0};
     worker_step_aside(worker);
-    bool found = ask(reporter, inputs->remote, err);
+    bool found = ask(home, reporter, scope, inputs, &news, err);
     worker_return(worker);
 
     if (found) {
@@ -154,6 +198,7 @@ static bool find_remote(const Home *home, Reporter *reporter, Worker *worker,
         found || (err->kind != ERROR_FORBIDDEN && (!flux || flux_check_ready(flux, NULL)));
     report_source(reporter, has_answered ? NULL : err);
     note_answer(home, reporter, inputs);
+    chart_version_report(reporter, inputs->deployed.version, &news);
     return found || fail_remote(err);
 }
 
@@ -221,14 +266,16 @@ bool chart_source_is_unchanged(const Home *home, Reporter *reporter, Worker *wor
         return true;
     SCOPED(Error) ignored = {0};
     SourceScope scope = {.kube = home->kube, .namespace = home->spec->namespace};
-    RepositoryRequest request = make_request(home, reporter, repository_of(home));
-    AUTO(RemoteChart) chart = repository_open(&request, &scope, &ignored);
-    if (!chart)
+    SCOPED(Inputs) inputs = {.source = repository_origin(repository_of(home))};
+    SCOPED(VersionNews) news = {0};
+    chart_id_replace(&inputs.deployed, &reporter->status.chart);
+    if (!open_remote(home, reporter, worker, &scope, &inputs, &ignored))
         return false;
     worker_step_aside(worker);
-    bool found = ask(reporter, chart, &ignored);
+    bool found = ask(home, reporter, &scope, &inputs, &news, &ignored);
     worker_return(worker);
-    return found && text_equal(remote_chart_digest(chart).text, reporter->status.source.digest);
+    return found && !chart_version_is_news(&reporter->status, &news) &&
+           text_equal(remote_chart_digest(inputs.remote).text, reporter->status.source.digest);
 }
 
 bool chart_source_load_archive(Reporter *reporter, Worker *worker, Inputs *inputs, Error *err)
@@ -237,6 +284,15 @@ bool chart_source_load_archive(Reporter *reporter, Worker *worker, Inputs *input
     if (!remote)
         return true;
     bool waits = !remote_chart_is_at_hand(remote);
+    if (waits && reporter->status.source.missing && !inputs->version) {
+        error_set_kind(
+            err, ERROR_NOT_FOUND,
+            "the change needs version %s of the chart, which is deployed, but is neither "
+            "in the repository nor in this process's cache. To go to another, name it "
+            "in spec.chart.repository.version",
+            reporter->status.source.missing);
+        return fail_chart(err);
+    }
     if (waits)
         worker_step_aside(worker);
     bool loaded = remote_chart_download(remote, &inputs->archive, err);

@@ -6,6 +6,7 @@
 #include "planner.h"
 #include "reconcile/prepare.h"
 #include "reconcile/steps.h"
+#include "revision/chart_version.h"
 #include "revision/unused.h"
 
 static void describe_revision(PlanPass *pass, const Revision *revision)
@@ -32,6 +33,31 @@ static void describe_route(PlanPass *pass)
 {
     VECTOR_EACH (version, &pass->r->reporter.status.route.next)
         json_append(json_ensure_array(pass->result, "route"), json_string(*version));
+}
+
+static void describe_versions(PlanPass *pass)
+{
+    AUTO(char) newer = chart_version_describe_newer(&pass->r->reporter.status);
+    AUTO(char) missing = chart_version_describe_missing(&pass->r->reporter.status);
+    if (newer)
+        text_list_add_once(&pass->notes, newer);
+    if (missing)
+        text_list_add_once(&pass->notes, missing);
+}
+
+static void describe_encrypted(PlanPass *pass, const Json *given)
+{
+    const Home *home = &pass->r->home;
+    SourceScope scope = {.namespace = home->spec->namespace, .given = given};
+    JSON_EACH (source, json_at(home->resource, "spec", "valuesFrom")) {
+        const char *kind = json_text(source, "kind"), *name = json_text(source, "name");
+        if (!source_is_given_encrypted(&scope, kind, name))
+            continue;
+        AUTO(char) note = text_format("%s %s is encrypted in the files, so the plan takes the "
+                                      "cluster's, and does not show a change to it",
+                                      kind, name);
+        text_list_add_once(&pass->notes, note);
+    }
 }
 
 /* The history stays as it is until the last step, since the records on the way are not stored. */
@@ -86,6 +112,8 @@ static bool make_changes(PlanPass *pass, Revision *revision, CrdPlan *plan, bool
     *begins = decided && prepare_begins_revision(decision, revision);
     bool prepared = decided && prepare_render(r, &inputs, decision, revision, err);
     describe_route(pass);
+    describe_versions(pass);
+    describe_encrypted(pass, request->given);
     if (revision->record)
         describe_revision(pass, revision);
     if (!prepared)
