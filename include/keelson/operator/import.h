@@ -22,11 +22,13 @@ typedef struct {
     const char *name;       /* NULL for all */
     const char *repository; /* where a Helm release's chart is from, or NULL */
     bool keep_sources;      /* charts stay with Flux's source-controller */
+    bool writes_secrets;    /* the caller keeps each release's "secret" */
 } ImportRequest;
 
 /* {"releases": [{"from": "HelmRelease NAMESPACE/NAME", "notes": ["..."], "objects": [...]}],
  *  "notes": ["..."], "remarks": ["..."]}
  *
  * A release's notes say where it will behave differently, and its last object is the ChartRelease.
+ * A Helm release may have a "secret" too: a Secret with the values that are not to be printed.
  * The other notes name what was skipped. The remarks hold for the move as a whole. */
 Json *import_releases(const ImportRequest *request, Error *err);

@@ -1,6 +1,8 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "invocation.h"
@@ -11,6 +13,7 @@
 enum {
     NOTE_LIMIT = 1 << 10,
     COMMENT_WIDTH = 98,
+    PRIVATE_MODE = 0600,
 };
 
 typedef struct {
@@ -109,13 +112,42 @@ static bool print_report(const Json *report, Error *err)
            error_set(err, "cannot write the output: %s", strerror(errno));
 }
 
-static bool import(const ImportRequest *request, const Choice *choice, Error *err)
+/* A file that is there already keeps its mode when it is opened. */
+static bool fill_privately(int file, const Buffer *text)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return false;
+    if (S_ISREG(status.st_mode) && (fchmod(file, PRIVATE_MODE) != 0 || ftruncate(file, 0) != 0))
+        return false;
+    return dprintf(file, "%s", buffer_text(text)) >= 0;
+}
+
+static bool write_secrets(const char *path, const Json *report, Error *err)
+{
+    SCOPED(Buffer) yaml = {0};
+    JSON_EACH (result, json_at(report, "releases")) {
+        if (!json_at(result, "secret"))
+            continue;
+        buffer_append_text(&yaml, "---\n");
+        if (!json_write_yaml(&yaml, json_at(result, "secret"), err))
+            return false;
+    }
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, PRIVATE_MODE);
+    bool is_written = file >= 0 && fill_privately(file, &yaml);
+    if (file >= 0 && close(file) != 0)
+        is_written = false;
+    return is_written || error_set(err, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool import(const ImportRequest *request, const Choice *choice, const char *secrets,
+                   Error *err)
 {
     AUTO(Json) report = import_releases(request, err);
     if (!report)
         return false;
     if (json_count(json_at(report, "releases")))
-        return print_report(report, err);
+        return (!secrets || write_secrets(secrets, report, err)) && print_report(report, err);
     SCOPED(Buffer) unused = {0};
     SCOPED(Buffer) notes = {0};
     write_run_notes(&unused, &notes, report);
@@ -144,6 +176,7 @@ bool command_import(Invocation *call, Error *err)
     SCOPED(TextList) files = {0};
     ImportRequest request = {0};
     bool everywhere = false;
+    const char *secrets = NULL;
     const Flag flags[] = {
         {"filename", 'f', "PATH",
          "read this file or folder (- for standard input), not the cluster", .list = &files},
@@ -152,6 +185,8 @@ bool command_import(Invocation *call, Error *err)
          .enabled = &request.keep_sources},
         {"repository", 0, "URL", "for helm: the repository or registry that has the chart",
          .text = &request.repository},
+        {"secrets", 0, "FILE", "for helm: write the Secrets with the values that are not printed",
+         .text = &secrets},
         NAMESPACE_FLAG(call),
         ALL_NAMESPACES_FLAG(&everywhere),
         CLUSTER_FLAGS(call),
@@ -172,6 +207,10 @@ bool command_import(Invocation *call, Error *err)
         return error_set(err, "Helm's releases are in the cluster, so `import helm` takes no file");
     if (choice->tools != IMPORT_HELM && request.repository)
         return error_set(err, "--repository is for `import helm`");
+    if (choice->tools != IMPORT_HELM && secrets)
+        return error_set(err, "--secrets is for `import helm`");
+    if (text_equal(secrets, "-"))
+        return error_set(err, "--secrets takes a file, since the output is meant for Git");
 
     if (!(choice->tools & IMPORT_FLUX) && request.keep_sources)
         return error_set(err, "--keep-sources is for `import flux`");
@@ -184,5 +223,6 @@ bool command_import(Invocation *call, Error *err)
     request.kube = call->kube;
     request.namespace = everywhere ? NULL : call->namespace;
     request.name = call->operands.count > 1 ? call->operands.items[1] : NULL;
-    return import(&request, choice, err);
+    request.writes_secrets = secrets != NULL;
+    return import(&request, choice, secrets, err);
 }

@@ -1,7 +1,47 @@
 /* Releases that Helm has installed, from their records. */
 #include "converters.h"
 #include "keelson/kube/list.h"
+#include "keelson/renderer/documents.h"
 #include "keelson/store/record.h"
+#include "secret_values.h"
+
+static bool read_secrets(const char *manifest, SecretTexts *texts, Error *err)
+{
+    SCOPED(Manifest) objects = {0};
+    if (!manifest_parse(&objects, manifest, NULL, err))
+        return error_wrap(err, "looking for the Secrets in Helm's record");
+    VECTOR_EACH (object, &objects)
+        secret_texts_add(texts, object->body);
+    return true;
+}
+
+/* Gives the Secret that the ChartRelease reads, or NULL if it needs none. */
+static Json *carry_values(Conversion *c, const Json *content)
+{
+    SCOPED(SecretTexts) texts = {0};
+    if (!json_first(json_at(content, "config")) ||
+        !read_secrets(json_text(content, "manifest"), &texts, &c->failure))
+        return NULL;
+    JSON_EACH (hook, json_at(content, "hooks"))
+        if (!read_secrets(json_text(hook, "manifest"), &texts, &c->failure))
+            return NULL;
+    AUTO(Json) values = json_copy(json_at(content, "config"));
+    AUTO(Json) hidden = secret_values_take(values, &texts);
+    conversion_set_values(c, values);
+    if (!json_first(hidden))
+        return NULL;
+
+    AUTO(char) name = text_format("%s-imported-values", c->name);
+    AUTO(Json) file = conversion_yaml(c, hidden);
+    json_set(c->spec, "valuesFrom", json_build("[{'kind': 'Secret', 'name': %s}]", name));
+    conversion_note(c, "the values that land in a Secret are left out, and read from Secret %s. %s",
+                    name,
+                    c->request->writes_secrets ? "Apply it first, and keep it out of Git"
+                                               : "To get it, run this again with --secrets FILE");
+    return json_build("{'apiVersion': 'v1', 'kind': 'Secret', 'metadata': {'name': %s,"
+                      " 'namespace': %s}, 'stringData': {'values.yaml': %j}}",
+                      name, c->namespace, file);
+}
 
 static void convert(Conversion *c, const Json *content)
 {
@@ -21,9 +61,6 @@ static void convert(Conversion *c, const Json *content)
         json_set_text(c->spec, "targetNamespace", target);
         json_set_text(c->spec, "storageNamespace", c->namespace);
     }
-    conversion_set_values(c, json_at(content, "config"));
-    if (json_count(json_at(content, "config")))
-        conversion_note(c, "the values are shown in full; move any secret to spec.valuesFrom");
 }
 
 static bool import_release(const ImportRequest *request, const Json *identity, Json *results,
@@ -46,14 +83,17 @@ static bool import_release(const ImportRequest *request, const Json *identity, J
 
     SCOPED(Conversion) c = conversion_begin(request, namespace, target.release.name);
     convert(&c, record->content);
+    AUTO(Json) secret = carry_values(&c, record->content);
     if (*head->owner)
         conversion_note(&c, "ChartRelease %s wrote this revision", head->owner);
     AUTO(char) title = text_format("Helm release %s/%s, revision %d", namespace,
                                    target.release.name, head->revision);
     Json *result = conversion_finish(&c, title, NULL, err);
-    if (result)
-        json_append(results, result);
-    return result != NULL;
+    if (!result)
+        return false;
+    json_set(result, "secret", TAKE(secret));
+    json_append(results, result);
+    return true;
 }
 
 bool helm_import(const ImportRequest *request, Json *results, Error *err)
