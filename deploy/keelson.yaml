@@ -1,10 +1,33 @@
-# Written by hack/manifests from charts/keelson. Apply deploy/crds with it.
-apiVersion: v1
-kind: Namespace
+# Written by hack/manifests from charts/keelson. Apply namespace.yaml and the CRD first.
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
 metadata:
-  name: keelson-system
+  name: keelson
+  namespace: "keelson-system"
   labels:
-    pod-security.kubernetes.io/enforce: restricted
+    app.kubernetes.io/instance: keelson
+    app.kubernetes.io/name: keelson
+    app.kubernetes.io/version: 0.1.0
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: keelson
+      app.kubernetes.io/instance: "keelson"
+  policyTypes: [Ingress]
+  ingress:
+    - ports:
+        - {protocol: TCP, port: http}
+      from:
+        - namespaceSelector:
+            matchLabels:
+              kubernetes.io/metadata.name: "keelson-system"
+        - namespaceSelector:
+            matchLabels:
+              kubernetes.io/metadata.name: monitoring
+        - namespaceSelector:
+            matchLabels:
+              metrics: enabled
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -64,20 +87,6 @@ rules:
     resources: [endpointslices]
     resourceNames: [kubernetes]
     verbs: [get]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: keelson.keelson-system.view
-  labels:
-    app.kubernetes.io/instance: keelson
-    app.kubernetes.io/name: keelson
-    app.kubernetes.io/version: 0.1.0
-    rbac.authorization.k8s.io/aggregate-to-view: "true"
-rules:
-  - apiGroups: [keelson.dev]
-    resources: [chartreleases]
-    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

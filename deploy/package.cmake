@@ -6,7 +6,8 @@ install(TARGETS keelson keelson-cluster keelson-render COMPONENT programs)
 install(FILES "${PROJECT_BINARY_DIR}/kubectl-keelson" TYPE BIN)
 install(DIRECTORY charts/keelson/ DESTINATION "${CMAKE_INSTALL_DATADIR}/keelson/chart")
 install(DIRECTORY deploy/crds DESTINATION "${CMAKE_INSTALL_DATADIR}/keelson")
-install(FILES deploy/keelson.yaml DESTINATION "${CMAKE_INSTALL_DATADIR}/keelson")
+install(FILES deploy/keelson.yaml deploy/namespace.yaml
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/keelson")
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
 

@@ -42,7 +42,8 @@ rbac:
   # Without this, Keelson has only what the daemon needs, and every release acts as a service account.
   clusterAdmin: true
   # Add ChartReleases to Kubernetes' own roles: reading to `view`, writing to `edit` and `admin`.
-  aggregateToView: true
+  # ChartReleases hold inline values, and `view` may not read Secrets.
+  aggregateToView: false
   aggregateToEdit: false
 
 # The daemon keeps its renderers within the memory limit.
@@ -78,16 +79,17 @@ extraVolumes: []
 extraVolumeMounts: []
 
 networkPolicy:
-  enabled: false
-  # The peers that may read /metrics. Empty means none.
-  metricsFrom: []
-  # DNS, the API server and repositories.
-  egress:
-    - ports:
-        - {protocol: UDP, port: 53}
-        - {protocol: TCP, port: 53}
-        - {protocol: TCP, port: 443}
-        - {protocol: TCP, port: 6443}
+  enabled: true
+  # The peers that may read /metrics, besides Keelson's own namespace.
+  metricsFrom:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: monitoring
+    - namespaceSelector:
+        matchLabels:
+          metrics: enabled
+  # Egress rules, which have to allow DNS, the API server and repositories. Empty means no limit.
+  egress: []
 
 # For releases whose chart is one of Flux's artifacts.
 flux:

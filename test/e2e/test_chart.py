@@ -109,6 +109,43 @@ def holder(cluster):
     return annotations.get("meta.helm.sh/release-namespace")
 
 
+def apply_plain_manifests(cluster):
+    for name in "namespace.yaml", "crds", "keelson.yaml":
+        cluster.run("kubectl", "apply", "--server-side", "-f", ROOT / "deploy" / name)
+
+
+@pytest.mark.parametrize("way", ["helm", "kubectl"])
+def test_removing_keelson_leaves_releases_and_the_signing_key(home, way):
+    # Outside a pod, the operator keeps its key in this namespace.
+    home.releases = home.releases.replace(home.name, "keelson-system")
+    home.name = "keelson-system"
+    if way == "helm":
+        helm_install(home, "--create-namespace")
+    else:
+        apply_plain_manifests(home.cluster)
+    home.cluster.await_crds()
+    with operating(home):
+        release = home.install(chart(), way).ready()
+    keys = home.path("secrets") + "?labelSelector=keelson.dev/signing-key"
+    (key,) = home.cluster.get(keys)["items"]
+
+    if way == "helm":
+        home.helm("uninstall", "keelson", "--wait")
+    else:
+        home.cluster.run("kubectl", "delete", "-f", ROOT / "deploy/keelson.yaml")
+
+    assert not home.find("deployments", "keelson")
+    for path in (
+        f"/api/v1/namespaces/{home.name}",
+        OWN_CRD,
+        release.path,
+        release.record_path(1),
+        home.path("configmaps", f"{way}-settings"),
+        home.path("secrets", key["metadata"]["name"]),
+    ):
+        assert "deletionTimestamp" not in home.cluster.get(path)["metadata"]
+
+
 def test_helm_upgrades_the_crd_and_leaves_it_at_uninstall(home):
     assert "PodSecurity" not in helm_install(home).stderr
     source = yaml.safe_load((ROOT / "deploy/crds/chartreleases.keelson.dev.yaml").read_text())
@@ -146,7 +183,7 @@ def test_a_second_shard_comes_and_goes_without_touching_the_first(home, new_spac
     before = cluster_wide()
     other = new_space()
 
-    helm_install(other, selector="shard=b", replicas=2, networkPolicy={"enabled": True})
+    helm_install(other, selector="shard=b", replicas=2)
     assert len(cluster_wide()) == 2 * len(before) > 0
     other.helm("uninstall", "keelson")
 
@@ -155,8 +192,7 @@ def test_a_second_shard_comes_and_goes_without_touching_the_first(home, new_spac
 
 def test_the_plain_manifests_apply_and_pass_pod_security(new_space):
     cluster = new_space().cluster
-    files = ["-f", ROOT / "deploy/crds", "-f", ROOT / "deploy/keelson.yaml"]
-    cluster.run("kubectl", "apply", "--server-side", *files)
+    apply_plain_manifests(cluster)
     eventually(lambda: cluster.find("/api/v1/namespaces/keelson-system/serviceaccounts/keelson"))
 
     deployment = cluster.get("/apis/apps/v1/namespaces/keelson-system/deployments/keelson")
@@ -251,6 +287,10 @@ def test_viewers_read_releases_and_editors_write_them_only_if_asked(home, new_sp
         team.cluster.run("kubectl", "create", "rolebinding", *binding, "-n", team.name)
 
     helm_install(home)
+    eventually(lambda: may(team, "view", "list", "pods"))
+    eventually(lambda: not may(team, "view", "list", "chartreleases.keelson.dev"))
+
+    helm_install(home, rbac={"aggregateToView": True})
     eventually(lambda: may(team, "view", "list", "chartreleases.keelson.dev"))
     assert not may(team, "edit", "create", "chartreleases.keelson.dev")
 

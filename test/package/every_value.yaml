@@ -29,6 +29,7 @@ extraVolumeMounts: [{name: authorities, mountPath: /etc/ssl/certs}]
 networkPolicy:
   enabled: true
   metricsFrom: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
+  egress: [{ports: [{protocol: TCP, port: 443}]}]
 serviceMonitor: {enabled: true, labels: {release: monitoring}}
 prometheusRule: {enabled: true, labels: {release: monitoring}}
 dashboard: {enabled: true}

@@ -80,8 +80,22 @@ def test_the_cache_has_a_volume():
     assert volume["name"] == mount["name"] and "emptyDir" in volume
 
 
+@pytest.mark.parametrize("flags", [[], ["--set", "flux.networkPolicy=true"]])
+def test_the_metrics_are_fenced_in_and_egress_is_not(flags):
+    spec = render("-s", "templates/network-policy.yaml", *flags)["NetworkPolicy"]["spec"]
+    assert spec["policyTypes"] == ["Ingress"] and "egress" not in spec
+    (rule,) = spec["ingress"]
+    assert [peer["namespaceSelector"]["matchLabels"] for peer in rule["from"]] == [
+        {"kubernetes.io/metadata.name": "ops"},
+        {"kubernetes.io/metadata.name": "monitoring"},
+        {"metrics": "enabled"},
+    ]
+
+
 def test_the_way_to_the_artifacts_of_flux_is_opened_at_both_ends():
-    settings = "networkPolicy.enabled=true,flux.networkPolicy=true,flux.namespace=gitops"
+    settings = (
+        "networkPolicy.egress[0].ports[0].port=443,flux.networkPolicy=true,flux.namespace=gitops"
+    )
     text = succeed("helm", "template", "keelson", CHART, "-n", "ops", "--set", settings)
     policies = [item for item in yaml.safe_load_all(text) if item["kind"] == "NetworkPolicy"]
     specs = {item["metadata"]["namespace"]: item["spec"] for item in policies}
