@@ -16,6 +16,7 @@ keelson_library(base
     log.c
     memory.c
     multimap.c
+    secret_texts.c
     semver.c
     sops.c
     text.c

@@ -40,9 +40,14 @@ static void append_value(Buffer *line, const char *value)
     buffer_append_byte(line, '"');
 }
 
+bool log_is_on(LogLevel level)
+{
+    return level >= threshold;
+}
+
 void log_pairs(LogLevel level, const char *const *pairs)
 {
-    if (level < threshold)
+    if (!log_is_on(level))
         return;
     SCOPED(Buffer) line = {0};
     buffer_printf(&line, "time=%s level=%s", clock_timestamp().text, level_names[level]);

@@ -55,9 +55,33 @@ bool text_ends_with(const char *text, const char *suffix)
     return strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
 }
 
+/* These change the order in which the text around them reads. */
+static bool is_direction_control(int32_t point)
+{
+    return point == 0x061c || point == 0x200e || point == 0x200f ||
+           (point >= 0x202a && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+}
+
 static bool is_control(int32_t point)
 {
-    return point != '\n' && point != '\t' && utf8proc_category(point) == UTF8PROC_CATEGORY_CC;
+    return is_direction_control(point) ||
+           (point != '\n' && point != '\t' && utf8proc_category(point) == UTF8PROC_CATEGORY_CC);
+}
+
+char *text_printable_json(const char *json)
+{
+    Buffer out = {0};
+    while (*json) {
+        int32_t point = 0;
+        utf8proc_ssize_t width = utf8proc_iterate((const uint8_t *)json, -1, &point);
+        size_t length = width > 0 ? (size_t)width : 1;
+        if (width > 0 && is_control(point))
+            buffer_printf(&out, "\\u%04x", (unsigned)point);
+        else
+            buffer_append(&out, json, length);
+        json += length;
+    }
+    return buffer_take(&out);
 }
 
 char *text_printable(const char *text, size_t limit)

@@ -31,7 +31,7 @@ keelson_program(keelson-render
     render/privacy.c
     render/search.c
     render/user_values.c
-  USES generated validation crd cel patch json ${renderer_libraries})
+  USES secrecy generated validation crd cel patch json ${renderer_libraries})
 
 # The commands that talk to a cluster. It has no renderer of its own.
 keelson_program(keelson-cluster

@@ -7,7 +7,6 @@ enum {
     PASS_LIMIT = 4,   /* each one settles a further layer of values that are derived from others */
     REPEAT_LIMIT = 8, /* each one adds an authority that has to sign */
     VARY_ATTEMPTS = 3,
-    SECRET_LIMIT = 1000,
 };
 
 static void round_free(Round *round)
@@ -131,21 +130,6 @@ static bool settle(Keeper *keeper, Value *keys, Error *err)
     return true;
 }
 
-static void list_secrets(Keeper *keeper, Kept *kept)
-{
-    Arena *arena = keeper->arena;
-    kept->secrets = value_list(arena, &type_list, 0);
-    VECTOR_EACH (each, &keeper->all_slots) {
-        const Slot *slot = *each;
-        Span text = role_is_draw(slot->role) ? trace_text_of(arena, slot->value) : slot->last;
-        if (slot->role == ROLE_CERTIFICATE && slot->value.type)
-            text = slot->value.object.fields[1].string;
-        bool is_secret = slot->in_data || slot->is_fixed || !kept->rendered.result;
-        if (is_secret && text.length && kept->secrets.list.count < SECRET_LIMIT)
-            value_list_push(arena, &kept->secrets, value_string_borrowed(text));
-    }
-}
-
 static void sum_up_slots(Keeper *keeper, Kept *kept)
 {
     VECTOR_EACH (each, &keeper->all_slots) {
@@ -199,9 +183,7 @@ static bool run(Keeper *keeper, Kept *kept, Error *err)
 bool keeper_run(Keeper *keeper, Kept *kept, Error *err)
 {
     *kept = (Kept){.holders = value_list(keeper->arena, &type_list, 0)};
-    bool succeeded = run(keeper, kept, err);
-    list_secrets(keeper, kept);
-    return succeeded;
+    return run(keeper, kept, err);
 }
 
 void keeper_anticipate(Keeper *keeper, Kept *kept)

@@ -39,15 +39,25 @@ static const struct {
     {"genSignedCertWithKey", ROLE_CERTIFICATE},
 };
 
+static Role find_role(const Function *function)
+{
+    for (size_t i = 0; i < LENGTH(roles); i++)
+        if (strcmp(roles[i].name, function->name) == 0)
+            return roles[i].role;
+    return ROLE_OTHER;
+}
+
+bool keeper_is_draw(const Function *function)
+{
+    return role_is_draw(find_role(function));
+}
+
 Role trace_role(Trace *trace, const Function *function)
 {
     size_t at = (uintptr_t)function / sizeof *function % ROLE_CACHE_SIZE;
     if (trace->roles[at].function == function)
         return trace->roles[at].role;
-    Role role = ROLE_OTHER;
-    for (size_t i = 0; i < LENGTH(roles); i++)
-        if (strcmp(roles[i].name, function->name) == 0)
-            role = roles[i].role;
+    Role role = find_role(function);
     trace->roles[at].function = function;
     return trace->roles[at].role = role;
 }

@@ -69,6 +69,7 @@ struct Kube {
     void *warning_argument;
     KubeRequestListener *request_listener;
     void *request_argument;
+    const SecretTexts *secrets;
 };
 
 /* config.c */

@@ -30,6 +30,19 @@ static bool is_read(const KubeRequest *request)
     return text_equal(request->method, "GET");
 }
 
+void kube_hide_in_log(Kube *kube, const SecretTexts *secrets)
+{
+    kube->secrets = secrets;
+}
+
+static void log_request(const Kube *kube, const KubeRequest *request)
+{
+    AUTO(char) path = kube->secrets && log_is_on(LOG_DEBUG)
+                          ? secret_texts_hide_in_field(kube->secrets, request->path)
+                          : NULL;
+    log_debug("API request", "method", request->method, "path", path ? path : request->path);
+}
+
 static HttpTransfer *start(Kube *kube, const KubeRequest *request, int attempt, Error *err)
 {
     if (!credentials_renew(kube->connection, err))
@@ -53,7 +66,7 @@ static HttpTransfer *start(Kube *kube, const KubeRequest *request, int attempt, 
     kube->connection->counters.requests++;
     if (!request->is_watch && !request->is_lease)
         kube->connection->counters.last_request = clock_now();
-    log_debug("API request", "method", request->method, "path", request->path);
+    log_request(kube, request);
     return http_start(
         &(HttpRequest){
             request->method, url, &headers, request->body, &config->transport,

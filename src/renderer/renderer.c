@@ -146,6 +146,7 @@ static void send_request(Child *child, const RenderRequest *request)
         json_append(json_at(release, "apiVersions"), json_string(*api));
     json_set(release, "trackValues", json_boolean(request->track_values));
     json_set(release, "assignments", json_copy(request->assignments));
+    json_set(release, "secretSources", json_copy(request->secret_sources));
     json_set(release, "patches", json_copy(request->patches));
     for (size_t i = 0; i < request->values_count; i++)
         confined_send(child, FRAME_VALUES, request->values[i].data, request->values[i].length);

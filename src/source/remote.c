@@ -4,12 +4,6 @@
 
 #include "address.h"
 
-static void note_secret(const Remote *remote, const char *value)
-{
-    if (!text_is_empty(value))
-        remote->request->note_secret(remote->request->secrets, value);
-}
-
 static const char *host_of(const Remote *remote)
 {
     return strrchr(remote->base.origin, '/') + 1;
@@ -66,10 +60,10 @@ static void open_cache(Remote *remote, const Json *keys)
 
 static bool take_up_credentials(Remote *remote, Error *err)
 {
-    note_secret(remote, remote->query + (*remote->query == '?'));
-    note_secret(remote, remote->credentials.password);
-    note_secret(remote, remote->credentials.basic);
-    note_secret(remote, remote->credentials.refresh_token);
+    secret_texts_add(remote->request->secrets, remote->query + (*remote->query == '?'));
+    secret_texts_add(remote->request->secrets, remote->credentials.password);
+    secret_texts_add(remote->request->secrets, remote->credentials.basic);
+    secret_texts_add(remote->request->secrets, remote->credentials.refresh_token);
     remote->access = digest_access(remote, remote->base.text);
     /* A registry says how it wants the login. */
     if (!remote->is_registry)
@@ -134,7 +128,7 @@ void remote_clear(Remote *remote)
 
 void remote_authorize(Remote *remote, const char *scheme, const char *credential)
 {
-    note_secret(remote, credential);
+    secret_texts_add(remote->request->secrets, credential);
     free(remote->authorization);
     remote->authorization = credential ? text_format("%s %s", scheme, credential) : NULL;
 }

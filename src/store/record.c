@@ -170,6 +170,8 @@ bool record_make_fit(Record *record, Error *err)
     if (stored_size(record) <= SIZE_LIMIT)
         return true;
     json_remove(json_at(record->content, "chart"), "values");
+    if (stored_size(record) > SIZE_LIMIT)
+        json_remove(record->content, RECORD_SECRECY);
     size_t size = stored_size(record);
     return size <= SIZE_LIMIT ||
            error_set_kind(

@@ -107,6 +107,9 @@ def test_done_describes_the_release(child):
         "notes": "3 true v1.34.3 true false true ",
         "warnings": [],
         "askedApis": ["v1", "x/v1"],
+        "patches": [],
+        "generated": {"holders": [], "origins": {}, "renewAt": 0, "hasTwins": False},
+        "secrecy": {"places": {}},
     }
 
 

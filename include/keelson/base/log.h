@@ -17,6 +17,7 @@ typedef enum {
 
 /* Takes debug, info, warning or error. The level starts at info. */
 bool log_set_level(const char *name, Error *err);
+bool log_is_on(LogLevel level);
 
 #define log_at(level, ...) log_pairs(level, (const char *const[]){"msg", __VA_ARGS__, NULL})
 #define log_debug(...) log_at(LOG_DEBUG, __VA_ARGS__)

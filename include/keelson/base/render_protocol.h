@@ -32,7 +32,9 @@ typedef enum {
      * would, and "patches", which is spec.patches and is applied to the documents.
      * An assignment may instead be {"path", "text", "style", "after", "sources"}: the first
      * `sources` VALUES are those of valuesFrom, and it is applied when `after` of them are merged.
-     * It wins over the remaining VALUES, which are inline. Its style is typed, string or json. */
+     * It wins over the remaining VALUES, which are inline. Its style is typed, string or json.
+     * "secretSources" is {"files", "assignments": the indexes of those that are from Secrets,
+     *  "publicKeys": a text that names keys in them which are no secret}. */
     FRAME_RENDER,
     /* YAML documents. */
     FRAME_PARSE,
@@ -56,7 +58,11 @@ typedef enum {
      *  "askedApis": [each argument of .Capabilities.APIVersions.Has, once]}
      * With trackValues, also "unusedValues": [{"path": "a.b[0].c", "keys": ["a", "b", 0, "c"],
      *  "known": whether the chart's defaults have it, "hint": the nearest key, if there is one}]
-     * Also "generated": {"holders", "origins", "secrets", "renewAt", "hasTwins"}, as in Kept. */
+     * Also "generated": {"holders", "origins", "renewAt", "hasTwins"}, as in Kept, and
+     * "secrecy": {"places": {"KIND/NAME": [path]}, absent if they could not be found}. If the
+     * render had secrets, that also has "rendered" and "given", each {"texts", "common"} as in
+     * SecretTexts, for the texts that are in objects and the others; "inNotes"; "publicKeys"; and
+     * "publicConfig". */
     FRAME_DONE,
     /* {"stage": "chart" | "values" | "kubeVersion" | "render", "message": "...",
      *  "askedApis": [...], "metadata": as above, if the chart was loaded} */

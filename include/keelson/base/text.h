@@ -22,8 +22,11 @@ bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
 /* A copy that is safe on a terminal and in JSON: valid UTF-8, with every control character but
- * newline and tab written as \xNN. Past `limit` bytes it is cut, and ends in "...". */
+ * newline and tab written as \xNN, and so Unicode's direction controls. Past `limit` bytes it is
+ * cut, and ends in "...". */
 char *text_printable(const char *text, size_t limit);
+/* A copy of compact JSON with the same value, in which those characters are written as \uNNNN. */
+char *text_printable_json(const char *json);
 
 /* Owns its strings. Zeroed means empty. */
 typedef VECTOR(char *) TextList;

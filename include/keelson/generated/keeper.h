@@ -34,17 +34,18 @@ typedef struct {
     Rendered rendered;
     Value holders; /* [{"kind", "namespace", "name", "keys"}]: the data that has such values */
     Map *origins;  /* for each text that was derived from draws which show nowhere, those draws */
-    Value secrets; /* a list of the generated texts, which no message may show */
     int64_t renew_at; /* when the first certificate enters the last third of its life; 0 if never */
     bool has_twins;   /* a template was included again to be hashed, and got its object's values */
     Spans warnings;
 } Kept;
 
+bool keeper_is_draw(const Function *function);
+
 typedef struct Keeper Keeper;
 
 /* The first render, and all that outlasts a render, is in `arena`. */
 Keeper *keeper_new(Arena *arena, const KeeperHost *host) __attribute__((returns_nonnull));
-/* `kept` lasts as long as the keeper. Its `secrets` are set after a failure too. */
+/* `kept` lasts as long as the keeper. */
 bool keeper_run(Keeper *keeper, Kept *kept, Error *err);
 /* For a host that now answers lookups as it will once the objects exist: renders again with the
  * same values, and takes the result if only digests outside Secrets and ConfigMaps differ. */

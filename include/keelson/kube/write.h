@@ -1,6 +1,7 @@
 /* The calls of the Kubernetes client that write. They fail as client.h says. */
 #pragma once
 
+#include "keelson/base/secret_texts.h"
 #include "keelson/kube/client.h"
 
 /* What the server says about a write, beside its answer or its error. Zeroed means nothing. */
@@ -18,6 +19,8 @@ DEFINE_SCOPED(KubeRemarks, kube_remarks_clear)
  * is the object's kind and name. It may wait. */
 typedef void KubeWarningListener(void *argument, const char *subject, const char *warning);
 void kube_on_warning(Kube *kube, KubeWarningListener *listener, void *argument);
+/* Keeps these out of the log of its requests, where one may be a name. Borrows them. */
+void kube_hide_in_log(Kube *kube, const SecretTexts *secrets);
 
 typedef enum {
     KUBE_CREATE,

@@ -41,6 +41,7 @@ typedef struct {
     const char *build;    /* as in FRAME_RENDER, or NULL */
     RenderLookup *recall; /* answers FRAME_RECALL */
     void *recall_argument;
+    const Json *secret_sources; /* as in FRAME_RENDER, or NULL */
 } RenderRequest;
 
 /* Zeroed means empty. */

@@ -11,6 +11,7 @@
  *   ERROR_FAILED       anything else */
 #pragma once
 
+#include "keelson/base/secret_texts.h"
 #include "keelson/kube/failure.h"
 #include "keelson/loop/task.h"
 #include "keelson/source/scope.h"
@@ -50,9 +51,8 @@ typedef struct {
     const char *version;     /* if not NULL, one version to find in place of wanted's */
     const char *deployed;    /* the asker's present version, or NULL; see registry_tags.h */
     const TextList *allowed; /* see allowed.h */
-    /* Told of each password and token, so that they can be kept out of messages. */
-    void (*note_secret)(TextList *secrets, const char *value);
-    TextList *secrets;
+    /* Gets each password and token, so that they can be kept out of messages. */
+    SecretTexts *secrets;
 } RepositoryRequest;
 
 typedef struct RemoteChart RemoteChart;

@@ -7,6 +7,9 @@
 #define RECORD_FAILED "failed"
 #define RECORD_SUPERSEDED "superseded"
 
+/* The member of a record that says what depends on a secret. */
+#define RECORD_SECRECY "keelson_secrecy"
+
 /* What a record's labels and annotations say. */
 typedef struct {
     int revision;
@@ -57,8 +60,8 @@ void record_set_status(Record *record, const char *status, const char *descripti
 /* Of what Keelson acts on: the manifest and the hooks. */
 Digest record_digest(const Record *record);
 
-/* Leaves out the chart's default values if the record would not fit a Secret with them. Fails with
- * ERROR_LIMIT if it does not fit even so. */
+/* Leaves out the chart's default values, and then RECORD_SECRECY, if the record would not fit a
+ * Secret with them. Fails with ERROR_LIMIT if it does not fit even so. */
 bool record_make_fit(Record *record, Error *err);
 
 /* Keelson's annotations on a record's Secret. Those that are NULL are removed. */

@@ -30,7 +30,8 @@ void output_line(Colour colour, const char *format, ...)
 
 void output_json(const Json *json)
 {
-    AUTO(char) text = json_print(json);
+    AUTO(char) printed = json_print(json);
+    AUTO(char) text = text_printable_json(printed);
     puts(text);
 }
 

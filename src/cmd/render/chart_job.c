@@ -5,6 +5,7 @@
 #include "frames.h"
 #include "keelson/base/arena_vector.h"
 #include "keelson/base/semver.h"
+#include "keelson/secrecy/shadow.h"
 #include "keelson/value/json.h"
 #include "privacy.h"
 #include "user_values.h"
@@ -70,6 +71,7 @@ static bool read_request(ChartJob *job, Span text, Error *err)
     render->track_values = value_is_true(map_get(request.map, "trackValues"));
     job->build = map_get(request.map, "build");
     job->assignments = map_get(request.map, "assignments");
+    job->secret_sources = map_get(request.map, "secretSources");
     job->patch_list = map_get(request.map, "patches");
     render->detail = MANIFEST_OBJECTS;
     render->engine.lookup = ask_parent;
@@ -93,29 +95,101 @@ static bool set_build(const ChartJob *job, Render *render, Error *err)
     return true;
 }
 
-static bool merge_values(const ChartJob *job, Render *render, Error *err)
+/* Whether the source with that index is under `key` in the request's "secretSources". */
+static bool is_from_secret(const ChartJob *job, const char *key, size_t index)
 {
-    UserValues given = {.files = job->values_files.items, .file_count = job->values_files.count};
-    if (value_kind(job->assignments) == KIND_LIST)
-        given.assignments = job->assignments.list;
-    if (!user_values_merge(&given, render->arena, render->config, err))
-        return false;
-    coerced_keys_warn(&render->warnings, render->config);
-    return true;
+    Value listed = map_get(job->secret_sources.map, key);
+    for (size_t i = 0; value_kind(listed) == KIND_LIST && i < listed.list.count; i++)
+        if (value_equal(listed.list.items[i], value_int64((int64_t)index)))
+            return true;
+    return false;
+}
+
+static bool merge_values(const ChartJob *job, Arena *arena, Map *config, bool only_public,
+                         Error *err)
+{
+    Span *files = arena_new(arena, (job->values_files.count + 1) * sizeof *files);
+    for (size_t i = 0; i < job->values_files.count; i++) {
+        bool is_left_out = only_public && is_from_secret(job, "files", i);
+        files[i] = is_left_out ? span_of("{}") : job->values_files.items[i];
+    }
+    List all = value_kind(job->assignments) == KIND_LIST ? job->assignments.list : (List){0};
+    Value assignments = value_list(arena, &type_list, 0);
+    for (size_t i = 0; i < all.count; i++)
+        if (!(only_public && is_from_secret(job, "assignments", i)))
+            value_list_push(arena, &assignments, all.items[i]);
+    UserValues given = {
+        .files = files, .file_count = job->values_files.count, .assignments = assignments.list};
+    return user_values_merge(&given, arena, config, err);
+}
+
+/* What cannot be merged without the Secrets counts as theirs. */
+static void merge_public_values(ChartJob *job)
+{
+    if (value_kind(job->secret_sources) != KIND_MAP)
+        return;
+    SCOPED(Error) ignored = {0};
+    job->public_config = map_new(job->arena);
+    merge_values(job, job->arena, job->public_config, true, &ignored);
+}
+
+static bool load_chart(const ChartJob *job, Arena *arena, Map *config, Render *render, Error *err)
+{
+    *render = job->request;
+    render->arena = arena;
+    render->config = config;
+    render->stage = STAGE_CHART;
+    render->chart = chart_load_archive(arena, job->archive, err);
+    return render->chart && set_build(job, render, err);
 }
 
 /* Templates change the values that they are given, so each render starts from the bytes. */
 static bool prepare(const ChartJob *job, Arena *arena, Render *render, Error *err)
 {
-    *render = job->request;
-    render->arena = arena;
-    render->config = map_new(arena);
-    render->stage = STAGE_CHART;
-    render->chart = chart_load_archive(arena, job->archive, err);
-    if (!render->chart || !set_build(job, render, err))
+    if (!load_chart(job, arena, map_new(arena), render, err))
         return false;
     render->stage = STAGE_VALUES;
-    return merge_values(job, render, err) && render_prepare(render, err);
+    if (!merge_values(job, arena, render->config, false, err))
+        return false;
+    coerced_keys_warn(&render->warnings, render->config);
+    return render_prepare(render, err);
+}
+
+static bool render_shadow(void *context, Render *render, Error *err)
+{
+    ChartJob *job = context;
+    const Observer *observer = render->engine.observer;
+    if (!load_chart(job, render->arena, render->config, render, err))
+        return false;
+    render->engine.observer = observer;
+    render->skip_schema = true;
+    render->track_values = false;
+    if (!render_prepare(render, err) || !render_templates(render, err))
+        return false;
+    SCOPED(Error) ignored = {0};
+    patches_apply(&job->patches, render->namespace, render->arena, &render->documents, &ignored);
+    return true;
+}
+
+static Shadow shadow_of(ChartJob *job, const Render *real)
+{
+    Value keys = job->public_config ? map_get(job->secret_sources.map, "publicKeys") : VALUE_NIL;
+    return (Shadow){.render = render_shadow,
+                    .context = job,
+                    .real = real,
+                    .public_config = job->public_config,
+                    .public_keys = value_kind(keys) == KIND_STRING ? keys.string : span_of("")};
+}
+
+/* Returns false. */
+static bool hide_secrets(ChartJob *job, const Render *real, Error *err)
+{
+    if (err->kind == ERROR_LIMIT || real->stage == STAGE_CHART)
+        return false;
+    Shadow shadow = shadow_of(job, real);
+    AUTO(char) hidden = shadow_hide_failure(&shadow, err->message);
+    text_replace(&err->message, hidden);
+    return false;
 }
 
 /* A patch that fails is reported last, since the parent needs the CRDs and the APIs that the chart
@@ -134,9 +208,10 @@ static bool render_once(void *context, Arena *arena, const Observer *observer, R
     Render *render = is_first ? &job->render : arena_new(arena, sizeof *render);
     if (!is_first && !prepare(job, arena, render, err))
         return false;
-    render->engine.observer = observer;
+    render->engine.observer =
+        witness_observer(witness_new(arena, observer, job->public_config != NULL));
     if (!render_templates(render, err))
-        return false;
+        return hide_secrets(job, render, err);
     patch(job, arena, &render->documents);
     *rendered = (Rendered){.notes = render->notes, .result = render};
     VECTOR_EACH (document, &render->documents)
@@ -171,7 +246,7 @@ static bool finish_patches(ChartJob *job, Error *err)
     Render *render = &job->render;
     if (job->patch_failure.message) {
         render->stage = STAGE_VALUES;
-        return error_move(err, &job->patch_failure);
+        return error_move(err, &job->patch_failure) || hide_secrets(job, render, err);
     }
     /* Only the first few warnings become events. */
     SCOPED(TextList) others = TAKE(render->warnings);
@@ -249,6 +324,8 @@ static bool send_done(ChartJob *job, Error *err)
     map_put(done, "patches", patch_matches(job));
     map_put(done, "askedApis", asked_apis(job));
     map_put(done, "generated", keeping_describe(job->arena, &job->kept));
+    Shadow shadow = shadow_of(job, render);
+    map_put(done, "secrecy", shadow_describe(&shadow, job->arena));
     if (render->track_values)
         map_put(done, "unusedValues", unused_values(job));
     return frame_send_json(FRAME_DONE, done, err);
@@ -258,11 +335,8 @@ void chart_job_send_failure(ChartJob *job, const char *message)
 {
     /* Only templates put values into messages. */
     const Render *render = &job->render;
-    Map *secrets = map_new(job->arena);
-    map_put(secrets, "config", value_map(render->config));
-    map_put(secrets, "generated", job->kept.secrets);
-    AUTO(char) redacted =
-        privacy_redact(message, render->stage == STAGE_RENDER ? secrets : NULL, render->chart);
+    AUTO(char) redacted = privacy_redact(
+        message, render->stage == STAGE_RENDER ? render->config : NULL, render->chart);
     AUTO(char) printable = text_printable(redacted, MESSAGE_LIMIT);
     Map *failed = map_new(job->arena);
     if (render->chart)
@@ -284,8 +358,9 @@ bool chart_job_run(ChartJob *job, Span request, Error *err)
     if (!read_request(job, request, err))
         return false;
     Render *render = &job->render;
+    merge_public_values(job);
     if (!prepare(job, job->arena, render, err))
-        return false;
+        return hide_secrets(job, render, err);
     render->stage = STAGE_VALUES;
     if (!ciphertext_refuse_value(job->patch_list, err))
         return error_wrap(err, "spec.patches");

@@ -12,6 +12,8 @@ typedef struct {
     TextList api_versions;
     Value build; /* from FRAME_RENDER */
     Value assignments;
+    Value secret_sources;
+    Map *public_config; /* as in Shadow */
     Value patch_list;
     Patches patches;
     Error patch_failure; /* the first */

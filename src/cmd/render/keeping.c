@@ -71,7 +71,6 @@ Value keeping_describe(Arena *arena, const Kept *kept)
     Map *generated = map_new(arena);
     map_put(generated, "holders", kept->holders);
     map_put(generated, "origins", value_map(kept->origins));
-    map_put(generated, "secrets", kept->secrets);
     map_put(generated, "renewAt", value_int(kept->renew_at));
     map_put(generated, "hasTwins", value_bool(kept->has_twins));
     return value_map(generated);

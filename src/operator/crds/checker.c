@@ -5,7 +5,6 @@
 #include "crds/own_objects.h"
 #include "keelson/kube/list.h"
 #include "keelson/loop/confined.h"
-#include "pass/redact.h"
 
 /* For the objects of one version, the time that it takes to list them included. */
 #define CHECK_TIMEOUT MINUTES(10)
@@ -135,7 +134,7 @@ static bool report_harmed(const Checker *checker, const Json *numbers, Error *er
 static void redact_messages(const Reporter *reporter, Json *packed)
 {
     JSON_EACH (finding, packed) {
-        AUTO(char) redacted = redact(&reporter->secrets, json_text(finding, "message"));
+        AUTO(char) redacted = secret_texts_hide(&reporter->secrets, json_text(finding, "message"));
         if (*redacted)
             json_set_text(finding, "message", redacted);
     }

@@ -141,7 +141,8 @@ static bool migrate_if_converted(Reconcile *r, const char *name, Error *err)
         return true;
     if (failure.kind == ERROR_CANCELLED)
         return error_move(err, &failure);
-    AUTO(char) message = text_printable(failure.message, 1000);
+    AUTO(char) hidden = secret_texts_hide(&r->reporter.secrets, failure.message);
+    AUTO(char) message = text_printable(hidden, 1000);
     migration_note_progress(&migration, message);
     report_come_back(&r->reporter, RETRY_DELAY);
     return true;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "keelson/base/text_set.h"
+#include "keelson/store/record.h"
 
 enum {
     SHORTEST_SIGN = 3,  /* a shorter text is in any manifest */
@@ -54,7 +55,7 @@ void read_before_mark(Json *unused, const Json *deployed, const Json *next)
         const Json *keys = json_at(item, "keys");
         const Json *value = follow(json_at(deployed, "config"), keys);
         bool was_read = false;
-        if (value && list)
+        if (list && (value || follow(json_at(deployed, RECORD_SECRECY, "withheld"), keys)))
             was_read = !is_listed(&unread, json_text(item, "path"));
         else if (value && !json_is_true(item, "known") &&
                  follow(json_at(deployed, "chart", "values"), keys))

@@ -4,7 +4,6 @@
 
 #include "actions.h"
 #include "pass/records.h"
-#include "pass/redact.h"
 #include "pass/report.h"
 #include "retained.h"
 
@@ -65,7 +64,7 @@ static bool note_failure(const ReleasePhase *phase, const Error *err)
     Reason reason = (Reason)err->reason;
     if (reason == REASON_PROGRESSING)
         return false;
-    AUTO(char) redacted = redact(&r->reporter.secrets, err->message);
+    AUTO(char) redacted = secret_texts_hide(&r->reporter.secrets, err->message);
     AUTO(char) cause = text_printable(redacted, CAUSE_LIMIT);
     if (!reason_is_refusal(reason))
         count_failure(phase, reason, cause);

@@ -1,6 +1,5 @@
 #include "actions.h"
 #include "pass/records.h"
-#include "pass/redact.h"
 #include "pass/report.h"
 
 enum {
@@ -85,7 +84,7 @@ bool rollback_accept_unready(Reporter *reporter, Error *err)
     HistoryEntry *entry = history_latest(&reporter->status.history);
     if (entry->operation != OPERATION_ROLLBACK || err->kind != ERROR_FAILED)
         return false;
-    AUTO(char) redacted = redact(&reporter->secrets, err->message);
+    AUTO(char) redacted = secret_texts_hide(&reporter->secrets, err->message);
     AUTO(char) failure = text_printable(redacted, FAILURE_LIMIT);
     AUTO(char) cause =
         text_format("%s. After the rollback: %s", text_or_empty(entry->rollback.cause), failure);

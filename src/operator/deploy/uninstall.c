@@ -12,6 +12,7 @@
 #include "pass/rights.h"
 #include "retained.h"
 #include "revision/bundle_store.h"
+#include "revision/secret_values.h"
 #include "revision/takeover.h"
 
 #define SKIP_ADVICE ". To go on without it, add it to spec.hooks.skip"
@@ -83,6 +84,7 @@ static bool load_hooks(Uninstall *u, Error *err)
     if (r->ledger.records.count && entry_is_own(latest) &&
         !records_load(&r->ledger, latest, &u->record, err))
         return false;
+    secret_values_recall(&r->home, &r->target, u->record, &r->reporter);
     if (!check_hooks_can_run(u, &can_run, err))
         return false;
     if (!can_run)

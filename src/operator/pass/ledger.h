@@ -14,6 +14,7 @@ typedef struct {
     Reporter *reporter;
     int restore_seconds; /* how long a restored ChartRelease may wait for its records or their key
                           */
+    bool may_lack_keys; /* its caller applies nothing, and may be unable to read the signing keys */
     RecordHeads records;
     TextSet deployed_keys; /* for records_have_deployed() */
     bool has_deployed_keys;

@@ -1,8 +1,10 @@
 #include "records.h"
 
+#include "digests.h"
 #include "keelson/cluster/locate.h"
 #include "keelson/renderer/documents.h"
 #include "report.h"
+#include "secrets.h"
 #include "signature.h"
 
 static bool list(Ledger *ledger, KubeFlags flags, Error *err)
@@ -38,13 +40,22 @@ bool records_load(Ledger *ledger, const HistoryEntry *entry, Record **record, Er
     if (!loaded && failure.kind != ERROR_NOT_FOUND && failure.kind != ERROR_INVALID &&
         failure.kind != ERROR_LIMIT)
         return error_move(err, &failure);
-    if (loaded && text_equal(entry->record, record_digest(loaded).text))
+    if (loaded)
+        secrets_recall(loaded, &ledger->reporter->secrets);
+    if (loaded && digests_vouch(ledger, entry->record, record_digest(loaded), loaded))
         *record = TAKE(loaded);
     else if (failure.kind != ERROR_NOT_FOUND)
         report_event(ledger->reporter, EVENT_WARNING, "RecordAltered",
                      "The Helm record of revision %d is not what Keelson stored, and is not used",
                      entry->revision);
     return true;
+}
+
+void records_note_helms(Ledger *ledger, Record *record)
+{
+    HistoryEntry entry = entry_by_helm(record_revision(record), record_digest(record));
+    digests_key_entry(ledger, &entry, record, NULL);
+    history_add(ledger->history, entry);
 }
 
 bool records_save(Ledger *ledger, Record *record, const HistoryEntry *entry, Error *err)

@@ -12,6 +12,8 @@ bool records_list_consistently(Ledger *ledger, Error *err);
 
 /* Leaves `*record` NULL, with a warning, if the record is gone or is not what the entry says. */
 bool records_load(Ledger *ledger, const HistoryEntry *entry, Record **record, Error *err);
+/* Adds a record that Keelson did not make to the history. */
+void records_note_helms(Ledger *ledger, Record *record);
 /* Signs it for `entry`, whose record it must be. `entry` is NULL for any other record. */
 bool records_save(Ledger *ledger, Record *record, const HistoryEntry *entry, Error *err);
 /* Signs those of the history whose signatures are missing or behind: there may have been no key,

@@ -35,7 +35,7 @@ static bool note_unsigned(Ledger *ledger, const RecordHead *head, Error *err)
     if (!record_find(ledger->target, head->revision, &record, err))
         return false;
     if (record)
-        history_add(ledger->history, entry_by_helm(head->revision, record_digest(record)));
+        records_note_helms(ledger, record);
     return true;
 }
 

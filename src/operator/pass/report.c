@@ -6,7 +6,6 @@
 #include "keelson/base/log.h"
 #include "keelson/kube/write.h"
 #include "keelson/loop/retry.h"
-#include "redact.h"
 
 enum {
     MESSAGE_LIMIT = 16 << 10
@@ -19,7 +18,7 @@ static void put_condition(Reporter *reporter, const char *type, bool holds, cons
     const Condition *saved = status_condition(&reporter->saved.status, type);
     bool stays = saved && text_equal(saved->status, value);
     Timestamp now = clock_timestamp();
-    AUTO(char) redacted = redact(&reporter->secrets, message);
+    AUTO(char) redacted = secret_texts_hide(&reporter->secrets, message);
     status_put_condition(&reporter->status, (Condition){
                                                 .type = text_copy(type),
                                                 .status = text_copy(value),
@@ -187,7 +186,7 @@ void report_event(Reporter *reporter, EventType type, const char *reason, const 
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    AUTO(char) message = redact(&reporter->secrets, buffer_text(&text));
+    AUTO(char) message = secret_texts_hide(&reporter->secrets, buffer_text(&text));
     if (reporter->sink->record_event)
         reporter->sink->record_event(reporter->home, type, reason, message);
 }

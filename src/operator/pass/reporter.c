@@ -6,7 +6,7 @@ Reporter reporter_make(const Home *home, const ReportSink *sink)
 {
     Json *stored = json_detach(home->resource, "status");
     const char *version = json_text(home->resource, "metadata", "resourceVersion");
-    return (Reporter){
+    Reporter reporter = {
         .spec = home->spec,
         .home = home,
         .sink = sink,
@@ -16,6 +16,11 @@ Reporter reporter_make(const Home *home, const ReportSink *sink)
                   .resource_version = text_copy(version)},
         .outcome = {.come_back = NEVER},
     };
+    const char *const names[] = {home->spec->name, home->spec->namespace, home->spec->release_name,
+                                 home->spec->target_namespace, reporter.status.chart.name};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        secret_texts_exempt(&reporter.secrets, names[i]);
+    return reporter;
 }
 
 void reporter_clear(Reporter *reporter)
@@ -26,5 +31,5 @@ void reporter_clear(Reporter *reporter)
     free(reporter->saved.resource_version);
     free(reporter->tried);
     text_list_clear(&reporter->warnings);
-    text_list_clear(&reporter->secrets);
+    secret_texts_clear(&reporter->secrets);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/status.h"
+#include "keelson/base/secret_texts.h"
 #include "keelson/kube/event.h"
 #include "pass/home.h"
 
@@ -44,9 +45,9 @@ struct Reporter {
     SavedStatus saved;
     ProgressReport progress;
     Outcome outcome;
-    char *tried;       /* "CHART VERSION" of a new revision until it is stored, or NULL */
-    TextList warnings; /* of the API server, that this pass has made events of */
-    TextList secrets;  /* texts that no message may show */
+    char *tried;         /* "CHART VERSION" of a new revision until it is stored, or NULL */
+    TextList warnings;   /* of the API server, that this pass has made events of */
+    SecretTexts secrets; /* what no message may show */
 };
 
 /* Takes the status out of the home's resource. */

@@ -1,5 +1,7 @@
 #include "approval.h"
 
+#include <string.h>
+
 #include "decide/hold.h"
 #include "revision/unused.h"
 
@@ -36,6 +38,21 @@ static bool hold(Reconcile *r, const Revision *revision, const Upgrade *upgrade,
     return reason_give(REASON_AWAITING_APPROVAL, err);
 }
 
+/* A plan has to give the same digest without the signing key. So inputs from Secrets are keyed with
+ * the UID of the replaced record, which takes the right to read Secrets too. */
+static Digest digest_upgrade(const Spec *spec, const RecordHead *head, const Revision *revision,
+                             Upgrade upgrade)
+{
+    const char *uid = json_text(head->identity, "uid");
+    const char *whole = revision->inputs.whole.text;
+    AUTO(char) inputs =
+        *revision->inputs.public.text ? signing_hmac(uid, strlen(uid), whole) : text_copy(whole);
+    HistoryEntry next = revision->entry;
+    next.inputs = inputs;
+    upgrade.next = &next;
+    return hold_digest(spec->key, head->revision, &upgrade);
+}
+
 bool approval_check(Reconcile *r, Revision *revision, Error *err)
 {
     shape_clear(&pending_shape, &r->reporter.status.pending);
@@ -57,7 +74,7 @@ bool approval_check(Reconcile *r, Revision *revision, Error *err)
         .takes_over = !has_deployed(r->ledger.history),
         .next_record = revision->record->content,
     };
-    revision->digest = hold_digest(r->spec->key, head->revision, &upgrade);
+    revision->digest = digest_upgrade(r->spec, head, revision, upgrade);
     if (text_equal(r->spec->approved, revision->digest.text))
         return true;
 

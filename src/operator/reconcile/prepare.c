@@ -48,7 +48,12 @@ static bool observe(Reconcile *r, Inputs *inputs, ReleaseDecision *decision, Rev
     ReleaseObservation seen = revision_observe_records(&r->ledger, request);
     seen.rotation_asked = rotation_is_asked(seen.latest, r->spec->rotate);
     seen.renew_at = entry_renewal_time(seen.latest);
-    if (!revision_observe(r, inputs->digest.text, &seen, revision, err))
+    bool are_same = false;
+    if (seen.latest &&
+        !digests_match_inputs(&r->ledger, seen.latest, &inputs->digest, &are_same, err))
+        return false;
+    seen.inputs_changed = seen.latest && !are_same;
+    if (!revision_observe(r, &seen, revision, err))
         return false;
     *decision = release_decide(&seen);
     if (!release_action_renders(decision->action))

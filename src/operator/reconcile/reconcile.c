@@ -42,6 +42,9 @@ static bool load_revision(Reconcile *r, Revision *revision, Error *err)
         return false;
     if (prepare_begins_revision(decision, revision) && !dependencies_check(&r->home, err))
         return false;
+    if (!release_action_renders(decision.action) &&
+        !revision_key_digests(&r->ledger, &inputs, revision, err))
+        return false;
     return prepare_render(r, &inputs, decision, revision, err);
 }
 

@@ -9,7 +9,6 @@
 #include "deploy/actions.h"
 #include "keelson/base/log.h"
 #include "pass/records.h"
-#include "pass/redact.h"
 #include "pass/report.h"
 #include "revision/takeover.h"
 
@@ -22,7 +21,7 @@ static bool load_deployed(Reconcile *r, Revision *revision, Error *err)
     /* Asked as the entry itself was, since nothing new is to be made. */
     const HistoryEntry *latest = history_latest(&r->reporter.status.history);
     ReleaseObservation seen = revision_observe_records(&r->ledger, latest->request);
-    if (!revision_observe(r, latest->inputs, &seen, revision, err))
+    if (!revision_observe(r, &seen, revision, err))
         return false;
     if (seen.altered)
         revision_clear(revision);
@@ -70,7 +69,7 @@ static bool repair_crds(Reconcile *r, Revision *revision, Error *err)
 
 static void log_failure(const Reporter *reporter, const Error *err)
 {
-    AUTO(char) message = redact(&reporter->secrets, err->message);
+    AUTO(char) message = secret_texts_hide(&reporter->secrets, err->message);
     if (err->kind != ERROR_CANCELLED)
         log_warning("deployed revision not repaired", "release", reporter->spec->key, "error",
                     message);

@@ -72,12 +72,12 @@ bool steps_choose(Reconcile *r, Inputs *inputs, Error *err)
                     remote_chart_version(inputs->remote), &steps, err))
         return false;
     route_follow(route, deployed, &steps);
-    inputs->wanted = inputs->digest;
+    inputs->wanted = inputs->digest.whole;
     if (route->next.count < 2)
         return true;
 
     Inputs step = inputs_at(inputs, route->next.items[0]);
-    step.wanted = inputs->digest;
+    step.wanted = inputs->digest.whole;
     inputs_clear(inputs);
     *inputs = step;
     return inputs_load(&r->home, &r->reporter, &r->worker, inputs, err);
@@ -101,7 +101,8 @@ bool steps_check_route(Reconcile *r, const Inputs *inputs, Error *err)
 {
     Route *route = &r->reporter.status.route;
     AUTO(char) terms = text_format("%s %d", inputs->wanted.text, r->spec->unused_values);
-    Digest digest = digest_of_text(terms);
+    AUTO(char) keyed = inputs->secret_sources ? signing_keys_sign(r->ledger.keys, terms) : NULL;
+    Digest digest = digest_of_text(keyed ? keyed : terms);
     if (route->next.count < 2 || is_source_down(&r->reporter) ||
         text_equal(route->checked, digest.text))
         return true;

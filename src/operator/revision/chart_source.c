@@ -4,7 +4,6 @@
 #include "decide/admission.h"
 #include "keelson/source/configmap.h"
 #include "keelson/source/flux.h"
-#include "pass/redact.h"
 #include "pass/report.h"
 
 #define SOONEST_RETRY SECONDS(1)
@@ -43,7 +42,6 @@ static RepositoryRequest make_request(const Home *home, Reporter *reporter, cons
         .wanted = wanted,
         .deployed = reporter->status.chart.version,
         .allowed = kube_is_impersonating(home->kube) ? home->shared->allowed_repositories : NULL,
-        .note_secret = redact_note_value,
         .secrets = &reporter->secrets,
     };
 }

@@ -2,7 +2,6 @@
 
 #include "decide/renewal.h"
 #include "keelson/base/base64.h"
-#include "pass/redact.h"
 #include "recall.h"
 
 static bool is_rotating(const Ledger *ledger)
@@ -89,8 +88,6 @@ void generated_take(const Target *target, Ledger *ledger, Revision *revision, co
     Generated *generated = &revision->entry.generated;
     generated->is_known = true;
     list_holders(target, ledger->history, json_at(found, "holders"), &revision->entry);
-    JSON_EACH (secret, json_at(found, "secrets"))
-        redact_note_value(&ledger->reporter->secrets, json_as_text(secret));
 
     if (json_first(json_at(found, "origins"))) {
         json_set(revision->record->content, RECORD_GENERATED_ORIGINS,

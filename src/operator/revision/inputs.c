@@ -2,7 +2,6 @@
 
 #include "chart_source.h"
 #include "decide/hold.h"
-#include "pass/redact.h"
 #include "target_path.h"
 
 void inputs_clear(Inputs *inputs)
@@ -16,6 +15,7 @@ void inputs_clear(Inputs *inputs)
         buffer_clear(file);
     free(inputs->values.items);
     json_free(inputs->assignments);
+    json_free(inputs->secret_sources);
     text_list_clear(&inputs->giving);
     text_list_clear(&inputs->silent);
     *inputs = (Inputs){0};
@@ -51,8 +51,37 @@ static void add_assignment(Inputs *inputs, const Json *source, const char *text)
     json_append(inputs->assignments, setting);
 }
 
-static bool load_values_from(Reporter *reporter, const SourceScope *scope, const Json *source,
-                             Inputs *inputs, Error *err)
+void inputs_add_public_keys(Inputs *inputs, const char *keys)
+{
+    AUTO(char) all = text_format("%s %s", json_text(inputs->secret_sources, "publicKeys"), keys);
+    json_set_text(inputs->secret_sources, "publicKeys", all);
+}
+
+/* Before the file or the assignment is added. */
+static void note_secret_source(Inputs *inputs, const Json *source)
+{
+    if (!inputs->secret_sources)
+        inputs->secret_sources = json_build("{'files': [], 'assignments': [], 'publicKeys': ''}");
+    Json *sources = inputs->secret_sources;
+    bool assigns = is_assignment(source);
+    size_t index = assigns ? json_count(inputs->assignments) : inputs->values.count;
+    json_append(json_at(sources, assigns ? "assignments" : "files"), json_number((int64_t)index));
+    inputs_add_public_keys(inputs, json_text(source, "targetPath"));
+}
+
+static bool differs_from_cluster(const SourceScope *scope, const char *name, const char *key,
+                                 const Buffer *file)
+{
+    SourceScope cluster = {.kube = scope->kube, .namespace = scope->namespace};
+    SCOPED(Error) ignored = {0};
+    SCOPED(Buffer) live = {0};
+    AUTO(Json) secret = source_read_object(&cluster, "Secret", name, &ignored);
+    return !secret || !source_read_key(secret, key, &live) ||
+           !text_equal(buffer_text(&live), buffer_text(file));
+}
+
+static bool load_values_from(const SourceScope *scope, const Json *source, Inputs *inputs,
+                             Error *err)
 {
     const char *kind = json_text(source, "kind");
     const char *name = json_text(source, "name");
@@ -72,8 +101,11 @@ static bool load_values_from(Reporter *reporter, const SourceScope *scope, const
     if (failure.message)
         return error_move(err, &failure) || error_wrap(err, "spec.valuesFrom");
 
-    if (text_equal(kind, "Secret"))
-        (*path ? redact_note_value : redact_note_file)(&reporter->secrets, buffer_text(&file));
+    if (text_equal(kind, "Secret")) {
+        note_secret_source(inputs, source);
+        inputs->digest.has_given_secrets |=
+            scope->given && differs_from_cluster(scope, name, key, &file);
+    }
     if (is_assignment(source)) {
         add_assignment(inputs, source, buffer_text(&file));
         return true;
@@ -84,12 +116,11 @@ static bool load_values_from(Reporter *reporter, const SourceScope *scope, const
     return true;
 }
 
-static bool load_values(const Home *home, Reporter *reporter, const SourceScope *scope,
-                        Inputs *inputs, Error *err)
+static bool load_values(const Home *home, const SourceScope *scope, Inputs *inputs, Error *err)
 {
     const Json *spec = json_at(home->resource, "spec");
     JSON_EACH (source, json_at(spec, "valuesFrom"))
-        if (!load_values_from(reporter, scope, source, inputs, err))
+        if (!load_values_from(scope, source, inputs, err))
             return reason_give(REASON_VALUES_INVALID, err);
     JSON_EACH (assignment, inputs->assignments)
         if (json_type(assignment) == JSON_OBJECT)
@@ -102,21 +133,33 @@ static bool load_values(const Home *home, Reporter *reporter, const SourceScope 
     return true;
 }
 
+static bool is_secret_file(const Inputs *inputs, const Buffer *file)
+{
+    JSON_EACH (index, json_at(inputs->secret_sources, "files"))
+        if (json_as_integer(index) == file - inputs->values.items)
+            return true;
+    return false;
+}
+
 /* The digest is stored in the status: a change to what goes into it upgrades every release. */
-static Digest digest_inputs(const Home *home, const Inputs *inputs)
+static Digest digest_inputs(const Home *home, const Inputs *inputs, bool with_secrets)
 {
     const Json *spec = json_at(home->resource, "spec");
     AUTO(Json) all = json_build("{'chart': %s, 'files': []}", inputs->chart_digest.text);
     VECTOR_EACH (file, &inputs->values)
-        json_append(json_at(all, "files"),
-                    json_string(digest_of(buffer_text(file), file->length).text));
+        if (with_secrets || !is_secret_file(inputs, file))
+            json_append(json_at(all, "files"),
+                        json_string(digest_of(buffer_text(file), file->length).text));
     if (!text_is_empty(inputs->build))
         json_set_text(all, "build", inputs->build);
     static const char *const keys[] = {"values", "patches"};
     for (size_t i = 0; i < LENGTH(keys); i++)
         if (json_count(json_at(spec, keys[i])))
             json_set_text(all, keys[i], json_digest(json_at(spec, keys[i])).text);
-    if (inputs->assignments)
+    if (!with_secrets)
+        json_set(all, "valuesFrom", json_copy(json_at(spec, "valuesFrom")));
+    if (inputs->assignments &&
+        (with_secrets || !json_first(json_at(inputs->secret_sources, "assignments"))))
         json_set_text(all, "assignments", json_digest(inputs->assignments).text);
     return json_digest(all);
 }
@@ -125,10 +168,12 @@ bool inputs_load(const Home *home, Reporter *reporter, Worker *worker, Inputs *i
 {
     SourceScope scope = {home->kube, home->spec->namespace, inputs->given};
     if (!chart_source_find(home, reporter, worker, &scope, inputs, err) ||
-        !load_values(home, reporter, &scope, inputs, err))
+        !load_values(home, &scope, inputs, err))
         return false;
     inputs->patches = json_at(home->resource, "spec", "patches");
-    inputs->digest = digest_inputs(home, inputs);
+    inputs->digest.whole = digest_inputs(home, inputs, true);
+    if (inputs->secret_sources)
+        inputs->digest.public = digest_inputs(home, inputs, false);
 
     const Json *values = json_at(home->resource, "spec", "values");
     if (json_count(values)) {

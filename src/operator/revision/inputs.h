@@ -1,6 +1,7 @@
 /* What a render starts from: the chart's archive and the values files, all unparsed. */
 #pragma once
 
+#include "pass/digests.h"
 #include "pass/reporter.h"
 #include "pass/worker.h"
 
@@ -33,9 +34,12 @@ typedef struct {
      * or absent. One that says {} is in neither. */
     TextList giving;
     TextList silent;
-    Digest digest; /* of everything in the spec and its sources that a render depends on */
+    Json *secret_sources; /* as in FRAME_RENDER; NULL if no Secret has given values */
+    InputsDigest digest;  /* of everything in the spec and its sources that a render depends on */
 } Inputs;
 
 bool inputs_load(const Home *home, Reporter *reporter, Worker *worker, Inputs *inputs, Error *err);
+/* Says that these keys of the values from Secrets, of which there are some, are no secret. */
+void inputs_add_public_keys(Inputs *inputs, const char *keys);
 void inputs_clear(Inputs *inputs);
 DEFINE_SCOPED(Inputs, inputs_clear)

@@ -3,8 +3,6 @@
 #include "keelson/crd/definition.h"
 #include "keelson/kube/discovery.h"
 #include "keelson/kube/list.h"
-#include "keelson/source/scope.h"
-#include "pass/redact.h"
 
 enum {
     LIST_LIMIT = 8 << 20,
@@ -21,11 +19,6 @@ static bool admit(Lookups *lookups, Json *object)
         json_merge(json_ensure(object, "data"), json_at(lookups->rotated, key));
     if (crd_is_one(object) && lookups->hidden_crds)
         return !text_list_has(lookups->hidden_crds, crd_name(object));
-    JSON_EACH (entry, json_text_is(object, "Secret", "kind") ? json_at(object, "data") : NULL) {
-        SCOPED(Buffer) value = {0};
-        source_read_key(object, json_key(entry), &value);
-        redact_note_value(lookups->secrets, buffer_text(&value));
-    }
     return true;
 }
 

@@ -6,7 +6,6 @@
 typedef struct {
     const Target *target;
     const CrdIndex *crds;
-    TextList *secrets;              /* gets the values of the Secrets that are read */
     const TextList *hidden_crds;    /* reported as absent; may be NULL */
     TextList *own_resources;        /* gets the keys of the release's objects that are asked for
                                        by name; may be NULL */

@@ -4,6 +4,7 @@
 #include "keelson/crd/definition.h"
 #include "keelson/kube/discovery.h"
 #include "keelson/renderer/documents.h"
+#include "pass/digests.h"
 #include "pass/records.h"
 
 void recall_clear(Recall *recall)
@@ -43,7 +44,8 @@ static bool load(Recall *recall, Recalled *revision, Error *err)
     VECTOR_EACH (object, &manifest)
         json_append(revision->objects, TAKE(object->body));
     const Json *origins = json_at(record->content, RECORD_GENERATED_ORIGINS);
-    if (origins && text_equal(json_digest(origins).text, revision->entry->generated.origins))
+    if (origins && digests_vouch(recall->ledger, revision->entry->generated.origins,
+                                 json_digest(origins), record))
         revision->origins = json_copy(origins);
     return true;
 }

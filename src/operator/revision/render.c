@@ -8,7 +8,9 @@
 #include "keelson/renderer/documents.h"
 #include "keelson/renderer/hooks.h"
 #include "lookup.h"
+#include "pass/secrets.h"
 #include "recall.h"
+#include "secret_values.h"
 #include "unused.h"
 
 enum {
@@ -99,7 +101,6 @@ static bool recover_omitted_crds(const Cluster *cluster, Reporter *reporter, Ren
     add_all_but(&fewer_apis, apis, &hidden_apis);
     SCOPED(RenderJob) blind = {.lookups = {.target = job->lookups.target,
                                            .crds = job->lookups.crds,
-                                           .secrets = job->lookups.secrets,
                                            .hidden_crds = &omitted}};
     run_job(&blind, request, &fewer_apis);
     ErrorKind failure = blind.lookups.failure;
@@ -179,7 +180,7 @@ static void fill_entry(HistoryEntry *entry, const RenderRequest *request, const 
                              .version = text_copy(json_text(report, "metadata", "version")),
                              .digest = text_copy(inputs->chart_digest.text)};
     entry->origin = text_format("%s/%s", inputs->source, chart);
-    entry->inputs = text_copy(inputs->digest.text);
+    entry->inputs = text_copy(inputs->digest.whole.text);
 }
 
 static void note_patches(Revision *revision, const Json *patches, const Json *report)
@@ -202,6 +203,7 @@ static void note_patches(Revision *revision, const Json *patches, const Json *re
 
 static void note_given(Revision *revision, const Inputs *inputs, const Json *report)
 {
+    revision->inputs = inputs->digest;
     revision->config = json_copy(json_at(report, "config"));
     VECTOR_EACH (source, &inputs->giving)
         text_list_add(&revision->entry.values_from, *source);
@@ -242,6 +244,8 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
     AUTO(char) kube_version = discovery_server_version(r->target.kube, err);
     if (!kube_version || !chart_source_load_archive(&r->reporter, &r->worker, inputs, err))
         return false;
+    if (!secret_values_recall_keys(&r->ledger, inputs, err))
+        return false;
     const RecordHead *latest = record_heads_latest(&r->ledger.records);
     SCOPED(Recall) recall = {
         .target = &r->target, .ledger = &r->ledger, .forgets = generated_are_renewed(&r->ledger)};
@@ -259,6 +263,7 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
                              .lookup = lookup_answer,
                              .recall = recall_answer,
                              .recall_argument = &recall,
+                             .secret_sources = inputs->secret_sources,
                              .build = inputs->build,
                              .budget = r->target.budget};
     SCOPED(TextList) apis = {0};
@@ -269,7 +274,6 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
 
     SCOPED(RenderJob) job = {.lookups = {.target = &r->target,
                                          .crds = &r->target.cluster->crds,
-                                         .secrets = &r->reporter.secrets,
                                          .own_resources = &revision->entry.looked_up}};
     render_with_own_apis(r->spec, &job, request, &apis);
     rotate_read_back(&r->ledger, &job, request, &apis);
@@ -293,6 +297,8 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
     note_given(revision, inputs, job.rendering.report);
     assemble(&r->target, &request, &job, revision);
     generated_take(&r->target, &r->ledger, revision, job.rendering.report);
-    unused_take(revision, job.rendering.report);
+    secrets_take(r->spec, job.rendering.report, revision->record, &r->reporter.secrets);
+    digests_key_entry(&r->ledger, &revision->entry, revision->record, &inputs->digest);
+    unused_take(&r->reporter, revision, job.rendering.report);
     return unused_check(&r->target, &r->ledger, revision, err);
 }

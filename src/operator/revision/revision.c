@@ -7,6 +7,7 @@
 #include "keelson/cluster/locate.h"
 #include "keelson/renderer/documents.h"
 #include "pass/records.h"
+#include "secret_values.h"
 
 void revision_clear(Revision *revision)
 {
@@ -69,10 +70,8 @@ ReleaseObservation revision_observe_records(const Ledger *ledger, const char *re
     };
 }
 
-bool revision_observe(Reconcile *r, const char *inputs, ReleaseObservation *seen,
-                      Revision *revision, Error *err)
+bool revision_observe(Reconcile *r, ReleaseObservation *seen, Revision *revision, Error *err)
 {
-    seen->inputs_changed = seen->latest && !text_equal(seen->latest->inputs, inputs);
     if (release_action_renders(release_decide(seen).action))
         return true;
 
@@ -81,6 +80,7 @@ bool revision_observe(Reconcile *r, const char *inputs, ReleaseObservation *seen
     if (!records_load(&r->ledger, &stored.entry, &stored.record, err) ||
         !bundle_store_load(&r->target, &stored.entry, &stored.bundle, &intact, err))
         return error_wrap(err, "reading the stored revision");
+    secret_values_recall(&r->home, &r->target, stored.record, &r->reporter);
     seen->altered = !stored.record || !intact;
     if (!seen->altered &&
         !apis_have_changed(r->target.cluster, &r->target, &r->reporter, &stored.entry,

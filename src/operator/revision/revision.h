@@ -25,6 +25,7 @@ typedef struct {
     Json *config;            /* the user's values, merged */
     Json *unmatched_patches; /* {digest as in the entry: index in spec.patches} */
     TextList silent_sources; /* as in Inputs */
+    InputsDigest inputs;     /* plain, unlike the entry's */
     Digest digest;           /* what approves it; see reconcile/approval.h */
 } Revision;
 
@@ -43,15 +44,16 @@ void revision_note_crds_folder(const Target *target, Revision *revision);
 /* What the status and the list of records show. `request` must outlive the result. */
 ReleaseObservation revision_observe_records(const Ledger *ledger, const char *request);
 /* Completes that by the stored revision, which it loads into `revision` unless `seen` already rules
- * it out. `inputs` is the digest of those that are wanted. */
-bool revision_observe(Reconcile *r, const char *inputs, ReleaseObservation *seen,
-                      Revision *revision, Error *err);
+ * it out. */
+bool revision_observe(Reconcile *r, ReleaseObservation *seen, Revision *revision, Error *err);
 
 /* render.c */
 bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *err);
 
 /* store.c */
 
+/* Replaces the plain digests of a stored revision that has values from Secrets. */
+bool revision_key_digests(Ledger *ledger, const Inputs *inputs, Revision *revision, Error *err);
 /* Refuses a new revision that could not be stored. */
 bool revision_check(Reconcile *r, Revision *revision, Error *err);
 /* Runs a new revision's WAVE_PREPARE, vouches for it in the status, and then stores its bundle and

@@ -22,6 +22,18 @@ static bool check_namespace(const Reconcile *r, const char *name, const char *wa
            error_set(err, "namespace %s does not exist. Create it%s", name, way_out);
 }
 
+bool revision_key_digests(Ledger *ledger, const Inputs *inputs, Revision *revision, Error *err)
+{
+    HistoryEntry *entry = &revision->entry;
+    if (!inputs->secret_sources || !revision->record ||
+        !digests_key_entry(ledger, entry, revision->record, &inputs->digest))
+        return true;
+    if (!records_save(ledger, revision->record, entry, err))
+        return error_wrap(err, "keying the digests of revision %d", entry->revision);
+    history_add(ledger->history, entry_copy(entry));
+    return true;
+}
+
 bool revision_check(Reconcile *r, Revision *revision, Error *err)
 {
     const ReleaseName *release = &r->target.release;

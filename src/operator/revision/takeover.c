@@ -223,7 +223,7 @@ bool takeover_note_history(const Target *target, Ledger *ledger, Error *err)
         if (!find_predecessors(target, ledger, head, &record, err))
             return false;
         if (record)
-            history_add(ledger->history, entry_by_helm(head->revision, record_digest(record)));
+            records_note_helms(ledger, record);
     }
     return true;
 }

@@ -1,21 +1,25 @@
 #include "unused.h"
 
 #include "decide/read_before.h"
-#include "pass/redact.h"
 #include "pass/report.h"
+#include "pass/secrets.h"
 
 enum {
     NAMED_LIMIT = 10
 };
 
-void unused_take(Revision *revision, const Json *report)
+void unused_take(const Reporter *reporter, Revision *revision, const Json *report)
 {
     revision->unused = json_copy(json_at(report, "unusedValues"));
     if (!revision->unused)
         return;
     Json *stored = json_ensure_array(revision->record->content, RECORD_UNUSED_VALUES);
     JSON_EACH (value, revision->unused) {
-        Json *item = json_build("{'path': %s}", json_text(value, "path"));
+        AUTO(char) path =
+            secrets_record_is_abroad(reporter->spec)
+                ? secret_texts_hide_in_field(&reporter->secrets, json_text(value, "path"))
+                : text_copy(json_text(value, "path"));
+        Json *item = json_build("{'path': %s}", path);
         json_set(item, "hint", json_copy(json_at(value, "hint")));
         json_append(stored, item);
     }
@@ -87,9 +91,8 @@ Json *unused_describe(const Reporter *reporter, const Revision *revision)
     if (reporter->spec->unused_values == UNUSED_VALUES_IGNORE)
         return described;
     JSON_EACH (value, revision->unused ? revision->unused : stored) {
-        AUTO(char) path = redact(&reporter->secrets, json_text(value, "path"));
-        Json *item =
-            json_build("{'path': %s, 'readBefore': %b}", path, json_is_true(value, "readBefore"));
+        Json *item = json_build("{'path': %s, 'readBefore': %b}", json_text(value, "path"),
+                                json_is_true(value, "readBefore"));
         json_set(item, "hint", json_copy(json_at(value, "hint")));
         json_append(described, item);
     }

@@ -10,7 +10,7 @@ enum {
 
 /* For a new render: sets its `unused` from the renderer's `report`, and notes them in its record.
  */
-void unused_take(Revision *revision, const Json *report);
+void unused_take(const Reporter *reporter, Revision *revision, const Json *report);
 /* Marks those that the deployed revision read. Under `Fail` it refuses them, with
  * CAUSE_LOST_SETTING.
  */

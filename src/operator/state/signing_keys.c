@@ -111,23 +111,36 @@ void signing_keys_clear(SigningKeys *keys)
     free(TAKE(keys->keys).items);
 }
 
-static char *sign(const SigningKey *key, const char *message)
+char *signing_hmac(const void *key, size_t length, const char *message)
 {
     unsigned char mac[EVP_MAX_MD_SIZE];
-    unsigned length = 0;
-    if (!HMAC(EVP_sha256(), key->bytes, sizeof key->bytes, (const unsigned char *)message,
-              strlen(message), mac, &length))
+    unsigned size = 0;
+    if (!HMAC(EVP_sha256(), key, (int)length, (const unsigned char *)message, strlen(message), mac,
+              &size))
         memory_exhausted();
-    Buffer signature = {0};
-    buffer_printf(&signature, "%s:", key->id);
-    for (unsigned i = 0; i < length; i++)
-        buffer_printf(&signature, "%02x", mac[i]);
-    return buffer_take(&signature);
+    Buffer hex = {0};
+    for (unsigned i = 0; i < size; i++)
+        buffer_printf(&hex, "%02x", mac[i]);
+    return buffer_take(&hex);
+}
+
+static char *sign(const SigningKey *key, const char *message)
+{
+    AUTO(char) mac = signing_hmac(key->bytes, sizeof key->bytes, message);
+    return text_format("%s:%s", key->id, mac);
+}
+
+char *signing_keys_sign_with(const SigningKeys *keys, const char *id, const char *message)
+{
+    VECTOR_EACH (key, &keys->keys)
+        if (text_starts_with(key->id, id))
+            return sign(key, message);
+    return NULL;
 }
 
 char *signing_keys_sign(const SigningKeys *keys, const char *message)
 {
-    return keys->keys.count ? sign(keys->keys.items, message) : NULL;
+    return signing_keys_sign_with(keys, "", message);
 }
 
 SignatureState signing_keys_verify(const SigningKeys *keys, const char *message,

@@ -34,6 +34,10 @@ void signing_keys_clear(SigningKeys *keys);
 
 /* "KEY-ID:HEX" of an HMAC-SHA256; NULL if there is no key. */
 char *signing_keys_sign(const SigningKeys *keys, const char *message);
+/* Likewise, with the first key whose ID starts so. */
+char *signing_keys_sign_with(const SigningKeys *keys, const char *id, const char *message);
+/* The HEX alone, for a key that is derived from one of them. */
+char *signing_hmac(const void *key, size_t length, const char *message);
 
 typedef enum {
     SIGNATURE_INVALID, /* or absent */

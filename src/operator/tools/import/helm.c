@@ -5,20 +5,20 @@
 #include "keelson/store/record.h"
 #include "secret_values.h"
 
-static bool read_secrets(const char *manifest, SecretTexts *texts, Error *err)
+static bool read_secrets(const char *manifest, SecretContents *texts, Error *err)
 {
     SCOPED(Manifest) objects = {0};
     if (!manifest_parse(&objects, manifest, NULL, err))
         return error_wrap(err, "looking for the Secrets in Helm's record");
     VECTOR_EACH (object, &objects)
-        secret_texts_add(texts, object->body);
+        secret_contents_add(texts, object->body);
     return true;
 }
 
 /* Gives the Secret that the ChartRelease reads, or NULL if it needs none. */
 static Json *carry_values(Conversion *c, const Json *content)
 {
-    SCOPED(SecretTexts) texts = {0};
+    SCOPED(SecretContents) texts = {0};
     if (!json_first(json_at(content, "config")) ||
         !read_secrets(json_text(content, "manifest"), &texts, &c->failure))
         return NULL;

@@ -22,10 +22,10 @@ static bool is_named_as_secret(const char *key)
 }
 
 /* Most keys are the chart's own words, which a configuration file in a Secret repeats. */
-static bool key_is_secret(const char *key, const SecretTexts *texts)
+static bool key_is_secret(const char *key, const SecretContents *texts)
 {
     return strlen(key) >= SHORTEST_SECRET_KEY && strpbrk(key, "0123456789") &&
-           secret_texts_hold(texts, key);
+           secret_contents_hold(texts, key);
 }
 
 /* As a template prints a number from a million up. */
@@ -38,7 +38,7 @@ static char *with_exponent(const Json *number)
     }
 }
 
-static bool is_secret(const Json *value, const SecretTexts *texts)
+static bool is_secret(const Json *value, const SecretContents *texts)
 {
     const char *key = text_or_empty(json_key(value));
     if (key_is_secret(key, texts))
@@ -53,10 +53,10 @@ static bool is_secret(const Json *value, const SecretTexts *texts)
     if (*text && texts->entries.count && is_named_as_secret(key))
         return true;
     AUTO(char) number = json_type(value) == JSON_NUMBER ? with_exponent(value) : NULL;
-    return secret_texts_hold(texts, text) || (number && secret_texts_hold(texts, number));
+    return secret_contents_hold(texts, text) || (number && secret_contents_hold(texts, number));
 }
 
-Json *secret_values_take(Json *values, const SecretTexts *texts)
+Json *secret_values_take(Json *values, const SecretContents *texts)
 {
     Json *taken = json_object();
     for (Json *value = json_first(values), *next; value; value = next) {

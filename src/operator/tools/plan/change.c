@@ -137,11 +137,13 @@ Json *plan_change(Kube *kube, const PlanRequest *request, Error *err)
         .planner = {.request = request, .shared = {.home = cluster_make(kube)}}};
     Planner *planner = &change.planner;
     planner->cluster = &planner->shared.home;
+    planner->shared.signing_keys.namespace = request->operator_namespace;
+    if (!signing_keys_read_existing(&planner->shared.signing_keys, kube, err))
+        return NULL;
     if (!overlay_begin(kube, err) || !operator_fill(&planner->shared, err))
         return NULL;
     if (!plan_read_leases(planner, err))
         return NULL;
-    planner->shared.signing_keys.namespace = request->operator_namespace;
     JSON_EACH (deleted, request->deleted)
         add_item(&change, deleted, true);
     JSON_EACH (given, request->given)

@@ -2,7 +2,6 @@
 #include "crds/report.h"
 #include "deploy/planning.h"
 #include "pass/dependencies.h"
-#include "pass/redact.h"
 #include "planner.h"
 #include "reconcile/prepare.h"
 #include "reconcile/steps.h"
@@ -17,10 +16,8 @@ static void describe_revision(PlanPass *pass, const Revision *revision)
     json_set(result, "chart", shape_write(&chart_id_shape, &entry->chart));
     json_set(result, "revision", json_number(entry->revision));
     json_set(result, "unusedValues", unused_describe(&r->reporter, revision));
-    VECTOR_EACH (warning, &revision->warnings) {
-        AUTO(char) redacted = redact(&r->reporter.secrets, *warning);
-        json_append(json_ensure_array(result, "warnings"), json_string(redacted));
-    }
+    VECTOR_EACH (warning, &revision->warnings)
+        json_append(json_ensure_array(result, "warnings"), json_string(*warning));
     if (revision->may_restart_pods)
         text_list_add(
             &pass->notes,
@@ -126,7 +123,7 @@ static bool make_changes(PlanPass *pass, Revision *revision, CrdPlan *plan, bool
         return false;
     if (!revision_is_new(revision) && !plan_stored_revision(r, revision, plan, err))
         return false;
-    if (!plan_note_deployed_secrets(pass, err))
+    if (!plan_find_secret_places(pass, revision->record, err))
         return false;
     plan_describe_changes(pass, &revision->rollout.plan);
     return passes;

@@ -1,6 +1,5 @@
 /* One pass, from the resource to its verdict. */
 #include "keelson/kube/overlay.h"
-#include "pass/redact.h"
 #include "pass/report.h"
 #include "planner.h"
 #include "revision/unused.h"
@@ -14,6 +13,8 @@ static void plan_pass_clear(PlanPass *pass)
     free(pass->writes.items);
     text_list_clear(&pass->notes);
     json_free(pass->result);
+    json_free(pass->secret_places);
+    json_free(pass->earlier_secret_places);
     reconcile_free(pass->r);
 }
 DEFINE_SCOPED(PlanPass, plan_pass_clear)
@@ -71,12 +72,11 @@ static void give_verdict(PlanPass *pass, const Error *failure)
         json_set_text(result, "result", changes ? "changes" : "unchanged");
         return;
     }
-    AUTO(char) message = redact(&r->reporter.secrets, failure->message);
     bool refused = is_refusal(&r->target, failure);
     json_set_text(result, "result", refused ? "refused" : "error");
     if (refused || reason_of(failure) != REASON_PROGRESSING)
         json_set_text(result, "reason", reason_name(reason_of(failure)));
-    json_set_text(result, "message", message);
+    json_set_text(result, "message", failure->message);
 }
 
 /* A release on its way announces no objects, so that its last step is compared with the cluster. */
@@ -103,6 +103,7 @@ Json *plan_pass(Planner *planner, Json *resource, bool *goes_on)
     Reconcile *r = reconcile_new(&planner->shared, &pass.job, &turns_alone, &report_to_nobody,
                                  json_copy(resource));
     r->target.budget = NULL; /* a command shares its memory with no other pass */
+    r->ledger.may_lack_keys = true;
     pass.r = r;
     pass.result = empty_result(r->spec->key);
 
@@ -113,10 +114,7 @@ Json *plan_pass(Planner *planner, Json *resource, bool *goes_on)
                       "The release is suspended, so nothing happens until it is resumed");
 
     SCOPED(Error) failure = {0};
-    bool has_keys = r->reporter.status.history.count ||
-                    signing_keys_read_existing(&planner->shared.signing_keys,
-                                               planner->shared.home.kube, &failure);
-    bool passes = has_keys && (deletes ? plan_deletion : plan_converge)(&pass, &failure);
+    bool passes = (deletes ? plan_deletion : plan_converge)(&pass, &failure);
     report_outcome(&r->reporter, passes ? NULL : &failure, NULL);
     give_verdict(&pass, passes ? NULL : &failure);
     if (!pass.stands_still)
@@ -126,5 +124,6 @@ Json *plan_pass(Planner *planner, Json *resource, bool *goes_on)
     overlay_take_gaps(r->target.kube, &pass.notes);
     VECTOR_EACH (note, &pass.notes)
         json_append(json_ensure_array(pass.result, "notes"), json_string(*note));
+    plan_hide_secrets(&r->reporter.secrets, pass.result);
     return TAKE(pass.result);
 }

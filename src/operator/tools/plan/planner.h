@@ -41,6 +41,9 @@ typedef struct {
     bool stands_still; /* the operator would leave the release as it is */
     bool goes_on;      /* it has finished a step of its route, and there are more */
     VECTOR(Write) writes;
+    /* As secrets_places() gives them, of the planned revision and of those in the history. */
+    Json *secret_places;
+    Json *earlier_secret_places;
 } PlanPass;
 
 /* admit.c: the ChartRelease as the API server would store `given`, with the status of the one that
@@ -82,8 +85,11 @@ void plan_announce_retired(Planner *planner, const Plan *plan);
 
 /* [{path, before, after}]. `result` is NULL if nothing is known to change. */
 Json *plan_describe_fields(const PlanPass *pass, const Json *live, const Json *result);
-/* Adds the deployed revision's values that came from Secrets to those that are hidden. */
-bool plan_note_deployed_secrets(PlanPass *pass, Error *err);
+/* Has to come first. */
+bool plan_find_secret_places(PlanPass *pass, const Record *planned, Error *err);
+
+/* hiding.c */
+void plan_hide_secrets(const SecretTexts *secrets, Json *container);
 
 /* pass.c: makes one pass and returns its result. `resource` gets the status that the pass leaves.
  * `*goes_on` is set if it succeeded, and the release has further steps to take. */

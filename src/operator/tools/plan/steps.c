@@ -1,5 +1,4 @@
 /* A change set as the result shows it. */
-#include "pass/redact.h"
 #include "planner.h"
 
 static Json *name_object(const char *action, const Object *object)
@@ -10,18 +9,13 @@ static Json *name_object(const char *action, const Object *object)
                       object->ref.namespace, *object->ref.name ? object->ref.name : prefix);
 }
 
-static void set_reason(PlanPass *pass, Json *item, const char *reason)
-{
-    AUTO(char) redacted = reason ? redact(&pass->r->reporter.secrets, reason) : NULL;
-    json_set_text(item, "reason", redacted);
-}
-
 static void add_step(PlanPass *pass, const Step *step)
 {
     AUTO(Json) named = name_object(step_action_name(step->action), step->object);
     Json *item = json_build("{'wave': %s}", wave_name(step->wave));
     json_merge(item, named);
-    set_reason(pass, item, step->action == STEP_UNDECIDED ? step->failure.message : step->reason);
+    json_set_text(item, "reason",
+                  step->action == STEP_UNDECIDED ? step->failure.message : step->reason);
     if (step->saves)
         json_set(item, "saved", json_boolean(true));
     json_append(json_at(pass->result, "steps"), item);
@@ -30,8 +24,7 @@ static void add_step(PlanPass *pass, const Step *step)
 static void add_note(PlanPass *pass, const Step *step, const char *words, const char *cause)
 {
     AUTO(char) title = object_title(step->object->body);
-    AUTO(char) note = text_format("%s %s: %s", title, words, cause);
-    VECTOR_PUSH(&pass->notes, redact(&pass->r->reporter.secrets, note));
+    VECTOR_PUSH(&pass->notes, text_format("%s %s: %s", title, words, cause));
 }
 
 /* NULL for a step that `objects` does not show. */
@@ -52,7 +45,7 @@ static void add_object(PlanPass *pass, const Plan *plan, const Step *step)
         return;
     Json *item = name_object(word, step->object);
     if (step->action == STEP_RETAIN)
-        set_reason(pass, item, step->reason);
+        json_set_text(item, "reason", step->reason);
     if (step->saves)
         json_set(item, "saved", json_boolean(true));
     if (step->action == STEP_CHANGE || step->action == STEP_RECREATE)
@@ -86,7 +79,7 @@ static void add_retiree(PlanPass *pass, const Step *step)
     if (step->action == STEP_DELETE)
         json_set(item, "objects", json_number((int64_t)step->other_objects));
     else
-        set_reason(pass, item, step->reason);
+        json_set_text(item, "reason", step->reason);
 }
 
 /* For the releases that are planned next. */

@@ -10,11 +10,11 @@ typedef struct {
     TextList entries; /* each key's content */
     Buffer text;      /* all of those, in each form that they decode to */
     Buffer letters;   /* the same with only letters and digits, which quoting and folding leave */
-} SecretTexts;
+} SecretContents;
 
 /* Does nothing unless the object is a Secret. */
-void secret_texts_add(SecretTexts *texts, const Json *object);
+void secret_contents_add(SecretContents *texts, const Json *object);
 /* Whole or within a longer text; as it is, encoded or as a digest. */
-bool secret_texts_hold(const SecretTexts *texts, const char *value);
-void secret_texts_clear(SecretTexts *texts);
-DEFINE_SCOPED(SecretTexts, secret_texts_clear)
+bool secret_contents_hold(const SecretContents *texts, const char *value);
+void secret_contents_clear(SecretContents *texts);
+DEFINE_SCOPED(SecretContents, secret_contents_clear)

@@ -1,4 +1,4 @@
-#include "secret_texts.h"
+#include "secret_contents.h"
 
 #include <ctype.h>
 #include <openssl/evp.h>
@@ -77,7 +77,7 @@ static bool decode_text(Buffer *out, const char *digits, size_t count)
     return strlen(printable) == out->length || strstr(buffer_text(out), "\r\n");
 }
 
-static void add_forms(SecretTexts *texts, Buffer *bytes, int depth)
+static void add_forms(SecretContents *texts, Buffer *bytes, int depth)
 {
     for (size_t i = 0; i < bytes->length; i++)
         if (!bytes->data[i])
@@ -102,7 +102,7 @@ static void add_forms(SecretTexts *texts, Buffer *bytes, int depth)
     }
 }
 
-static void add_entry(SecretTexts *texts, const char *text, bool is_encoded)
+static void add_entry(SecretContents *texts, const char *text, bool is_encoded)
 {
     SCOPED(Buffer) bytes = {0};
     if (is_encoded && base64_decode(&bytes, text, strlen(text)))
@@ -113,7 +113,7 @@ static void add_entry(SecretTexts *texts, const char *text, bool is_encoded)
     add_forms(texts, &bytes, 0);
 }
 
-void secret_texts_add(SecretTexts *texts, const Json *object)
+void secret_contents_add(SecretContents *texts, const Json *object)
 {
     if (!object_is(object, "", "Secret"))
         return;
@@ -134,7 +134,7 @@ static bool has_word(const char *text, const char *word)
     return false;
 }
 
-static bool holds_plainly(const SecretTexts *texts, const char *value, size_t length)
+static bool holds_plainly(const SecretContents *texts, const char *value, size_t length)
 {
     SCOPED(Buffer) letters = {0};
     append_letters(&letters, value, length);
@@ -160,7 +160,7 @@ static void append_base32(Buffer *out, const unsigned char *bytes, size_t length
     }
 }
 
-static bool holds_encoded(const SecretTexts *texts, const unsigned char *bytes, size_t length)
+static bool holds_encoded(const SecretContents *texts, const unsigned char *bytes, size_t length)
 {
     SCOPED(Buffer) hexadecimal = {0};
     SCOPED(Buffer) base32 = {0};
@@ -174,7 +174,7 @@ static bool holds_encoded(const SecretTexts *texts, const unsigned char *bytes, 
            holds_plainly(texts, buffer_text(&base64), base64.length);
 }
 
-static bool holds_digest(const SecretTexts *texts, const char *value)
+static bool holds_digest(const SecretContents *texts, const char *value)
 {
     const EVP_MD *const methods[] = {EVP_sha1(), EVP_sha256(), EVP_sha512()};
     for (size_t i = 0; i < LENGTH(methods); i++) {
@@ -188,7 +188,7 @@ static bool holds_digest(const SecretTexts *texts, const char *value)
 }
 
 /* A value that goes through `tpl` arrives without its actions. */
-static bool holds_template(const SecretTexts *texts, const char *value)
+static bool holds_template(const SecretContents *texts, const char *value)
 {
     for (const char *at = value; at && strstr(value, "{{");) {
         const char *open = strstr(at, "{{");
@@ -202,7 +202,7 @@ static bool holds_template(const SecretTexts *texts, const char *value)
 }
 
 /* The chart may have cut the secret out of the value, as the password of a URL. */
-static bool holds_part(const SecretTexts *texts, const char *value)
+static bool holds_part(const SecretContents *texts, const char *value)
 {
     VECTOR_EACH (entry, &texts->entries)
         if (strlen(*entry) > DISTINCT_LENGTH && strpbrk(value, "@=\n") && has_word(value, *entry))
@@ -210,7 +210,7 @@ static bool holds_part(const SecretTexts *texts, const char *value)
     return false;
 }
 
-bool secret_texts_hold(const SecretTexts *texts, const char *value)
+bool secret_contents_hold(const SecretContents *texts, const char *value)
 {
     size_t length = strlen(value);
     SCOPED(Buffer) decoded = {0};
@@ -226,7 +226,7 @@ bool secret_texts_hold(const SecretTexts *texts, const char *value)
             holds_plainly(texts, decoded.data, decoded.length));
 }
 
-void secret_texts_clear(SecretTexts *texts)
+void secret_contents_clear(SecretContents *texts)
 {
     text_list_clear(&texts->entries);
     buffer_clear(&texts->text);
