@@ -76,6 +76,8 @@ static void decide_by_objects(Making *making, Step *step, const Sighting *sighti
         disown(step, "it has objects");
     else
         step->action = STEP_DELETE;
+    step->saves = step->action == STEP_DELETE && deletes_objects &&
+                  (occupants->others || occupants->objects.count);
 }
 
 static const Bystander *find_volume(const Making *making, const Step *step)
@@ -115,10 +117,10 @@ static Step decide(Making *making, Retiree *retiree)
     const Bystander *volume = making->spec->purges ? NULL : find_volume(making, &step);
     if (volume) {
         step.action = STEP_DISOWN;
+        step.saves = false;
         step.reason = text_format("the garbage collector would delete %s with it", volume->title);
         return step;
     }
-    step.saves = retiree->may_delete_objects;
     VECTOR_EACH (dependent, &step.collected)
         step.saves |= (*dependent)->crd != NULL;
     making->takes_snapshot |= step.saves && (step.other_objects || step.collected.count);

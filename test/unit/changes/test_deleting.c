@@ -53,6 +53,13 @@ TEST(test_an_uninstall_does_not_wait_for_a_crd_whose_objects_go_after_it)
     assert_steps(&world, "RetireCRDs Disown widgets.example.com, Delete Delete owner saved");
 }
 
+TEST(test_a_crd_with_no_objects_needs_no_snapshot)
+{
+    SCOPED(World) world = world_make(PURPOSE_UNINSTALL);
+    retire_widgets(&world, true);
+    assert_steps(&world, "RetireCRDs Delete widgets.example.com");
+}
+
 TEST(test_a_prune_retains_data_and_saves_what_the_collector_takes)
 {
     SCOPED(World) world = world_make(PURPOSE_UPGRADE);
@@ -176,6 +183,7 @@ int main(void)
         cmocka_unit_test(test_a_prune_takes_custom_resources_first_and_the_rest_in_reverse),
         cmocka_unit_test(test_a_prune_leaves_what_is_gone_kept_terminating_or_somebody_elses),
         cmocka_unit_test(test_an_uninstall_does_not_wait_for_a_crd_whose_objects_go_after_it),
+        cmocka_unit_test(test_a_crd_with_no_objects_needs_no_snapshot),
         cmocka_unit_test(test_a_prune_retains_data_and_saves_what_the_collector_takes),
         cmocka_unit_test(test_a_dependent_with_an_owner_that_stays_is_not_collected),
         cmocka_unit_test(
