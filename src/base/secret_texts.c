@@ -168,14 +168,14 @@ static void flag_encodings(const Search *search, const char *text)
     for (size_t i = 0; i < LENGTH(escapes); i++) {
         for (const char *at = text; *at; at++)
             escapes[i](&form, (unsigned char)*at);
-        if (!text_equal(form.data, text))
-            flag_form(search, form.data);
+        if (!text_equal(buffer_text(&form), text))
+            flag_form(search, buffer_text(&form));
         buffer_truncate(&form, 0);
     }
     base64_encode(&form, text, strlen(text));
-    flag_form(search, form.data);
-    buffer_truncate(&form, strcspn(form.data, "="));
-    flag_form(search, form.data);
+    flag_form(search, buffer_text(&form));
+    buffer_truncate(&form, strcspn(buffer_text(&form), "="));
+    flag_form(search, buffer_text(&form));
     flag_form(search, digest_of_text(text).text + strlen("sha256:"));
 }
 
