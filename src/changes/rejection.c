@@ -70,10 +70,10 @@ static RejectionVerdict unless(bool may_pass)
 }
 
 /* A hook may also replace the CRD by which a custom resource is validated. Only one that is awaited
- * can be relied on to delete an object that cannot be changed. */
+ * can be relied on for that, or to delete an object that cannot be changed. */
 static RejectionVerdict judge_invalid(const Rejection *rejection, const RevisionEffects *effects)
 {
-    if (rejection->is_custom && effects->runs_code)
+    if (rejection->is_custom && effects->awaits_code)
         return REJECTION_MAY_PASS;
     if (rejection->cause == CAUSE_SCHEMA)
         return REJECTION_FINAL;

@@ -39,6 +39,7 @@ TEST(test_an_invalid_new_object_is_final_whatever_a_hook_does)
     assert_int_equal(judge(invalid, changing("MutatingWebhookConfiguration")), REJECTION_MAY_PASS);
     invalid.is_custom = true;
     assert_int_equal(judge(invalid, none), REJECTION_FINAL);
+    assert_int_equal(judge(invalid, hooked("Widget")), REJECTION_FINAL);
     assert_int_equal(judge(invalid, hooked("Job")), REJECTION_MAY_PASS);
 }
 
@@ -46,6 +47,7 @@ TEST(test_a_hook_that_runs_code_may_clear_the_way_for_an_immutable_change)
 {
     Rejection immutable = {.cause = CAUSE_VALIDATION, .exists = true};
     assert_int_equal(judge(immutable, hooked("ConfigMap")), REJECTION_FINAL);
+    assert_int_equal(judge(immutable, hooked("Widget")), REJECTION_FINAL);
     assert_int_equal(judge(immutable, hooked("Job")), REJECTION_FINAL_IF_INVALID_AS_NEW);
     immutable.starts_afresh = true;
     assert_int_equal(judge(immutable, none), REJECTION_FINAL_IF_INVALID_AS_NEW);
