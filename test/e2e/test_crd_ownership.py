@@ -16,7 +16,8 @@ def test_crds_move_to_templates_and_back_and_are_then_turned_off(space):
 
     assert release.upgrade(new).actions == {"widgets": "Updated"}
     space.assert_survives(theirs)
-    assert release.upgrade(old).actions == {"widgets": "KeptNewer"}
+    release.put_chart(old).reaches("AwaitingApproval", "no longer reads")
+    assert release.edit(approval="Never").ready().actions == {"widgets": "KeptNewer"}
     assert (space.fields(), release.settings["version"]) == (set(WIDER), "1.0.0")
     space.assert_survives(theirs)
 

@@ -116,7 +116,8 @@ def test_a_failed_upgrade_is_rolled_back_once_and_its_crds_stay(space):
         assert space.crd() and not space.find("configmaps", "added")
         history = json.loads(space.helm("history", "app", "-o", "json"))
         assert [item["status"] for item in history] == ["superseded", "failed", "deployed"]
-    release.reconcile()
+    again = {"annotations": {"keelson.dev/reconcile": "again"}}
+    space.cluster.patch(release.path, {"metadata": again})
     space.finish_job("first")
     assert release.ready().status["revision"] == 4
 
