@@ -27,7 +27,7 @@ typedef struct {
     TextList namespaces;
     bool cluster_wide;
     TextSet owned_resources;
-    char *passed_over; /* the filter */
+    unsigned char *passed_over; /* the filter */
     bool may_have_missed;
 } Search;
 
@@ -97,7 +97,7 @@ static bool visit(const KubeResource *kind, const Json *object, void *argument, 
     if (!matters(search, kind, references)) {
         JSON_EACH (owner, references) {
             unsigned bit = bit_of(json_text(owner, "uid"));
-            search->passed_over[bit / CHAR_BIT] |= (char)(1 << bit % CHAR_BIT);
+            search->passed_over[bit / CHAR_BIT] |= 1U << bit % CHAR_BIT;
         }
         return true;
     }

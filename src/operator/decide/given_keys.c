@@ -5,9 +5,9 @@
 
 static bool is_key_at(const char *text, const char *at, size_t length)
 {
-    char before = at > text ? at[-1] : ' ';
+    int before = at > text ? (unsigned char)at[-1] : ' ';
     const char *after = at + length;
-    if (isalnum((unsigned char)before) || strchr("_-.", before))
+    if (isalnum(before) || strchr("_-.", before))
         return false;
     if (before == '/')
         return strchr("/\"' ,}\r\n", *after) != NULL;

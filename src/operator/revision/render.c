@@ -197,7 +197,7 @@ static void note_patches(Revision *revision, const Json *patches, const Json *re
         if (json_is_true(match, "matched"))
             text_list_add_once(&revision->entry.matched_patches, mark);
         else
-            json_set(revision->unmatched_patches, mark, json_number((double)index));
+            json_set(revision->unmatched_patches, mark, json_number(index));
     }
 }
 

@@ -2,7 +2,7 @@
 #include "unit.h"
 #include "world.h"
 
-static Json *bind(Json *claim)
+static Json *give_volume(Json *claim)
 {
     json_set(claim, "spec", json_build("{'volumeName': 'pv'}"));
     return claim;
@@ -12,7 +12,7 @@ static void deploy_set_with_claim(World *world)
 {
     json_set(world_deploy(world, "StatefulSet/db"), "spec",
              json_build("{'persistentVolumeClaimRetentionPolicy': {'whenDeleted': 'Delete'}}"));
-    world_own(bind(world_put(world, "PersistentVolumeClaim/data-db-0")), "db", true);
+    world_own(give_volume(world_put(world, "PersistentVolumeClaim/data-db-0")), "db", true);
 }
 
 static void deploy_database(World *world)
@@ -20,7 +20,7 @@ static void deploy_database(World *world)
     world_deploy(world, "Secret/password");
     world->desired.earlier.items[0].has_generated_value = true;
     world_deploy(world, "Secret/plain");
-    bind(world_deploy(world, "PersistentVolumeClaim/data"));
+    give_volume(world_deploy(world, "PersistentVolumeClaim/data"));
     world_deploy(world, "PersistentVolumeClaim/unbound");
 }
 
@@ -73,7 +73,7 @@ TEST(test_the_owner_of_a_volume_is_found_through_other_objects)
     SCOPED(World) world = world_make(PURPOSE_UNINSTALL);
     world_deploy(&world, "Widget/cluster");
     world_own(world_put(&world, "StatefulSet/db"), "cluster", true);
-    world_own(bind(world_put(&world, "PersistentVolumeClaim/data")), "db", true);
+    world_own(give_volume(world_put(&world, "PersistentVolumeClaim/data")), "db", true);
     assert_steps(&world, "DeleteCustom Retain cluster");
 }
 
@@ -83,7 +83,7 @@ TEST(test_a_password_stays_with_a_custom_resource_that_owns_a_volume)
     world_deploy(&world, "Secret/password");
     world.desired.earlier.items[0].has_generated_value = true;
     world_deploy(&world, "Widget/cluster");
-    world_own(bind(world_put(&world, "PersistentVolumeClaim/data")), "cluster", true);
+    world_own(give_volume(world_put(&world, "PersistentVolumeClaim/data")), "cluster", true);
     assert_steps(&world, "DeleteCustom Retain cluster, Delete Retain password");
 }
 
@@ -103,7 +103,7 @@ TEST(test_of_two_owners_of_a_volume_the_first_to_go_stays)
     SCOPED(World) world = world_make(PURPOSE_UNINSTALL);
     world_deploy(&world, "Widget/first");
     world_deploy(&world, "ConfigMap/second");
-    Json *claim = bind(world_put(&world, "PersistentVolumeClaim/data"));
+    Json *claim = give_volume(world_put(&world, "PersistentVolumeClaim/data"));
     world_own(claim, "first", false);
     world_own(claim, "second", false);
     assert_steps(&world, "DeleteCustom Retain first, Delete Delete second");
