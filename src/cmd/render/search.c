@@ -7,6 +7,7 @@
 #include "keelson/base/text.h"
 #include "keelson/value/json.h"
 #include "keelson/value/map.h"
+#include "members.h"
 
 enum {
     VERSION_LIMIT = 256
@@ -212,20 +213,9 @@ static bool send_answer(Arena *arena, const Search *search, Error *err)
     return frame_send_json(FRAME_DONE, answer, err);
 }
 
-static Value query_value(Value query, const char *key)
-{
-    return value_kind(query) == KIND_MAP ? map_get(query.map, key) : VALUE_NIL;
-}
-
-static const char *query_text(Value query, const char *key)
-{
-    Value value = query_value(query, key);
-    return value_kind(value) == KIND_STRING ? value.string.data : "";
-}
-
 static bool query_is_true(Value query, const char *key)
 {
-    Value value = query_value(query, key);
+    Value value = member_value(query, key);
     return value_kind(value) == KIND_BOOL && value.boolean;
 }
 
@@ -238,9 +228,9 @@ bool search_index(Arena *arena, Span query, Error *err)
     index_reader_open(&reader, query_is_true(wanted, "gzip"), err);
     Search search = {
         .reader = &reader,
-        .name = query_text(wanted, "name"),
-        .range = query_text(wanted, "version"),
-        .digest = query_text(wanted, "digest"),
+        .name = member_text(wanted, "name"),
+        .range = member_text(wanted, "version"),
+        .digest = member_text(wanted, "digest"),
         .arena = arena,
         .versions = query_is_true(wanted, "list") ? value_list(arena, &type_list, 0) : VALUE_NIL,
     };

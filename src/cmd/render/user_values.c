@@ -3,22 +3,12 @@
 #include "ciphertext.h"
 #include "keelson/base/text.h"
 #include "keelson/chart/values.h"
-
-static Value member(Value assignment, const char *key)
-{
-    return value_kind(assignment) == KIND_MAP ? map_get(assignment.map, key) : VALUE_NIL;
-}
-
-static const char *member_text(Value assignment, const char *key)
-{
-    Value text = member(assignment, key);
-    return value_kind(text) == KIND_STRING ? text.string.data : "";
-}
+#include "members.h"
 
 /* SIZE_MAX if it has none. */
 static size_t member_count(Value assignment, const char *key)
 {
-    Value count = member(assignment, key);
+    Value count = member_value(assignment, key);
     return value_kind(count) == KIND_INT ? (size_t)count.integer : SIZE_MAX;
 }
 

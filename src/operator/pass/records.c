@@ -164,3 +164,13 @@ bool records_trim(Ledger *ledger, Error *err)
     }
     return true;
 }
+
+bool records_parse_with_hooks(const Target *target, const Record *record, Manifest *objects,
+                              Error *err)
+{
+    SCOPED(Buffer) text = {0};
+    buffer_append_text(&text, json_text(record->content, "manifest"));
+    JSON_EACH (hook, json_at(record->content, "hooks"))
+        buffer_printf(&text, "\n---\n%s\n", json_text(hook, "manifest"));
+    return manifest_parse(objects, buffer_text(&text), target->budget, err);
+}

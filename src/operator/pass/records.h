@@ -27,3 +27,7 @@ bool records_have_deployed(Ledger *ledger, const char *key, bool *has, Error *er
 bool records_had_hook(Ledger *ledger, const char *kind, const char *name, bool *had, Error *err);
 /* Deletes the oldest records past spec.maxHistory, but none that the history needs. */
 bool records_trim(Ledger *ledger, Error *err);
+
+/* Adds the objects of a record's manifest and of its hooks. */
+bool records_parse_with_hooks(const Target *target, const Record *record, Manifest *objects,
+                              Error *err);

@@ -1,7 +1,7 @@
 #include "dropped_fields.h"
 
 #include "decide/given_keys.h"
-#include "keelson/renderer/documents.h"
+#include "pass/records.h"
 #include "revision/unused.h"
 
 enum {
@@ -71,15 +71,6 @@ static void list_suspects(const Plan *plan, const CrdPlan *crds, const Json *giv
     }
 }
 
-static bool parse_record(const Target *target, const Record *record, Manifest *objects, Error *err)
-{
-    SCOPED(Buffer) text = {0};
-    buffer_append_text(&text, json_text(record->content, "manifest"));
-    JSON_EACH (hook, json_at(record->content, "hooks"))
-        buffer_printf(&text, "\n---\n%s\n", json_text(hook, "manifest"));
-    return manifest_parse(objects, buffer_text(&text), target->budget, err);
-}
-
 static bool is_of_kind(const Object *object, const Suspect *suspect)
 {
     return object_is(object->body, suspect->object->ref.group, suspect->object->ref.kind);
@@ -102,7 +93,7 @@ static bool load_deployed(Reconcile *r, Manifest *objects, Error *err)
     AUTO(Record) record = NULL;
     if (head && !record_find(&r->target, head->revision, &record, err))
         return error_wrap(err, "reading the deployed revision");
-    return !record || parse_record(&r->target, record, objects, err);
+    return !record || records_parse_with_hooks(&r->target, record, objects, err);
 }
 
 /* Renders with that key marked in what the user gave. A chart that refuses this knows the key by
@@ -126,7 +117,7 @@ static bool probe(Reconcile *r, const Revision *revision, const Json *given, con
         text_format("%s %s", revision->entry.chart.name, revision->entry.chart.version);
     if (error_may_pass(&failure))
         return error_move(err, &failure);
-    return !other.record || parse_record(&r->target, other.record, objects, err);
+    return !other.record || records_parse_with_hooks(&r->target, other.record, objects, err);
 }
 
 /* Where the field is still there, the chart has it too. */

@@ -3,7 +3,6 @@
 #include "keelson/cluster/locate.h"
 #include "keelson/crd/definition.h"
 #include "keelson/kube/discovery.h"
-#include "keelson/renderer/documents.h"
 #include "pass/digests.h"
 #include "pass/records.h"
 
@@ -33,12 +32,8 @@ static bool load(Recall *recall, Recalled *revision, Error *err)
     revision->is_loaded = true;
     if (!record)
         return true;
-    SCOPED(Buffer) text = {0};
     SCOPED(Manifest) manifest = {0};
-    buffer_append_text(&text, json_text(record->content, "manifest"));
-    JSON_EACH (hook, json_at(record->content, "hooks"))
-        buffer_printf(&text, "\n---\n%s\n", json_text(hook, "manifest"));
-    if (!manifest_parse(&manifest, buffer_text(&text), recall->target->budget, err))
+    if (!records_parse_with_hooks(recall->target, record, &manifest, err))
         return false;
     revision->objects = json_array();
     VECTOR_EACH (object, &manifest)
