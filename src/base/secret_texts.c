@@ -1,6 +1,7 @@
 #include "keelson/base/secret_texts.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdint.h>
 #include <string.h>
 #include <strings.h>
@@ -235,4 +236,18 @@ char *secret_texts_hide(const SecretTexts *secrets, const char *message)
 char *secret_texts_hide_in_field(const SecretTexts *secrets, const char *field)
 {
     return hide(secrets, field, true);
+}
+
+bool secret_mask_fits(const char *hidden, const char *field)
+{
+    return strstr(hidden, SECRET_MASK) ? fnmatch(hidden, field, FNM_NOESCAPE) == 0
+                                       : text_equal(hidden, field);
+}
+
+bool secret_masks_fit(const TextList *hidden, const char *field)
+{
+    VECTOR_EACH (item, hidden)
+        if (secret_mask_fits(*item, field))
+            return true;
+    return false;
 }

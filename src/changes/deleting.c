@@ -1,5 +1,6 @@
 /* The steps for objects that may be deleted: by a prune, a hook's policy, spec.recreate or an
  * uninstall. */
+#include "keelson/base/secret_texts.h"
 #include "making.h"
 
 /* An object that has moved to a hook or to crds/ is still the release's. */
@@ -72,7 +73,7 @@ static Surroundings look_around(const Making *making, const Step *step)
 {
     const TextList *looked_up = making->desired->looked_up;
     Surroundings around = {
-        .looked_up = looked_up && text_list_has(looked_up, step->object->key),
+        .looked_up = looked_up && secret_masks_fit(looked_up, step->object->key),
         .loses_crd = making_dooms_crd(making, step->object->resource),
         .owns_crd = making_owns_crd(making, step->object->resource),
         .referred_to = text_set_has(&making->referred_to, step->object->key),

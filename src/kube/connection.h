@@ -70,6 +70,7 @@ struct Kube {
     KubeRequestListener *request_listener;
     void *request_argument;
     const SecretTexts *secrets;
+    bool logs_no_names;
 };
 
 /* config.c */

@@ -35,11 +35,22 @@ void kube_hide_in_log(Kube *kube, const SecretTexts *secrets)
     kube->secrets = secrets;
 }
 
+void kube_log_no_names(Kube *kube, bool none)
+{
+    kube->logs_no_names = none;
+}
+
 static void log_request(const Kube *kube, const KubeRequest *request)
 {
-    AUTO(char) path = kube->secrets && log_is_on(LOG_DEBUG)
-                          ? secret_texts_hide_in_field(kube->secrets, request->path)
-                          : NULL;
+    if (!log_is_on(LOG_DEBUG))
+        return;
+    if (kube->logs_no_names) {
+        SCOPED(KubeAddress) address = kube_address_read(request->path);
+        log_debug("API request", "method", request->method, "resource", address.resource);
+        return;
+    }
+    AUTO(char) path =
+        kube->secrets ? secret_texts_hide_in_field(kube->secrets, request->path) : NULL;
     log_debug("API request", "method", request->method, "path", path ? path : request->path);
 }
 

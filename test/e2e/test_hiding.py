@@ -12,6 +12,7 @@ import pytest
 from charts import DEPLOYMENT, chart, hook_job
 from cluster import eventually
 from space import encode
+from users import claim
 
 FILE = [{"kind": "Secret", "name": "v"}]
 FUNCTIONS = {
@@ -110,7 +111,17 @@ class Chains:
     def objects(self):
         lines = [f"f{i}: {{{{ {self.make()} | quote }}}}" for i in range(8)]
         lines += [f"k{i}-{self.word()}: public" for i in range(2)]
-        return settings("c", *lines) + settings(f"n-{self.word()}", "a: b")
+        return settings("c", *lines) + settings(f"n-{self.word()}", "a: b") + self.remembered()
+
+    def remembered(self):
+        """Objects that the status has to name: one is retained, and one holds a generated value."""
+        spec = claim("x", volumeName="volume")["spec"]
+        return (
+            "---\napiVersion: v1\nkind: PersistentVolumeClaim\n"
+            f"metadata:\n  name: p-{self.word()}\nspec: {json.dumps(spec)}\n"
+            f"---\napiVersion: v1\nkind: Secret\nmetadata:\n  name: s-{self.word()}\n"
+            "stringData:\n  k: {{ randAlphaNum 12 | quote }}\n"
+        )
 
     def assert_absent(self, output):
         for image in self.images:
@@ -148,6 +159,32 @@ def test_a_secret_shows_nowhere_after_any_chain_of_functions(space, daemon, turn
     outputs.append(space.keelson("plan", "--delete", "app", "-n", space.name, check=False).stdout)
     release.delete()
     chains.assert_absent("\n".join([*outputs, told(space, daemon, start)]))
+
+
+def test_a_secret_name_is_masked_in_the_status_and_still_protects_its_object(space, daemon):
+    start = daemon.mark()
+    put_values(space, tenant="zq7x4k")
+    spec = json.dumps(claim("x", volumeName="volume")["spec"])
+    text = (
+        '{{ $name := printf "of-%s" .Values.tenant }}\n'
+        '{{ if not (lookup "v1" "ConfigMap" .Release.Namespace $name) }}\n'
+        + settings("{{ $name }}", "a: b")
+        + "{{ end }}\n{{ if .Release.IsInstall }}\n---\napiVersion: v1\n"
+        f"kind: PersistentVolumeClaim\nmetadata:\n  name: {{{{ $name }}}}\nspec: {spec}\n{{{{ end }}}}"
+    )
+    release = space.install(chart(files={"templates/a.yaml": text}), valuesFrom=FILE).ready()
+
+    release.upgrade(chart("1.1.0", {"templates/a.yaml": text})).reconcile()
+
+    assert space.find("configmaps", "of-zq7x4k")
+    assert {item["kind"] for item in release.status["retained"]} == {
+        "ConfigMap",
+        "PersistentVolumeClaim",
+    }
+    assert "zq7x4k" not in told(space, daemon, start)
+    release.edit(disposable=[{"kind": "PersistentVolumeClaim"}]).ready().delete()
+    left = space.find("persistentvolumeclaims", "of-zq7x4k")
+    assert not left or "deletionTimestamp" in left["metadata"]
 
 
 def test_what_does_not_depend_on_a_secret_still_shows(space):

@@ -9,6 +9,7 @@ from backup import lose
 from charts import DEPLOYMENT, INTEGER, chart, crd, hook_job
 from cluster import eventually
 from harness.control_plane import ROOT
+from test_hiding import FILE, put_values
 from test_recovery import RANDOM
 from users import FIELDS
 
@@ -63,6 +64,8 @@ def test_releases_of_the_released_build_go_on_without_a_revision(space, daemon, 
         chart(), "rolled-back", onFailure="Rollback", wait=True, timeout="1s"
     ).ready()
     rolled_back.put_chart(chart("1.1.0", {"templates/d.yaml": DEPLOYMENT})).reaches("RolledBack")
+    put_values(space, text="from-a-secret")
+    with_secret = space.install(chart(), "with-secret", valuesFrom=FILE).ready()
     midway = space.install(chart(), "midway").ready()
     midway.put_chart(chart("1.1.0", {"templates/h.yaml": hook_job("migrate", "pre-upgrade")}))
     job = eventually(lambda: space.find("jobs", "migrate"))
@@ -79,6 +82,8 @@ def test_releases_of_the_released_build_go_on_without_a_revision(space, daemon, 
     assert midway.ready().status["revision"] == 2
     assert space.find("jobs", "migrate")["metadata"]["uid"] == job["metadata"]["uid"]
     assert steady.reconcile().ready().status["revision"] == 3
+    assert with_secret.reconcile().ready().revisions() == [1]
+    assert with_secret.status["history"][-1]["inputs"].startswith("hmac-sha256:")
     rolled_back.until(lambda resource: "request" in resource["status"]["history"][-1])
     assert rolled_back.status["revision"] == 3
     space.keelson("restore", "steady", "-n", space.name)

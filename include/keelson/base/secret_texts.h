@@ -27,6 +27,11 @@ char *secret_texts_hide(const SecretTexts *secrets, const char *message);
 /* For a name, a key or a value of an object. A common text is left. */
 char *secret_texts_hide_in_field(const SecretTexts *secrets, const char *field);
 
+/* Whether `field` may be what secret_texts_hide_in_field() has made `hidden` of. */
+bool secret_mask_fits(const char *hidden, const char *field);
+/* Whether one of the list does. */
+bool secret_masks_fit(const TextList *hidden, const char *field);
+
 /* A copy with SECRET_MASK for each run of the bytes whose flag is set. */
 char *secret_mask(const char *text, const char *flags);
 /* Whether a text says no more than yes, no or nothing. */

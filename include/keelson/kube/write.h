@@ -21,6 +21,8 @@ typedef void KubeWarningListener(void *argument, const char *subject, const char
 void kube_on_warning(Kube *kube, KubeWarningListener *listener, void *argument);
 /* Keeps these out of the log of its requests, where one may be a name. Borrows them. */
 void kube_hide_in_log(Kube *kube, const SecretTexts *secrets);
+/* For the time in which it is not known yet which names are secret. */
+void kube_log_no_names(Kube *kube, bool none);
 
 typedef enum {
     KUBE_CREATE,

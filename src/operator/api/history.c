@@ -1,5 +1,7 @@
 #include "history.h"
 
+#include "keelson/base/secret_texts.h"
+
 enum {
     /* Past this many revisions without a success, the oldest failure is forgotten. */
     ENTRY_LIMIT = 20
@@ -107,7 +109,7 @@ char *generated_secret_key(const char *namespace, const char *name)
 
 bool entry_may_hold_generated(const HistoryEntry *entry, const char *key)
 {
-    return !entry->generated.is_known || text_list_has(&entry->generated.secrets, key);
+    return !entry->generated.is_known || secret_masks_fit(&entry->generated.secrets, key);
 }
 
 time_t entry_renewal_time(const HistoryEntry *entry)

@@ -3,6 +3,7 @@
 #include "actions.h"
 #include "keelson/object/estimate.h"
 #include "keelson/renderer/documents.h"
+#include "pass/secrets.h"
 #include "planning.h"
 
 enum {
@@ -88,18 +89,31 @@ static bool compare_patiently(const Reconcile *r, const Revision *revision, Json
     }
 }
 
-static void keep_new(HistoryEntry *entry, const Json *before, const Json *after)
+/* A key that depends on a secret is left out, so that its whole map counts as changed. */
+static char *public_pointer(const SecretTexts *secrets, const char *pointer)
+{
+    char *hidden = secret_texts_hide_in_field(secrets, pointer);
+    char *mask = strstr(hidden, SECRET_MASK);
+    char *slash = mask ? memrchr(hidden, '/', (size_t)(mask - hidden)) : NULL;
+    if (slash && slash != hidden)
+        *slash = '\0';
+    return hidden;
+}
+
+static void keep_new(HistoryEntry *entry, const SecretTexts *secrets, const Json *before,
+                     const Json *after)
 {
     size_t count = 0;
     JSON_EACH (pointers, after) {
+        AUTO(char) key = secrets_hide_in_key(secrets, json_key(pointers));
         JSON_EACH (pointer, pointers) {
             if (json_has_text(json_at(before, json_key(pointers)), json_as_text(pointer)) ||
                 ++count > POINTER_LIMIT)
                 continue;
             if (!entry->hook_changes)
                 entry->hook_changes = json_object();
-            json_append(json_ensure_array(entry->hook_changes, json_key(pointers)),
-                        json_copy(pointer));
+            AUTO(char) shown = public_pointer(secrets, json_as_text(pointer));
+            json_append(json_ensure_array(entry->hook_changes, key), json_string(shown));
         }
     }
 }
@@ -129,6 +143,6 @@ bool hook_changes_run(Reconcile *r, Revision *revision, Wave wave, Error *err)
         return false;
     if (!action_run_hooks(r, revision, wave, err) || !compare_patiently(r, revision, after, err))
         return false;
-    keep_new(history_latest(r->ledger.history), before, after);
+    keep_new(history_latest(r->ledger.history), &r->reporter.secrets, before, after);
     return true;
 }

@@ -54,7 +54,8 @@ static bool load(Reconcile *r, Revision *revision, Error *err)
     if (!rollout->has_hooks && !rollout_load_hooks(rollout, r->spec, hooks, coming, err))
         return false;
     SCOPED(Manifest) retained = {0};
-    retained_list_objects(&r->reporter.status.retained, &retained);
+    if (!retained_list_objects(&r->target, &r->reporter.status.retained, &retained, err))
+        return false;
     return rollout_load_disposable(rollout, r->spec, &retained, err);
 }
 
@@ -99,7 +100,9 @@ bool planning_ready_for_drift(const Reconcile *r, Manifest *manifest, Error *err
     manifest_locate(manifest, &r->target, NULL);
     manifest_drop_overridden(manifest);
     VECTOR_EACH (object, manifest)
-        json_read_texts(&object->yielded, json_at(entry->hook_changes, object->key));
+        JSON_EACH (pointers, entry->hook_changes)
+            if (secret_mask_fits(json_key(pointers), object->key))
+                json_read_texts(&object->yielded, pointers);
     return !manifest->count ||
            yielding_note_ignored(r->spec->drift_ignore, manifest, NULL, r->target.budget, err);
 }

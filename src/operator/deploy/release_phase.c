@@ -181,7 +181,7 @@ bool release_phase_run(Reconcile *r, Revision *revision, bool *needs_new_revisio
     SCOPED(ReleasePhase) phase = {
         .r = r, .revision = revision, .request = release_request(r->home.resource)};
     bool succeeded = run_actions(&phase, err);
-    retained_refresh(&r->reporter.status.retained, r->target.kube);
+    retained_refresh(&r->reporter.status.retained, &r->target);
     bool is_released = entry_is_deployed(latest_entry(&phase));
     if (!succeeded && (!is_released || err->reason == REASON_ROLLED_BACK))
         report_failure(&r->reporter, CONDITION_RELEASED, err);

@@ -29,7 +29,7 @@ static bool run_pre_hooks(Reconcile *r, Revision *revision, Error *err)
 static bool prune(Reconcile *r, Plan *plan, Wave wave, Error *err)
 {
     bool pruned = execute_wave(plan, wave, NULL, err);
-    retained_note(&r->reporter.status.retained, plan);
+    retained_note(&r->reporter.status.retained, &r->reporter.secrets, plan);
     return pruned;
 }
 

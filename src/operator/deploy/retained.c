@@ -22,11 +22,19 @@ static bool is_listed(const RetainedObjects *retained, const RetainedObject *obj
     return false;
 }
 
-void retained_note(RetainedObjects *retained, const Plan *plan)
+static void hide(const SecretTexts *secrets, char **name)
+{
+    AUTO(char) whole = *name;
+    *name = whole ? secret_texts_hide_in_field(secrets, whole) : NULL;
+}
+
+void retained_note(RetainedObjects *retained, const SecretTexts *secrets, const Plan *plan)
 {
     JSON_EACH (json, plan->retained) {
         RetainedObject item = {0};
         shape_read(&retained_shape, &item, json);
+        hide(secrets, &item.namespace);
+        hide(secrets, &item.name);
         if (retained->count < LISTED_LIMIT && !is_listed(retained, &item))
             VECTOR_PUSH(retained, item);
         else
@@ -44,10 +52,46 @@ static void add_object(Manifest *objects, const char *api_version, const char *k
                      api_version, kind, text_or_empty(namespace), name)});
 }
 
-void retained_list_objects(const RetainedObjects *retained, Manifest *objects)
+static bool is_masked(const RetainedObject *item)
 {
-    VECTOR_EACH (item, retained)
-        add_object(objects, item->api_version, item->kind, item->namespace, item->name);
+    return strstr(text_or_empty(item->name), SECRET_MASK) ||
+           strstr(text_or_empty(item->namespace), SECRET_MASK);
+}
+
+/* Adds the retained objects of the release that a masked item may stand for. */
+static bool find_masked(const Target *target, const RetainedObject *item, Manifest *objects,
+                        Error *err)
+{
+    const char *namespace = text_or_empty(item->namespace);
+    SCOPED(KubeResource) kind = {0};
+    if (!discovery_find_any_version(target->kube, text_or_empty(item->api_version),
+                                    text_or_empty(item->kind), &kind, err))
+        return false;
+    AUTO(char) path = kube_path(kind.api_version, kind.plural,
+                                strstr(namespace, SECRET_MASK) ? NULL : namespace, NULL);
+    AUTO(char) selector = text_format(LABEL_RETAINED_FROM "=%s", target->release.name);
+    kube_path_add(&path, "labelSelector", selector);
+    SCOPED(KubeList) list = {.kube = target->kube, .path = path, .flags = KUBE_METADATA};
+    for (Json *live; (live = kube_list_next(&list));) {
+        const char *its_namespace = json_text(live, "metadata", "namespace");
+        const char *name = json_text(live, "metadata", "name");
+        if (secret_mask_fits(namespace, its_namespace) && secret_mask_fits(item->name, name))
+            add_object(objects, kind.api_version, kind.kind, its_namespace, name);
+    }
+    return kube_list_finish(&list, err);
+}
+
+bool retained_list_objects(const Target *target, const RetainedObjects *retained, Manifest *objects,
+                           Error *err)
+{
+    VECTOR_EACH (item, retained) {
+        SCOPED(Error) failure = {0};
+        if (!is_masked(item))
+            add_object(objects, item->api_version, item->kind, item->namespace, item->name);
+        else if (!find_masked(target, item, objects, &failure) && error_may_pass(&failure))
+            return error_move(err, &failure) || error_wrap(err, "listing the retained objects");
+    }
+    return true;
 }
 
 typedef struct {
@@ -98,25 +142,29 @@ char *retained_describe(const RetainedObjects *retained)
 }
 
 /* One that cannot be read now stays listed. */
-static bool is_still_retained(RetainedObject *item, Kube *kube)
+static bool is_still_retained(RetainedObject *item, const Target *target)
 {
+    Kube *kube = target->kube;
     SCOPED(KubeResource) kind = {0};
     SCOPED(Error) failure = {0};
+    SCOPED(Manifest) found = {0};
     if (!discovery_find_any_version(kube, text_or_empty(item->api_version),
                                     text_or_empty(item->kind), &kind, &failure))
         return failure.kind != ERROR_NOT_FOUND;
     text_replace(&item->api_version, kind.api_version);
+    if (is_masked(item))
+        return !find_masked(target, item, &found, NULL) || found.count;
     AUTO(char) path = kube_path(kind.api_version, kind.plural, item->namespace, item->name);
     AUTO(Json) live = NULL;
     return !kube_find(kube, path, KUBE_METADATA, &live, NULL) ||
            json_at(live, "metadata", "annotations", ANNOTATION_RETAINED);
 }
 
-void retained_refresh(RetainedObjects *retained, Kube *kube)
+void retained_refresh(RetainedObjects *retained, const Target *target)
 {
     for (size_t i = retained->count; i-- > 0;) {
         RetainedObject *item = &retained->items[i];
-        if (is_still_retained(item, kube))
+        if (is_still_retained(item, target))
             continue;
         shape_clear(&retained_shape, item);
         VECTOR_REMOVE(retained, item);

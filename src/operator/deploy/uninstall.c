@@ -107,7 +107,8 @@ static bool load_disposable(Uninstall *u, Error *err)
 {
     Reconcile *r = u->r;
     SCOPED(Manifest) retained = {0};
-    retained_list_objects(&r->reporter.status.retained, &retained);
+    if (!retained_list_objects(&r->target, &r->reporter.status.retained, &retained, err))
+        return false;
     if (u->rollout.plan.spec.purges && r->ledger.records.count &&
         !retained_find_objects(&r->target, &retained, err))
         return false;
@@ -293,8 +294,8 @@ bool uninstall_run(Reconcile *r, Error *err)
     if (!uninstall_plan(&u, err) || !run_tasks(&u, writing[u.departure.kind], err))
         return false;
     if (u.departure.kind == DEPARTURE_UNINSTALL)
-        retained_refresh(&r->reporter.status.retained, r->target.kube);
-    retained_note(&r->reporter.status.retained, &u.rollout.plan);
+        retained_refresh(&r->reporter.status.retained, &r->target);
+    retained_note(&r->reporter.status.retained, &r->reporter.secrets, &u.rollout.plan);
     announce(r, &u.departure);
     return finalizer_remove(&r->reporter, err);
 }

@@ -67,3 +67,19 @@ bool secrets_are_all_in(const Record *record)
 {
     return !secrets_may_be_in(record) || json_at(record->content, RECORD_SECRECY, "given");
 }
+
+char *secrets_hide_in_key(const SecretTexts *secrets, const char *key)
+{
+    const char *place = strchrnul(strchrnul(key, '/') + 1, '/');
+    AUTO(char) hidden = secret_texts_hide_in_field(secrets, place);
+    return text_format("%.*s%s", (int)(place - key), key, hidden);
+}
+
+void secrets_hide_in_keys(const SecretTexts *secrets, TextList *keys)
+{
+    SCOPED(TextList) whole = TAKE(*keys);
+    VECTOR_EACH (key, &whole) {
+        AUTO(char) hidden = secrets_hide_in_key(secrets, *key);
+        text_list_add_once(keys, hidden);
+    }
+}

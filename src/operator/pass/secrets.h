@@ -18,3 +18,8 @@ const Json *secrets_places(const Record *record);
 bool secrets_may_be_in(const Record *record);
 /* Whether it also has those that no object shows. */
 bool secrets_are_all_in(const Record *record);
+
+/* An object's key as the status may have it: see secret_mask_fits(). A masked key may fit other
+ * objects too, so it must only ever protect one. */
+char *secrets_hide_in_key(const SecretTexts *secrets, const char *key);
+void secrets_hide_in_keys(const SecretTexts *secrets, TextList *keys);

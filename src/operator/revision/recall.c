@@ -144,6 +144,14 @@ static bool add_origins(Recall *recall, Json *origins, Error *err)
     return true;
 }
 
+static void hide_name(const char *name, Error *failure)
+{
+    SCOPED(SecretTexts) names = {0};
+    secret_texts_add(&names, name);
+    AUTO(char) message = TAKE(failure->message);
+    failure->message = secret_texts_hide(&names, message);
+}
+
 Json *recall_answer(const Json *question, void *argument, Error *err)
 {
     Recall *recall = argument;
@@ -158,6 +166,8 @@ Json *recall_answer(const Json *question, void *argument, Error *err)
         add_objects(recall, question, json_at(answer, "objects"), &failure);
     if (!failure.message)
         return TAKE(answer);
+    if (recall->hides_names)
+        hide_name(json_text(question, "name"), &failure);
     error_wrap(&failure, "reading the generated values that are to be kept");
     error_copy(&recall->failure, &failure);
     error_move(err, &failure);

@@ -20,6 +20,7 @@ typedef struct {
     const Target *target;
     Ledger *ledger;
     bool forgets;               /* all values are to be made anew */
+    bool hides_names;           /* in `failure`, since they may come from a Secret */
     VECTOR(Recalled) revisions; /* the latest first */
     Error failure;              /* of a read, which so failed the render */
 } Recall;

@@ -5,6 +5,7 @@
 #include "extract.h"
 #include "generated.h"
 #include "keelson/kube/discovery.h"
+#include "keelson/kube/write.h"
 #include "keelson/renderer/documents.h"
 #include "keelson/renderer/hooks.h"
 #include "lookup.h"
@@ -36,7 +37,9 @@ static void run_job(RenderJob *job, RenderRequest request, const TextList *apis)
 {
     request.apis = apis;
     request.argument = &job->lookups;
+    kube_log_no_names(job->lookups.target->kube, true);
     renderer_render(&request, &job->rendering, &job->failure);
+    kube_log_no_names(job->lookups.target->kube, false);
     VECTOR_EACH (document, &job->rendering.documents)
         crds_extract(document, &job->bundle);
 }
@@ -247,8 +250,10 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
     if (!secret_values_recall_keys(&r->ledger, inputs, err))
         return false;
     const RecordHead *latest = record_heads_latest(&r->ledger.records);
-    SCOPED(Recall) recall = {
-        .target = &r->target, .ledger = &r->ledger, .forgets = generated_are_renewed(&r->ledger)};
+    SCOPED(Recall) recall = {.target = &r->target,
+                             .ledger = &r->ledger,
+                             .forgets = generated_are_renewed(&r->ledger),
+                             .hides_names = inputs->secret_sources != NULL};
     RenderRequest request = {&inputs->archive,
                              inputs->values.items,
                              inputs->values.count,
@@ -298,6 +303,8 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
     assemble(&r->target, &request, &job, revision);
     generated_take(&r->target, &r->ledger, revision, job.rendering.report);
     secrets_take(r->spec, job.rendering.report, revision->record, &r->reporter.secrets);
+    secrets_hide_in_keys(&r->reporter.secrets, &revision->entry.looked_up);
+    secrets_hide_in_keys(&r->reporter.secrets, &revision->entry.generated.secrets);
     digests_key_entry(&r->ledger, &revision->entry, revision->record, &inputs->digest);
     unused_take(&r->reporter, revision, job.rendering.report);
     return unused_check(&r->target, &r->ledger, revision, err);
