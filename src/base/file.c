@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "keelson/base/text.h"
@@ -53,4 +55,25 @@ char *file_beside_program(const char *name, Error *err)
         return NULL;
     }
     return text_format("%.*s/%s", (int)(strrchr(program, '/') - program), program, name);
+}
+
+bool file_make_folders(const char *folder, mode_t mode)
+{
+    AUTO(char) path = text_copy(folder);
+    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, mode);
+        *slash = '/';
+    }
+    return mkdir(path, mode) == 0 || errno == EEXIST;
+}
+
+bool file_create(const char *path, const Buffer *content, Error *err)
+{
+    FILE *file = fopen(path, "wxe");
+    bool is_written =
+        file && fwrite(buffer_text(content), 1, content->length, file) == content->length;
+    if (file && fclose(file) != 0)
+        is_written = false;
+    return is_written || error_set(err, "cannot write %s: %s", path, strerror(errno));
 }

@@ -22,7 +22,8 @@ bool object_locate(Object *object, const Target *target, bool any_version, Error
             target->kube, api_version, json_text(object->body, "kind"), &resource, err))
         return false;
     place(object, target, &resource);
-    object->is_custom = crd_index_has(&target->cluster->crds, object->resource);
+    object->is_custom =
+        resource.is_assumed || crd_index_has(&target->cluster->crds, object->resource);
     if (text_equal(resource.api_version, api_version))
         object->serving = SERVING_NOW;
     if (!*object->ref.name)

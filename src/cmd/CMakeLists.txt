@@ -8,9 +8,11 @@ keelson_program(keelson
     keelson/main.c
     keelson/names.c
     keelson/pack.c
+    keelson/schema.c
     keelson/template.c
     keelson/template_output.c
     keelson/values_input.c
+    keelson/values_schema.c
   USES ${renderer_libraries})
 
 # With this on PATH, kubectl runs it as `kubectl keelson`.
@@ -22,6 +24,7 @@ keelson_program(keelson-render
     render/check_job.c
     render/ciphertext.c
     render/coerced_keys.c
+    render/file_job.c
     render/frames.c
     render/index_reader.c
     render/keeping.c
@@ -31,6 +34,7 @@ keelson_program(keelson-render
     render/privacy.c
     render/search.c
     render/user_values.c
+    render/yaml_lines.c
   USES secrecy generated validation crd cel patch json ${renderer_libraries})
 
 # The commands that talk to a cluster. It has no renderer of its own.
@@ -38,12 +42,16 @@ keelson_program(keelson-cluster
   SOURCES
     cluster/completion.c
     cluster/crds.c
+    cluster/crds_diff.c
     cluster/import.c
+    cluster/import_output.c
     cluster/invocation.c
     cluster/main.c
     cluster/object_files.c
     cluster/output.c
     cluster/plan.c
+    cluster/plan_annotations.c
+    cluster/plan_findings.c
     cluster/plan_lines.c
     cluster/plan_markdown.c
     cluster/plan_text.c

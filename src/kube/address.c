@@ -23,6 +23,7 @@ KubeAddress kube_address_read(const char *url)
     bool is_namespaced =
         text_equal(segment(&address, at), "namespaces") && *segment(&address, at + 2);
     address.group = has_group ? segment(&address, 1) : "";
+    address.version = segment(&address, at - 1);
     address.namespace = is_namespaced ? segment(&address, at + 1) : "";
     at += is_namespaced ? 2 : 0;
     address.plural = segment(&address, at);

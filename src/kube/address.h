@@ -8,6 +8,7 @@ typedef struct {
     char *path; /* without the query */
     TextList segments;
     const char *group;
+    const char *version;
     const char *namespace;
     const char *plural;
     const char *name;

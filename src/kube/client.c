@@ -28,6 +28,7 @@ void kube_free(Kube *kube)
         for (size_t i = 0; i < LENGTH(kube->connection->roots); i++)
             discovery_root_clear(&kube->connection->roots[i]);
         pending_apis_clear(&kube->connection->pending_apis);
+        files_free(kube->connection->files);
         overlay_free(kube->connection->overlay);
         free(kube->connection->server_version);
         free(kube->connection);

@@ -44,6 +44,7 @@ typedef struct {
 } DiscoveryAnswer;
 
 typedef struct Overlay Overlay;
+typedef struct Files Files;
 
 typedef struct {
     KubeConfig config;
@@ -59,6 +60,7 @@ typedef struct {
     KubeCounters counters;
     Milliseconds send_by; /* the deadline of a lease; NEVER without one */
     Overlay *overlay;     /* NULL unless overlay_begin() was called */
+    Files *files;         /* NULL unless it is to no server */
 } Connection;
 
 struct Kube {
@@ -100,6 +102,9 @@ void pending_apis_clear(PendingApis *apis);
 
 /* discovery.c */
 void discovery_root_clear(DiscoveryRoot *root);
+KubeResource kube_resource_copy(const KubeResource *row);
+bool discovery_find_plural(const Kube *kube, const char *api_version, const char *plural,
+                           KubeResource *resource, Error *err);
 /* Moves the answer into the cache, unless a later refresh has ended first. False if the refresh has
  * to be repeated: it confirms a root that an earlier refresh has replaced meanwhile. */
 bool discovery_accept(Kube *kube, DiscoveryAnswer *answer);
@@ -136,9 +141,17 @@ const char *request_accept_for(KubeFlags flags);
 /* Returns once the headers of a successful answer are in. */
 HttpTransfer *request_open(Kube *kube, const KubeRequest *request, Error *err);
 Json *request_send(Kube *kube, const KubeRequest *request, Error *err);
-/* Sends it, or leaves it to the overlay. */
+/* Sends it, or leaves it to the overlay or the files. */
 Json *request_json(Kube *kube, const KubeRequest *request, Error *err);
 
 /* overlay.c and overlay_request.c */
 void overlay_free(Overlay *overlay);
 Json *overlay_answer(Kube *kube, const KubeRequest *request, Error *err);
+
+/* files.c and files_request.c */
+void files_free(Files *files);
+void files_announce(Kube *kube, const char *path, const Json *object);
+/* For a kind that discovery lacks. */
+bool files_assume(const Kube *kube, const char *api_version, const char *kind,
+                  KubeResource *resource);
+Json *files_answer(Kube *kube, const KubeRequest *request, Error *err);

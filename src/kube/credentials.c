@@ -58,8 +58,11 @@ static Json *run_plugin(const KubeConfig *config, Error *err)
     VECTOR_PUSH(&arguments, NULL);
     make_environment(&environment, config);
 
-    AUTO(Child) child =
-        child_start(&(ChildCommand){arguments.items, environment.items, true, MINUTES(2)}, err);
+    AUTO(Child) child = child_start(&(ChildCommand){.arguments = arguments.items,
+                                                    .environment = environment.items,
+                                                    .shares_stderr = true,
+                                                    .timeout = MINUTES(2)},
+                                    err);
     const char *hint = json_text(config->plugin, "installHint");
     if (!child && *hint)
         error_set(err, "%s\n\n%s", err ? err->message : "", hint);

@@ -26,7 +26,7 @@ void kube_resources_clear(KubeResources *resources)
     free(TAKE(*resources).items);
 }
 
-static KubeResource resource_copy(const KubeResource *row)
+KubeResource kube_resource_copy(const KubeResource *row)
 {
     KubeResource copy = *row;
     copy.api_version = text_copy(row->api_version);
@@ -205,12 +205,12 @@ static bool list_stored(const Kube *kube, bool any_scope, KubeResources *resourc
     const char *silent = NULL;
     for (size_t i = 0; i < LENGTH(root_paths); i++) {
         VECTOR_EACH (row, &kube->connection->roots[i].resources) {
-            bool is_wanted = row->is_deletable && (row->namespaced || any_scope);
+            bool is_wanted = row->is_deletable && row->plural && (row->namespaced || any_scope);
             AUTO(char) name = is_wanted ? kube_resource_name(row) : NULL;
             if (!row->kind)
                 silent = row->api_version;
             if (name && text_set_add(&seen, name))
-                VECTOR_PUSH(resources, resource_copy(row));
+                VECTOR_PUSH(resources, kube_resource_copy(row));
         }
     }
     return !silent || kube_fail(err, (KubeFailure){ERROR_UNAVAILABLE, CAUSE_API_DOWN},
@@ -299,11 +299,14 @@ static bool find(const Kube *kube, const Query *query, KubeResource *resource, E
             bool named = query->kind ? text_equal(row->kind, query->kind)
                                      : text_equal(row->plural, query->plural);
             if (named && row->plural) {
-                *resource = resource_copy(row);
+                *resource = kube_resource_copy(row);
                 return true;
             }
         }
     }
+    if (kube->connection->files && query->api_version && query->kind &&
+        files_assume(kube, query->api_version, query->kind, resource))
+        return true;
     if (silent)
         error_set_kind(err, ERROR_UNAVAILABLE, "the API %s does not answer", silent);
     else
@@ -318,6 +321,12 @@ bool discovery_find(const Kube *kube, const char *api_version, const char *kind,
                     KubeResource *resource, Error *err)
 {
     return find(kube, &(Query){.api_version = api_version, .kind = kind}, resource, err);
+}
+
+bool discovery_find_plural(const Kube *kube, const char *api_version, const char *plural,
+                           KubeResource *resource, Error *err)
+{
+    return find(kube, &(Query){.api_version = api_version, .plural = plural}, resource, err);
 }
 
 bool discovery_find_any_version(const Kube *kube, const char *api_version, const char *kind,

@@ -1,5 +1,6 @@
 #include "keelson/kube/overlay.h"
 
+#include "keelson/object/ref.h"
 #include "overlay_state.h"
 
 static const struct {
@@ -83,6 +84,10 @@ static void note_subjects(Overlay *overlay, const Json *binding)
 
 void overlay_announce(Kube *kube, const char *path, const Json *object)
 {
+    if (kube->connection->files) {
+        files_announce(kube, path, object);
+        return;
+    }
     Overlay *overlay = kube->connection->overlay;
     Announced *announced = overlay_find(overlay, path);
     if (!announced) {
@@ -104,16 +109,18 @@ void overlay_announce_apis(Kube *kube, const Json *crd, bool deleted, const char
         VECTOR_PUSH(&overlay->apis, (AnnouncedApi){.name = text_copy(name),
                                                    .live_version = text_copy(live_version)});
 
+    const Json *spec = json_at(crd, "spec");
     DiscoveryRoot *groups = &kube->connection->roots[1];
     for (size_t i = groups->resources.count; i-- > 0;) {
         KubeResource *row = &groups->resources.items[i];
-        AUTO(char) row_name = row->plural ? kube_resource_name(row) : NULL;
-        if (!text_equal(row_name, name))
+        AUTO(char) group = api_group_of(row->api_version);
+        if (!row->plural || !json_text_is(spec, group, "group") ||
+            (!json_text_is(spec, row->kind, "names", "kind") &&
+             !json_text_is(spec, row->plural, "names", "plural")))
             continue;
         kube_resource_clear(row);
         VECTOR_REMOVE(&groups->resources, row);
     }
-    const Json *spec = json_at(crd, "spec");
     JSON_EACH (version, deleted ? NULL : json_at(spec, "versions")) {
         if (!json_is_true(version, "served"))
             continue;
@@ -122,7 +129,8 @@ void overlay_announce_apis(Kube *kube, const Json *crd, bool deleted, const char
                                                               json_text(version, "name")),
                                    .kind = text_copy(json_text(spec, "names", "kind")),
                                    .plural = text_copy(json_text(spec, "names", "plural")),
-                                   .namespaced = json_text_is(spec, "Namespaced", "scope")});
+                                   .namespaced = json_text_is(spec, "Namespaced", "scope"),
+                                   .is_deletable = kube->connection->files != NULL});
     }
 }
 

@@ -7,8 +7,6 @@
 
 #define ACCESS_REVIEWS "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
 
-/* What a URL path names. The texts are borrowed from `segments`, and are "" where it has none. */
-
 static void note_gap(Overlay *overlay, Gap gap, const char *thing)
 {
     text_list_add_once(&overlay->gaps[gap], thing);

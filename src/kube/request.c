@@ -220,6 +220,8 @@ Json *request_send(Kube *kube, const KubeRequest *request, Error *err)
 
 Json *request_json(Kube *kube, const KubeRequest *request, Error *err)
 {
+    if (kube->connection->files)
+        return files_answer(kube, request, err);
     return (kube->connection->overlay ? overlay_answer : request_send)(kube, request, err);
 }
 

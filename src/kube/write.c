@@ -48,7 +48,8 @@ Json *kube_write(Kube *kube, const KubeWrite *write, Error *err)
         .remarks = write->remarks ? write->remarks : &unasked,
     };
     Json *answer = request_json(kube, &request, err);
-    if (answer && kube->warning_listener && !(write->flags & KUBE_DRY_RUN))
+    if (answer && kube->warning_listener &&
+        (!(write->flags & KUBE_DRY_RUN) || kube->connection->overlay))
         announce_warnings(kube, write, answer, &request.remarks->warnings);
     return answer;
 }

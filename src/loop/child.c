@@ -51,6 +51,10 @@ Child *child_start(const ChildCommand *command, Error *err)
         {UV_CREATE_PIPE | UV_WRITABLE_PIPE, {.stream = (uv_stream_t *)&child->output}},
         {command->shares_stderr ? UV_INHERIT_FD : UV_IGNORE, {.fd = STDERR_FILENO}},
     };
+    if (command->reads_stderr) {
+        streams[STDERR_FILENO] = streams[STDOUT_FILENO];
+        streams[STDOUT_FILENO].flags = UV_IGNORE;
+    }
     uv_process_options_t options = {
         .exit_cb = on_exit_of,
         .file = command->arguments[0],

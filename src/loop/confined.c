@@ -23,7 +23,11 @@ Child *confined_start(size_t memory, Milliseconds timeout, Error *err)
     char *arguments[] = {program, memory ? "--memory" : NULL, bytes, NULL};
     char *environment[] = {NULL};
     starts++;
-    return child_start(&(ChildCommand){arguments, environment, SHARES_STDERR, timeout}, err);
+    return child_start(&(ChildCommand){.arguments = arguments,
+                                       .environment = environment,
+                                       .shares_stderr = SHARES_STDERR,
+                                       .timeout = timeout},
+                       err);
 }
 
 uint64_t confined_starts(void)

@@ -1,3 +1,5 @@
+#include <uv.h>
+
 #include "keelson/loop/task.h"
 
 typedef struct {
@@ -37,4 +39,9 @@ bool task_each(size_t count, size_t width, TaskStep *step, void *argument, Error
 
     SCOPED(Error) failure = batch.failure;
     return batch.failed_at == count || error_move(err, &failure);
+}
+
+size_t task_processors(void)
+{
+    return uv_available_parallelism();
 }

@@ -256,3 +256,11 @@ char *http_escape(const char *text)
         memory_exhausted();
     return escaped;
 }
+
+char *http_unescape(const char *text, size_t length)
+{
+    char *plain = curl_easy_unescape(NULL, text, (int)length, NULL);
+    if (!plain)
+        memory_exhausted();
+    return plain;
+}

@@ -1,6 +1,6 @@
 keelson_library(object
-  SOURCES body.c deletion.c difference.c estimate.c field_managers.c field_path.c field_set.c
-          first_status.c hook.c
+  SOURCES body.c deletion.c difference.c encryption.c estimate.c field_managers.c field_path.c field_set.c
+          first_status.c hook.c immutable.c
           local_merge.c manifest.c marks.c placeholders.c pod_cause.c readiness_rules.c ref.c
-          references.c
+          references.c stored_form.c
   USES json)

@@ -27,7 +27,7 @@ operator_part(crds USES operator_revision)
 operator_part(deploy USES operator_crds)
 operator_part(reconcile USES operator_deploy)
 operator_part(daemon USES operator_reconcile operator_headers)
-operator_part(tools USES operator_reconcile operator_headers)
+operator_part(tools USES gitops operator_reconcile operator_headers)
 
 add_library(operator INTERFACE)
 target_link_libraries(operator INTERFACE operator_daemon operator_tools)

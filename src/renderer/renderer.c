@@ -235,3 +235,23 @@ Json *renderer_convert(const char *yaml, MemoryBudget *budget, Error *err)
     Json *value = json_detach(rendering.report, "value");
     return value ? value : json_string(NULL);
 }
+
+Json *renderer_receive_answer(Child *child, size_t limit, Error *err)
+{
+    FrameHeader header;
+    SCOPED(Buffer) payload = {0};
+    if (!confined_receive_header(child, &header, err))
+        return NULL;
+    if (header.length > limit) {
+        error_set_kind(err, ERROR_LIMIT, "its answer is past the limit of %zu MiB", limit >> 20);
+        return NULL;
+    }
+    if (!confined_receive_payload(child, &header, &payload, err))
+        return NULL;
+    AUTO(Json) answer = json_parse_untrusted(&payload, &(size_t){0}, err);
+    if (answer && header.type != FRAME_DONE) {
+        error_set(err, "%s", json_text(answer, "message"));
+        return NULL;
+    }
+    return TAKE(answer);
+}

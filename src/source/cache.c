@@ -111,17 +111,6 @@ static bool make_room(const Cache *cache, size_t length)
     return total <= cache->limit;
 }
 
-static bool make_folder(const char *folder)
-{
-    AUTO(char) path = text_copy(folder);
-    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-    return mkdir(path, S_IRWXU) == 0 || errno == EEXIST;
-}
-
 static bool write_whole(const char *path, const Buffer *content)
 {
     AUTO(char) draft = text_format("%s.XXXXXX", path);
@@ -142,7 +131,7 @@ bool cache_put(const Cache *cache, const Buffer *content)
     if (!cache->folder)
         return false;
     AUTO(char) path = path_of(cache, digest_of(buffer_text(content), content->length));
-    if (make_folder(cache->folder) && make_room(cache, content->length) &&
+    if (file_make_folders(cache->folder, S_IRWXU) && make_room(cache, content->length) &&
         write_whole(path, content))
         return true;
     log_warning("download not cached", "folder", cache->folder, "error", strerror(errno));

@@ -125,6 +125,12 @@ char *flux_build_metadata(const Json *source)
     return text_format("%.*s", BUILD_DIGITS, colon + 1);
 }
 
+char *flux_foresee_build_metadata(const RemoteChart *chart)
+{
+    const char *colon = strchr(chart->location.tagged.text, ':');
+    return text_format("%.*s", BUILD_DIGITS, colon ? colon + 1 : "");
+}
+
 static bool locate(RemoteChart *chart, Error *err)
 {
     const Json *artifact = json_at(chart->flux, "status", "artifact");

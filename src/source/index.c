@@ -74,6 +74,8 @@ static bool refresh(Remote *remote, const Json *query, Json *cached, Error *err)
 static Json *ask(Remote *remote, const char *subject, const Json *query, Error *err)
 {
     AUTO(Json) cached = answer_cache_get(remote->request, subject);
+    if (remote->request->repositories->asks_once && json_at(cached, "entry"))
+        return TAKE(cached);
     if (!remote_take_turn(remote, true, err))
         return NULL;
     bool refreshed = refresh(remote, query, cached, err);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "keelson/base/base64.h"
-#include "keelson/base/sops.h"
+#include "keelson/object/encryption.h"
 
 static const Json *find_given(const SourceScope *scope, const char *kind, const char *name)
 {
@@ -16,39 +16,15 @@ static const Json *find_given(const SourceScope *scope, const char *kind, const 
     return NULL;
 }
 
-/* kustomize's secretGenerator puts an encrypted file into a Secret that has no `sops` of its own.
- */
-static bool has_ciphertext(const Json *data)
-{
-    JSON_EACH (entry, data) {
-        const char *text = json_as_text(entry);
-        SCOPED(Buffer) decoded = {0};
-        base64_decode(&decoded, text, strlen(text));
-        if (sops_has_ciphertext(text, strlen(text)) ||
-            sops_has_ciphertext(decoded.data, decoded.length))
-            return true;
-    }
-    return false;
-}
-
-static bool is_encrypted(const Json *object)
-{
-    if (json_at(object, "sops", "mac"))
-        return true;
-    return json_text_is(object, "Secret", "kind") &&
-           (has_ciphertext(json_at(object, "data")) ||
-            has_ciphertext(json_at(object, "stringData")));
-}
-
 bool source_is_given_encrypted(const SourceScope *scope, const char *kind, const char *name)
 {
-    return is_encrypted(find_given(scope, kind, name));
+    return object_is_encrypted(find_given(scope, kind, name));
 }
 
 Json *source_read_object(const SourceScope *scope, const char *kind, const char *name, Error *err)
 {
     const Json *given = find_given(scope, kind, name);
-    if (given && !is_encrypted(given))
+    if (given && !object_is_encrypted(given))
         return json_copy(given);
     AUTO(char) path = kube_path("v1", text_equal(kind, "Secret") ? "secrets" : "configmaps",
                                 scope->namespace, name);

@@ -97,6 +97,14 @@ typedef enum {
     /* From the child, among its LOOKUPs, and answered like them: what generated values are kept
      * from. KeeperHost in keelson/generated/keeper.h has the questions and the answers. */
     FRAME_RECALL,
+
+    /* From the parent, any number of times: a question, and then a PART with a file of YAML. Each
+     * is answered by DONE. To `{}` it says {"documents": [{"line", "value", "text"}]}, in which one
+     * that cannot be read has "error" in place of "value"; "text" is there only if the question has
+     * "texts". With "variables", they are substituted as Flux does, and a document lists under
+     * "unset" those that the question lacks or has as null; with "placeholders" those get one.
+     * To {"kind", "name", "keys"} it says {"line"}: where that field of that object is written. */
+    FRAME_READ,
 } FrameType;
 
 /* In the machine's byte order. */

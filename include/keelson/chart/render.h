@@ -15,7 +15,6 @@ enum {
 };
 
 /* The Kubernetes version that `helm template` assumes. */
-#define RENDER_DEFAULT_KUBE_VERSION "v1.36.0"
 
 typedef enum {
     STAGE_CHART,

@@ -32,6 +32,7 @@ typedef struct {
     char *plural;
     bool namespaced;
     bool is_deletable; /* as against a view of something else, such as a pod's metrics */
+    bool is_assumed;   /* a custom resource's, in a cluster of files that lacks its CRD */
 } KubeResource;
 
 /* "PLURAL.GROUP", as a CRD would be named. */

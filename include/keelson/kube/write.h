@@ -15,8 +15,8 @@ typedef struct {
 void kube_remarks_clear(KubeRemarks *remarks);
 DEFINE_SCOPED(KubeRemarks, kube_remarks_clear)
 
-/* Hears each warning about a write of this identity that succeeded and was no dry run. `subject`
- * is the object's kind and name. It may wait. */
+/* Hears each warning about a write of this identity that succeeded; of a dry run only under an
+ * overlay. `subject` is the object's kind and name. It may wait. */
 typedef void KubeWarningListener(void *argument, const char *subject, const char *warning);
 void kube_on_warning(Kube *kube, KubeWarningListener *listener, void *argument);
 /* Keeps these out of the log of its requests, where one may be a name. Borrows them. */

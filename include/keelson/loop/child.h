@@ -11,6 +11,7 @@ typedef struct {
     char **environment;   /* ends with NULL */
     bool shares_stderr;   /* else its standard error is discarded */
     Milliseconds timeout; /* for its whole life; past it, waits fail with ERROR_LIMIT */
+    bool reads_stderr;    /* child_read() gives that, and its standard output is discarded */
 } ChildCommand;
 
 Child *child_start(const ChildCommand *command, Error *err);

@@ -69,3 +69,4 @@ void http_close_idle(void);
 
 /* Percent-encodes all but unreserved characters, for a path segment or a query value. */
 char *http_escape(const char *text);
+char *http_unescape(const char *text, size_t length);

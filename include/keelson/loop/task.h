@@ -29,6 +29,8 @@ typedef bool TaskStep(size_t index, void *argument, Error *err);
 /* Calls `step` for each index below `count`, `width` at a time. After a failure no further step
  * starts, and the error of the lowest index is returned. */
 bool task_each(size_t count, size_t width, TaskStep *step, void *argument, Error *err);
+/* How many processors this process may use, for steps that each keep a child busy. */
+size_t task_processors(void);
 
 /* Where tasks wait for something to change. Zeroed means ready for use. */
 typedef struct {

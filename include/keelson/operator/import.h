@@ -29,6 +29,7 @@ typedef struct {
  *  "notes": ["..."], "remarks": ["..."]}
  *
  * A release's notes say where it will behave differently, and its last object is the ChartRelease.
+ * One from another tool's resource has that one's object_key() as "key", and its "file".
  * A Helm release may have a "secret" too: a Secret with the values that are not to be printed.
  * The other notes name what was skipped. The remarks hold for the move as a whole. */
 Json *import_releases(const ImportRequest *request, Error *err);

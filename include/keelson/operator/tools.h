@@ -2,23 +2,51 @@
  * JSON for the command to print; docs/commands.md has the shapes. */
 #pragma once
 
+#include "keelson/gitops/checkout.h"
 #include "keelson/kube/client.h"
 
+/* An archive that stands in for the chart of a release. */
 typedef struct {
-    /* ChartReleases, each with its namespace, and the objects that are applied with them. */
-    const Json *given;
-    const Json *deleted;   /* [{metadata: {namespace, name}}] of ChartReleases */
-    const char *namespace; /* for the other objects, where they name none */
+    char *release; /* "[NAMESPACE/]NAME"; NULL for the only one */
+    Buffer archive;
+} GivenChart;
+
+typedef VECTOR(GivenChart) GivenCharts;
+
+typedef struct {
+    Builder *builder;
+    const Checkout *files; /* the releases, and the objects that are applied with them */
+    const char *namespace; /* for objects that name none */
+    GivenCharts charts;
+    const char *cache_folder; /* may be NULL */
+
+    /* Against a cluster. */
+    const Json *deleted; /* [{metadata: {namespace, name}}] of ChartReleases */
     const char *operator_namespace;
-    /* At most one of these, to stand in for spec.chart: an archive, or one of the given ConfigMaps.
-     */
-    const Buffer *archive;
-    const char *chart_configmap;
+
+    /* Against `files->base`. */
+    const Checkout *assumed; /* ConfigMaps, and Secrets with logins, that neither side has */
+    const char *kube_version;
+    TextList apis;
 } PlanRequest;
 
 /* What the operator would do: a result for each release, in dependency order. A release's refusal
  * or error is a result, not a failure. Afterwards the connection serves for nothing else. */
-Json *plan_change(Kube *kube, const PlanRequest *request, Error *err);
+Json *plan_against_cluster(Kube *kube, const PlanRequest *request, Error *err);
+/* The same, where the cluster is what the base's files would install. A release whose inputs are
+ * equal on both sides has no result. */
+Json *plan_against_base(const PlanRequest *request, Error *err);
+/* Whether an item of crds.items[].changes could harm an object. */
+bool plan_change_may_harm(const Json *change);
+
+/* Reads an archive, or packs a folder as `keelson pack` does, so that the digest is the one that
+ * the operator would see. */
+bool chart_file_read(const char *path, Buffer *archive, Error *err);
+
+/* The CRDs that a chart renders with these values files, as an array. */
+Json *crds_of_chart(const Buffer *archive, const Buffer *values, size_t values_count, Error *err);
+/* How two arrays of CRDs differ, as crds.items of a plan. */
+Json *crds_compare(const Json *before, const Json *after);
 
 /* Each CRD that a ChartRelease owns, uses or has left, with its users and its number of objects. */
 Json *inventory_list_crds(Kube *kube, Error *err);

@@ -4,6 +4,7 @@
 
 #include "keelson/base/render_protocol.h"
 #include "keelson/json/json.h"
+#include "keelson/loop/child.h"
 #include "keelson/renderer/memory_budget.h"
 
 typedef struct {
@@ -63,3 +64,5 @@ bool renderer_parse_bytes(const Buffer *yaml, MemoryBudget *budget, Documents *d
 Json *renderer_ask(FrameType type, const Json *question, MemoryBudget *budget, Error *err);
 /* The value of a YAML document, whatever it is. */
 Json *renderer_convert(const char *yaml, MemoryBudget *budget, Error *err);
+/* For a job that goes on after its answer: the payload of the next FRAME_DONE. */
+Json *renderer_receive_answer(Child *child, size_t limit, Error *err);

@@ -26,3 +26,5 @@ Digest flux_spec_digest(const Json *source);
 /* What helm-controller puts after a "+" in the chart's version; "" if it leaves the version alone.
  */
 char *flux_build_metadata(const Json *source);
+/* The same for an OCIRepository that names what has been found in a registry. */
+char *flux_foresee_build_metadata(const RemoteChart *chart);

@@ -31,7 +31,8 @@ typedef struct Hold Hold;
 
 /* What all fetches share. Zeroed means ready for use, without a cache. */
 typedef struct {
-    const char *cache_folder;        /* borrowed; see cache.h */
+    const char *cache_folder; /* borrowed; see cache.h */
+    bool asks_once; /* for a command: an index that has answered a question is not asked it again */
     VECTOR(CachedAnswers *) answers; /* see answer_cache.h */
     VECTOR(Hold *) holds;            /* see holds.h */
     /* See turns.h. */

@@ -46,11 +46,9 @@ static const struct {
 
 /* What may follow a word. */
 static const char *const followers[][2] = {
-    {"completion", "bash fish zsh"},
-    {"import", "flux helm k3s"},
-    {"-o", "json text"},
-    {"--output", "json text"},
-    {"--log-level", "debug error info warning"},
+    {"completion", "bash fish zsh"}, {"crds", "diff"},
+    {"import", "flux helm k3s"},     {"-o", "json text"},
+    {"--output", "json text"},       {"--log-level", "debug error info warning"},
 };
 
 typedef struct {
@@ -68,7 +66,8 @@ static void read_help(const char *command, TextList *lines)
     AUTO(char) program = file_beside_program("keelson", NULL);
     char *arguments[] = {program, command ? (char *)command : "help", "--help", NULL};
     AUTO(Child) child =
-        program ? child_start(&(ChildCommand){arguments, NULL, false, SECONDS(10)}, NULL) : NULL;
+        program ? child_start(&(ChildCommand){.arguments = arguments, .timeout = SECONDS(10)}, NULL)
+                : NULL;
     SCOPED(Buffer) text = {0};
     if (child && child_read(child, &text, HELP_LIMIT, NULL))
         text_list_split(lines, buffer_text(&text), '\n');

@@ -19,9 +19,12 @@ static void add_row(TextList *cells, const Json *crd)
 
 bool command_crds(Invocation *call, Error *err)
 {
+    if (call->argc > 1 && text_equal(call->argv[1], "diff"))
+        return command_crds_diff(call, err);
     const Flag flags[] = {OUTPUT_FLAG(call), CLUSTER_FLAGS(call)};
     Syntax syntax = {"keelson crds [FLAG...]",
-                     "Lists the CRDs that ChartReleases own, use or have left behind.",
+                     "Lists the CRDs that ChartReleases own, use or have left behind.\n`keelson "
+                     "crds diff OLD NEW` compares the CRDs of two charts.",
                      flags,
                      LENGTH(flags),
                      0,

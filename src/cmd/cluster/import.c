@@ -5,14 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "import_output.h"
 #include "invocation.h"
 #include "keelson/json/yaml_write.h"
 #include "keelson/operator/import.h"
 #include "object_files.h"
 
 enum {
-    NOTE_LIMIT = 1 << 10,
-    COMMENT_WIDTH = 98,
     PRIVATE_MODE = 0600,
 };
 
@@ -37,79 +36,6 @@ static const Choice *choose(const TextList *operands, Error *err)
             return &choices[i];
     error_set(err, "import takes flux, k3s or helm before a name, not \"%s\"", word);
     return NULL;
-}
-
-/* A note quotes names from the input. Nothing in them may end the comment that it is put in, and
- * YAML 1.1 has line breaks beyond ASCII. */
-static char *one_line(const Json *note)
-{
-    char *line = text_printable(json_as_text(note), NOTE_LIMIT);
-    for (char *at = line; *at; at++)
-        if (*at < ' ' || *at > '~')
-            *at = '?';
-    return line;
-}
-
-static bool write_result(Buffer *yaml, Buffer *notes, const Json *result, Error *err)
-{
-    AUTO(char) from = one_line(json_at(result, "from"));
-    buffer_printf(yaml, "---\n# From %s.\n", from);
-    JSON_EACH (note, json_at(result, "notes")) {
-        AUTO(char) line = one_line(note);
-        buffer_printf(yaml, "# Note: %s.\n", line);
-        buffer_printf(notes, "keelson: %s: %s\n", from, line);
-    }
-    JSON_EACH (object, json_at(result, "objects")) {
-        if (!json_write_yaml(yaml, object, err))
-            return error_wrap(err, "%s", from);
-        if (json_next(object))
-            buffer_append_text(yaml, "---\n");
-    }
-    return true;
-}
-
-/* Wraps at spaces. */
-static void write_comment(Buffer *yaml, const char *text)
-{
-    while (*text) {
-        size_t length = strcspn(text, " ");
-        for (size_t next; text[length]; length = next)
-            if ((next = length + 1 + strcspn(text + length + 1, " ")) > COMMENT_WIDTH)
-                break;
-        buffer_printf(yaml, "# %.*s%s\n", (int)length, text, text[length] ? "" : ".");
-        text += length + (text[length] != '\0');
-    }
-}
-
-static void write_run_notes(Buffer *yaml, Buffer *notes, const Json *report)
-{
-    JSON_EACH (note, json_at(report, "notes")) {
-        AUTO(char) line = one_line(note);
-        buffer_printf(yaml, "# Note: %s.\n", line);
-        buffer_printf(notes, "keelson: %s\n", line);
-    }
-}
-
-static bool print_report(const Json *report, Error *err)
-{
-    SCOPED(Buffer) yaml = {0};
-    SCOPED(Buffer) notes = {0};
-    JSON_EACH (remark, json_at(report, "remarks")) {
-        write_comment(&yaml, json_as_text(remark));
-        buffer_append_text(&yaml, "#\n");
-    }
-    /* A script that reads standard error gets the notes alone. */
-    if (isatty(STDERR_FILENO))
-        buffer_append_text(&notes, buffer_text(&yaml));
-    write_run_notes(&yaml, &notes, report);
-    JSON_EACH (result, json_at(report, "releases"))
-        if (!write_result(&yaml, &notes, result, err))
-            return false;
-    /* Nobody sees the comments of what goes into a file or a pipe. */
-    if (!isatty(STDOUT_FILENO))
-        fputs(buffer_text(&notes), stderr);
-    return fputs(buffer_text(&yaml), stdout) >= 0 ||
-           error_set(err, "cannot write the output: %s", strerror(errno));
 }
 
 /* A file that is there already keeps its mode when it is opened. */
@@ -141,17 +67,16 @@ static bool write_secrets(const char *path, const Json *report, Error *err)
 }
 
 static bool import(const ImportRequest *request, const Choice *choice, const char *secrets,
-                   Error *err)
+                   const char *folder, Error *err)
 {
     AUTO(Json) report = import_releases(request, err);
     if (!report)
         return false;
+    if (json_count(json_at(report, "releases")) && folder)
+        return import_write_files(report, request->files, folder, err);
     if (json_count(json_at(report, "releases")))
-        return (!secrets || write_secrets(secrets, report, err)) && print_report(report, err);
-    SCOPED(Buffer) unused = {0};
-    SCOPED(Buffer) notes = {0};
-    write_run_notes(&unused, &notes, report);
-    fputs(buffer_text(&notes), stderr);
+        return (!secrets || write_secrets(secrets, report, err)) && import_print(report, err);
+    import_print_notes(report);
     AUTO(char) in_namespace = request->namespace && !request->files
                                   ? text_format("namespace %s; -A looks in all", request->namespace)
                                   : text_copy(request->files ? "the files" : "the cluster");
@@ -176,10 +101,12 @@ bool command_import(Invocation *call, Error *err)
     SCOPED(TextList) files = {0};
     ImportRequest request = {0};
     bool everywhere = false;
-    const char *secrets = NULL;
+    const char *secrets = NULL, *folder = NULL;
     const Flag flags[] = {
         {"filename", 'f', "PATH",
          "read this file or folder (- for standard input), not the cluster", .list = &files},
+        {"output-dir", 0, "FOLDER", "write a file for each file with a release, in the same layout",
+         .text = &folder},
         {"keep-sources", 0, NULL,
          "for flux: leave the charts to source-controller, by chart.sourceRef",
          .enabled = &request.keep_sources},
@@ -212,6 +139,8 @@ bool command_import(Invocation *call, Error *err)
     if (text_equal(secrets, "-"))
         return error_set(err, "--secrets takes a file, since the output is meant for Git");
 
+    if (folder && (!*folder || !files.count || text_list_has(&files, "-")))
+        return error_set(err, "--output-dir takes a folder, and needs -f with files or folders");
     if (!(choice->tools & IMPORT_FLUX) && request.keep_sources)
         return error_set(err, "--keep-sources is for `import flux`");
 
@@ -224,5 +153,5 @@ bool command_import(Invocation *call, Error *err)
     request.namespace = everywhere ? NULL : call->namespace;
     request.name = call->operands.count > 1 ? call->operands.items[1] : NULL;
     request.writes_secrets = secrets != NULL;
-    return import(&request, choice, secrets, err);
+    return import(&request, choice, secrets, folder, err);
 }

@@ -31,3 +31,14 @@ char *invocation_releases_path(const char *namespace)
 {
     return kube_path("keelson.dev/v1alpha1", "chartreleases", namespace, NULL);
 }
+
+char *invocation_cache_folder(const char *given)
+{
+    const char *caches = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (given)
+        return *given ? text_copy(given) : NULL;
+    if (!text_is_empty(caches))
+        return text_format("%s/keelson/charts", caches);
+    return text_is_empty(home) ? NULL : text_format("%s/.cache/keelson/charts", home);
+}

@@ -26,7 +26,14 @@ typedef struct {
     {"all-namespaces", 'A', NULL, "in every namespace", .enabled = (variable)}
 #define OUTPUT_FLAG(call) \
     {"output", 'o', "FORMAT", "text (default) or json", .text = &(call)->output}
+#define CACHE_FLAG(variable) \
+    {"cache-dir", 0, "FOLDER", "where downloaded charts are kept; '' for nowhere (default: ~/.cache/keelson/charts)", .text = (variable)}
 // clang-format on
+
+enum {
+    EXIT_CHANGES = 2,
+    EXIT_REFUSED = 3,
+};
 
 /* Parses the flags and opens the connection. After --help it fails with no message. */
 bool invocation_begin(Invocation *call, const Syntax *syntax, Error *err);
@@ -36,10 +43,13 @@ bool invocation_connect(Invocation *call, Error *err);
 bool invocation_wants_json(const Invocation *call);
 /* The URL path of a namespace's ChartReleases, or with NULL of all. */
 char *invocation_releases_path(const char *namespace);
+/* For the value of CACHE_FLAG. NULL for none. */
+char *invocation_cache_folder(const char *given);
 
 bool command_run(Invocation *call, Error *err);
 bool command_plan(Invocation *call, Error *err);
 bool command_crds(Invocation *call, Error *err);
+bool command_crds_diff(Invocation *call, Error *err);
 bool command_restore(Invocation *call, Error *err);
 bool command_status(Invocation *call, Error *err);
 bool command_import(Invocation *call, Error *err);

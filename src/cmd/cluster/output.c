@@ -12,6 +12,30 @@ enum {
 static const char *const colour_codes[] = {
     [COLOUR_BOLD] = "1", [COLOUR_RED] = "31", [COLOUR_GREEN] = "32", [COLOUR_YELLOW] = "33"};
 
+static FILE *redirected;
+
+static FILE *stream(void)
+{
+    return redirected ? redirected : stdout;
+}
+
+void output_redirect(FILE *file)
+{
+    redirected = file;
+}
+
+void output_text(const char *text)
+{
+    fputs(text, stream());
+}
+
+void output_progress(const char *doing, size_t done, size_t count)
+{
+    fputs("\r\x1b[K", stderr);
+    if (doing)
+        fprintf(stderr, "%s: %zu of %zu", doing, done, count);
+}
+
 void output_line(Colour colour, const char *format, ...)
 {
     SCOPED(Buffer) line = {0};
@@ -22,17 +46,17 @@ void output_line(Colour colour, const char *format, ...)
     for (char *at = line.data; (at = strchr(at, '\n'));)
         *at = ' ';
     AUTO(char) text = text_printable(line.data, LINE_LIMIT);
-    if (colour != COLOUR_PLAIN && isatty(STDOUT_FILENO) && text_is_empty(getenv("NO_COLOR")))
-        printf("\x1b[%sm%s\x1b[0m\n", colour_codes[colour], text);
+    if (colour != COLOUR_PLAIN && isatty(fileno(stream())) && text_is_empty(getenv("NO_COLOR")))
+        fprintf(stream(), "\x1b[%sm%s\x1b[0m\n", colour_codes[colour], text);
     else
-        puts(text);
+        fprintf(stream(), "%s\n", text);
 }
 
 void output_json(const Json *json)
 {
     AUTO(char) printed = json_print(json);
     AUTO(char) text = text_printable_json(printed);
-    puts(text);
+    fprintf(stream(), "%s\n", text);
 }
 
 static int column_width(const TextList *cells, size_t columns, size_t column)

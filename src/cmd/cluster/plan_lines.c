@@ -1,9 +1,11 @@
 #include "plan_lines.h"
 
-#include "keelson/operator/import.h"
+#include "keelson/base/line_diff.h"
 
 enum {
     VALUE_LIMIT = 200,
+    CONTEXT_LINES = 2,
+    DIFF_LINES_SHOWN = 200,
     ADDITIONS_SHOWN = 10,
     UNUSED_SHOWN = 50,
     OTHER_STEPS_SHOWN = 20,
@@ -58,9 +60,11 @@ static void add_changes(PlanLines *lines, const Json *changes)
         const char *path = json_text(change, "path");
         if (!text_equal(look.word, "FieldAdded") || ++additions <= ADDITIONS_SHOWN)
             add(lines, 2, look,
-                text_format(
-                    "%s%s%s%s%s%s", version, *version ? " " : "", path, *path ? " " : "", look.word,
-                    json_is_true(change, "warning") ? " (not checked against objects)" : ""));
+                text_format("%s%s%s%s%s%s", version, *version ? " " : "", path, *path ? " " : "",
+                            look.word,
+                            json_is_true(change, "mayHarm")   ? " (could harm objects)"
+                            : json_is_true(change, "warning") ? " (not checked against objects)"
+                                                              : ""));
     }
     if (additions > ADDITIONS_SHOWN)
         add(lines, 2, added, text_format("%zu more fields", additions - ADDITIONS_SHOWN));
@@ -87,16 +91,66 @@ static void add_crd(PlanLines *lines, const Json *item, const Json *findings)
             add(lines, 2, wrong, text_copy(json_text(finding, "message")));
 }
 
-static void add_value(PlanLines *lines, Look look, const Json *field, const char *side)
+static void add_value(PlanLines *lines, Look look, const char *path, const char *printed,
+                      size_t start)
 {
-    if (!json_at(field, side))
+    if (!printed)
         return;
-    AUTO(char) printed = json_print(json_at(field, side));
-    AUTO(char) value = text_printable(printed, VALUE_LIMIT);
-    add(lines, 2, look, text_format("%s: %s", json_text(field, "path"), value));
+    AUTO(char) value = text_printable(printed + start, VALUE_LIMIT);
+    add(lines, 2, look, text_format("%s: %s%s", path, start ? "..." : "", value));
 }
 
-static char *title_of(const Json *object)
+static bool is_text_or_absent(const Json *value)
+{
+    return !value || json_type(value) == JSON_STRING;
+}
+
+static bool has_lines(const Json *field)
+{
+    return is_text_or_absent(json_at(field, "before")) &&
+           is_text_or_absent(json_at(field, "after")) &&
+           (strchr(json_text(field, "before"), '\n') || strchr(json_text(field, "after"), '\n'));
+}
+
+static void add_line_diff(PlanLines *lines, const Json *field)
+{
+    DiffLines diff =
+        line_diff(json_text(field, "before"), json_text(field, "after"), CONTEXT_LINES);
+    add(lines, 2, changed, text_format("%s:", json_text(field, "path")));
+    for (size_t i = 0; i < diff.count && i < DIFF_LINES_SHOWN; i++) {
+        const DiffLine *line = &diff.items[i];
+        Look look = line->sign == '+' ? added : line->sign == '-' ? removed : plain;
+        add(lines, 3, look,
+            line->sign == '@' ? text_format("@@ line %zu", line->number)
+                              : text_format("%.*s", (int)strcspn(line->text, "\n"), line->text));
+    }
+    if (diff.count > DIFF_LINES_SHOWN)
+        add(lines, 3, plain,
+            text_format("@@ %zu more lines, which -o json has", diff.count - DIFF_LINES_SHOWN));
+    free(diff.items);
+}
+
+static void add_field(PlanLines *lines, const Json *field)
+{
+    if (has_lines(field)) {
+        add_line_diff(lines, field);
+        return;
+    }
+    AUTO(char) before = json_at(field, "before") ? json_print(json_at(field, "before")) : NULL;
+    AUTO(char) after = json_at(field, "after") ? json_print(json_at(field, "after")) : NULL;
+    size_t same = 0;
+    while (before && after && before[same] && before[same] == after[same])
+        same++;
+    /* A long value is shown from a little before its change, at the start of a character. */
+    size_t start =
+        same > VALUE_LIMIT / 2 && !text_equal(before, after) ? same - VALUE_LIMIT / 4 : 0;
+    while (start && (before[start] & 0xC0) == 0x80)
+        start--;
+    add_value(lines, removed, json_text(field, "path"), before, start);
+    add_value(lines, added, json_text(field, "path"), after, start);
+}
+
+char *plan_object_title(const Json *object)
 {
     const char *namespace = json_text(object, "namespace");
     return text_format("%s %s%s%s%s", json_text(object, "kind"), namespace, *namespace ? "/" : "",
@@ -107,16 +161,14 @@ static char *title_of(const Json *object)
 static void add_object(PlanLines *lines, const Json *object)
 {
     Look look = look_of(json_text(object, "action"));
-    add(lines, 1, look, title_of(object));
+    add(lines, 1, look, plan_object_title(object));
     if (text_equal(look.word, "Recreate"))
         add(lines, 2, doubtful, text_copy("is deleted and made anew"));
     if (json_at(object, "reason"))
         add(lines, 2, (Look){.colour = look.colour},
             text_format("is retained: %s", json_text(object, "reason")));
-    JSON_EACH (field, json_at(object, "fields")) {
-        add_value(lines, removed, field, "before");
-        add_value(lines, added, field, "after");
-    }
+    JSON_EACH (field, json_at(object, "fields"))
+        add_field(lines, field);
 }
 
 static void add_heading(PlanLines *lines, const char *heading)
@@ -174,7 +226,7 @@ static void add_other_steps(PlanLines *lines, const Json *steps)
             continue;
         if (count == 1)
             add_heading(lines, "Other steps");
-        AUTO(char) title = title_of(step);
+        AUTO(char) title = plan_object_title(step);
         add(lines, 1, changed,
             text_format("%s: %s%s%s", title, json_text(step, "action"),
                         json_at(step, "reason") ? ", since " : "", json_text(step, "reason")));
@@ -202,6 +254,8 @@ PlanLines plan_lines_make(const Json *plan)
     add_unused(&lines, "Values that nothing reads", unused, false);
     JSON_EACH (warning, section(&lines, "Warnings", json_at(plan, "warnings")))
         add(&lines, 1, doubtful, text_copy(json_as_text(warning)));
+    JSON_EACH (difference, section(&lines, "Until it moves to Keelson", json_at(plan, "flux")))
+        add(&lines, 1, doubtful, text_copy(json_as_text(difference)));
     JSON_EACH (note, section(&lines, "Notes", json_at(plan, "notes")))
         add(&lines, 1, plain, text_format("%s.", json_as_text(note)));
     return lines;
@@ -225,14 +279,31 @@ char *plan_subject(const Json *plan)
                                                                     : "uninstalled");
     if (!json_at(plan, "chart"))
         return text_copy("");
+    if (!json_at(plan, "revision"))
+        return plan_versions(plan);
     return text_format("%s %s, revision %d", json_text(plan, "chart", "name"),
                        json_text(plan, "chart", "version"), (int)json_integer(plan, "revision"));
+}
+
+char *plan_versions(const Json *plan)
+{
+    const Json *after = json_at(plan, "chart"), *before = json_at(plan, "previous");
+    const Json *first = before ? before : after;
+    bool is_other = before && after && !json_equal(json_at(before, "name"), json_at(after, "name"));
+    Buffer text = {0};
+    buffer_printf(&text, "%s%s%s", json_text(first, "name"),
+                  *json_text(first, "version") ? " " : "", json_text(first, "version"));
+    if (is_other ||
+        (before && after && !json_equal(json_at(before, "version"), json_at(after, "version"))))
+        buffer_printf(&text, " -> %s%s%s", is_other ? json_text(after, "name") : "",
+                      is_other ? " " : "", json_text(after, "version"));
+    return buffer_take(&text);
 }
 
 static bool is_common(const Json *plans, const char *note)
 {
     JSON_EACH (plan, plans)
-        if (!json_has_text(json_at(plan, "notes"), note))
+        if (*json_text(plan, "release") && !json_has_text(json_at(plan, "notes"), note))
             return false;
     return json_count(plans) > 1;
 }
@@ -240,7 +311,10 @@ static bool is_common(const Json *plans, const char *note)
 Json *plan_take_common_notes(Json *plans)
 {
     Json *common = json_array();
-    JSON_EACH (note, json_at(json_first(plans), "notes"))
+    const Json *first = json_first(plans);
+    while (first && !*json_text(first, "release"))
+        first = json_next(first);
+    JSON_EACH (note, json_at(first, "notes"))
         if (is_common(plans, json_as_text(note)))
             json_append(common, json_copy(note));
     JSON_EACH (plan, plans) {

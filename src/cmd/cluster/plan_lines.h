@@ -1,4 +1,4 @@
-/* One release's result from plan_change() in words, for the terminal and for Markdown. */
+/* One release's result in words, for the terminal and for Markdown. */
 #pragma once
 
 #include "output.h"
@@ -19,6 +19,10 @@ DEFINE_SCOPED(PlanLines, plan_lines_clear)
 
 /* "greeter 0.2.0, revision 3", what becomes of a deleted release, or "". */
 char *plan_subject(const Json *plan);
+/* "greeter 0.1.0 -> 0.2.0" */
+char *plan_versions(const Json *plan);
+/* Of an item of `objects` or `steps`. */
+char *plan_object_title(const Json *object);
 
 /* Takes the notes that several results all have out of them, and returns a result with only those.
  */

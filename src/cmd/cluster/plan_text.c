@@ -15,7 +15,7 @@ static void print_verdict(const Json *plan)
                                                             : "No changes.");
 }
 
-static void print_lines(const Json *plan)
+void plan_print_lines(const Json *plan)
 {
     SCOPED(PlanLines) lines = plan_lines_make(plan);
     VECTOR_EACH (line, &lines) {
@@ -26,15 +26,23 @@ static void print_lines(const Json *plan)
     }
 }
 
+char *plan_title(const Json *plan)
+{
+    if (!*json_text(plan, "release"))
+        return text_format("%s:%d", json_text(plan, "file"), (int)json_integer(plan, "line"));
+    return text_format("%s %s", json_text(plan, "kind"), json_text(plan, "release"));
+}
+
 static void print_plan(const Json *plan)
 {
     AUTO(char) subject = plan_subject(plan);
-    output_line(COLOUR_BOLD, "ChartRelease %s%s%s", json_text(plan, "release"),
+    AUTO(char) title = plan_title(plan);
+    output_line(COLOUR_BOLD, "%s%s%s", title,
                 !*subject                   ? ""
                 : json_at(plan, "deletion") ? " "
                                             : ": ",
                 subject);
-    print_lines(plan);
+    plan_print_lines(plan);
     output_line(COLOUR_PLAIN, "%s", "");
     print_verdict(plan);
 }
@@ -47,5 +55,7 @@ void plan_print_text(Json *plans)
         if (json_next(plan))
             output_line(COLOUR_PLAIN, "%s", "");
     }
-    print_lines(common);
+    if (!json_first(plans))
+        output_line(COLOUR_BOLD, "No release changes.");
+    plan_print_lines(common);
 }

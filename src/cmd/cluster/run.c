@@ -51,9 +51,7 @@ static bool parse_flags(Invocation *call, RunFlags *given, Error *err)
         {"allowed-repositories", 0, "URL,URL",
          "the URL prefixes from which other releases may fetch; '*' for all (default: none)",
          .list = &given->allowed},
-        {"cache-dir", 0, "FOLDER",
-         "where downloaded charts are kept; '' for nowhere (default: ~/.cache/keelson/charts)",
-         .text = &given->cache_dir},
+        CACHE_FLAG(&given->cache_dir),
         {"selector", 'l', "SELECTOR", "reconcile only the ChartReleases whose labels match",
          .text = &given->selector},
         {"leader-elect", 0, NULL, "reconcile only while holding a Lease",
@@ -131,18 +129,6 @@ static const char *own_namespace(const Kube *kube)
     return kube_is_in_cluster(kube) ? kube_namespace(kube) : "keelson-system";
 }
 
-/* NULL for none. */
-static char *cache_folder(const char *given)
-{
-    const char *caches = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (given)
-        return *given ? text_copy(given) : NULL;
-    if (!text_is_empty(caches))
-        return text_format("%s/keelson/charts", caches);
-    return text_is_empty(home) ? NULL : text_format("%s/.cache/keelson/charts", home);
-}
-
 static Lease *make_lease(Kube *kube, const RunFlags *given, const Selector *selector)
 {
     AUTO(char) name =
@@ -194,7 +180,7 @@ bool command_run(Invocation *call, Error *err)
     AUTO(Lease) lease = given.elects ? make_lease(call->kube, &given, &selector) : NULL;
     if (lease)
         publish_settings(lease, &options, given.selector);
-    AUTO(char) cache = cache_folder(given.cache_dir);
+    AUTO(char) cache = invocation_cache_folder(given.cache_dir);
     options.lease = lease;
     options.cache_folder = cache;
     return daemon_run(call->kube, &options, err);

@@ -6,6 +6,7 @@
 
 bool command_template(int argc, char **argv, Error *err);
 bool command_pack(int argc, char **argv, Error *err);
+bool command_schema(int argc, char **argv, Error *err);
 
 /* Prints each one on standard error. */
 void command_warn(const TextList *warnings);

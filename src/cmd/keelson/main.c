@@ -34,10 +34,12 @@ static const struct {
     {"plan", "show what the operator would do with a change, writing nothing",
      hand_to_cluster_program},
     {"status", "show the state of releases, or follow it", hand_to_cluster_program},
-    {"crds", "list each CRD's owner, users, version and objects", hand_to_cluster_program},
+    {"crds", "list each CRD's owner and users, or compare two charts' CRDs",
+     hand_to_cluster_program},
     {"restore", "put snapshotted objects back", hand_to_cluster_program},
     {"template", "print a chart's manifests, as `helm template` does", command_template},
     {"pack", "print the ConfigMaps that hold a chart", command_pack},
+    {"schema", "print the JSON Schema of a ChartRelease, for editors", command_schema},
     {"import", "print ChartReleases for what Flux, k3s or Helm has", hand_to_cluster_program},
     {"completion", "print the completion script for a shell", hand_to_cluster_program},
 };

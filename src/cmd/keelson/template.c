@@ -1,5 +1,6 @@
 #include "chart_input.h"
 #include "commands.h"
+#include "keelson/base/built_in.h"
 #include "keelson/base/flags.h"
 #include "keelson/sandbox/sandbox.h"
 #include "names.h"
@@ -62,7 +63,7 @@ static FlagsResult parse_flags(Job *job, int argc, char **argv, Error *err)
         {"set-json", 0, "PATH=JSON,...", "set values to JSON", .list = &set[ASSIGN_JSON]},
         {"set-file", 0, "PATH=FILE,...", "set values to files' text", .list = &set[ASSIGN_FILE]},
         {"set-literal", 0, "PATH=TEXT", "set one value, as it is", .list = &set[ASSIGN_LITERAL]},
-        {"kube-version", 0, "VERSION", "the Kubernetes version (" RENDER_DEFAULT_KUBE_VERSION ")",
+        {"kube-version", 0, "VERSION", "the Kubernetes version (" DEFAULT_KUBE_VERSION ")",
          .text = &job->kube_version},
         {"api-versions", 'a', "API,...", "add to .Capabilities.APIVersions",
          .list = &job->api_flags},
@@ -155,8 +156,7 @@ static bool render_confined(void *context, Buffer *out, Error *err)
         .namespace = text_is_empty(job->namespace) ? "default" : job->namespace,
         .revision = 1,
         .upgrade = job->is_upgrade,
-        .kube_version =
-            text_is_empty(job->kube_version) ? RENDER_DEFAULT_KUBE_VERSION : job->kube_version,
+        .kube_version = text_is_empty(job->kube_version) ? DEFAULT_KUBE_VERSION : job->kube_version,
         .api_versions = &api_versions,
         .skip_schema = job->skip_schema,
         .track_values = job->warn_unused,

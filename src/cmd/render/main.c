@@ -6,6 +6,7 @@
 
 #include "chart_job.h"
 #include "check_job.h"
+#include "file_job.h"
 #include "frames.h"
 #include "keelson/base/arena_vector.h"
 #include "keelson/sandbox/sandbox.h"
@@ -58,6 +59,8 @@ static bool serve(ChartJob *job, Error *err)
             return name_patterns_match(arena, frame.payload, err);
         case FRAME_CHECK:
             return check_job_run(frame.payload, err);
+        case FRAME_READ:
+            return file_job_run(frame.payload, err);
         case FRAME_HEALTH:
             return check_job_judge_health(frame.payload, err);
         default:

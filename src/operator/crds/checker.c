@@ -5,6 +5,7 @@
 #include "crds/own_objects.h"
 #include "keelson/kube/list.h"
 #include "keelson/loop/confined.h"
+#include "keelson/renderer/renderer.h"
 
 /* For the objects of one version, the time that it takes to list them included. */
 #define CHECK_TIMEOUT MINUTES(10)
@@ -72,33 +73,12 @@ static void send_batch(Checker *checker)
     checker->child_input += checker->sent.length;
 }
 
-static Json *receive_answer(Child *child, Error *err)
-{
-    FrameHeader header;
-    SCOPED(Buffer) payload = {0};
-    if (!confined_receive_header(child, &header, err))
-        return NULL;
-    if (header.length > ANSWER_LIMIT) {
-        error_set_kind(err, ERROR_LIMIT, "its answer is past the limit of %d MiB",
-                       ANSWER_LIMIT >> 20);
-        return NULL;
-    }
-    if (!confined_receive_payload(child, &header, &payload, err))
-        return NULL;
-    AUTO(Json) answer = json_parse_untrusted(&payload, &(size_t){0}, err);
-    if (answer && header.type != FRAME_DONE) {
-        error_set(err, "%s", json_text(answer, "message"));
-        return NULL;
-    }
-    return TAKE(answer);
-}
-
 /* A child that finds the small memory budget too small is started again with the large one. */
 static Json *await_answer(Checker *checker, Error *err)
 {
     MemoryBudget *budget = &checker->request->r->budget;
     for (;; error_clear(err)) {
-        Json *answer = receive_answer(checker->child, err);
+        Json *answer = renderer_receive_answer(checker->child, ANSWER_LIMIT, err);
         if (answer)
             return answer;
         error_wrap(err, "the process that checks them");

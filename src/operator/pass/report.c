@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "finalizer.h"
+#include "hints.h"
 #include "keelson/base/log.h"
 #include "keelson/kube/write.h"
 #include "keelson/loop/retry.h"
@@ -225,8 +226,8 @@ static char *describe_success(const Reporter *reporter)
 
 static char *describe_failure(const Reporter *reporter, const Error *failure)
 {
-    return reporter->tried ? text_format("%s: %s", reporter->tried, failure->message)
-                           : text_copy(failure->message);
+    AUTO(char) message = hint_at_variable(reporter->home->resource, failure->message);
+    return reporter->tried ? text_format("%s: %s", reporter->tried, message) : TAKE(message);
 }
 
 bool report_outcome(Reporter *reporter, const Error *failure, Error *err)

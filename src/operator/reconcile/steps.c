@@ -5,6 +5,7 @@
 #include "pass/report.h"
 #include "revision/apis.h"
 #include "revision/chart_source.h"
+#include "revision/chart_version.h"
 
 enum {
     NAMED_STEPS = 8
@@ -15,21 +16,14 @@ static Inputs inputs_at(const Inputs *inputs, const char *version)
     return (Inputs){.given = inputs->given, .version = version};
 }
 
-/* The status does not know of a revision that Helm made, nor of one whose pass was cut short. */
-static bool read_deployed_version(const Target *target, Ledger *ledger, Reporter *reporter,
-                                  char **version, Error *err)
+static bool read_deployed_version(Ledger *ledger, char **version, Error *err)
 {
-    const RecordHead *head = record_heads_deployed(&ledger->records);
-    if (!head || head->revision == reporter->status.revision) {
-        *version = head ? text_copy(reporter->status.chart.version) : NULL;
-        return true;
-    }
-    AUTO(Record) record = NULL;
-    if (!record_find(target, head->revision, &record, err))
-        return error_wrap(err, "reading the deployed revision");
-    *version =
-        record ? text_copy(json_text(record->content, "chart", "metadata", "version")) : NULL;
-    return true;
+    ChartId chart = {0};
+    bool is_read = !record_heads_deployed(&ledger->records) ||
+                   chart_version_read_deployed(ledger, &chart, err);
+    *version = TAKE(chart.version);
+    shape_clear(&chart_id_shape, &chart);
+    return is_read;
 }
 
 static bool find_steps(const Home *home, Reporter *reporter, Worker *worker, const Json *given,
@@ -66,7 +60,7 @@ bool steps_choose(Reconcile *r, Inputs *inputs, Error *err)
     if (is_source_down(&r->reporter))
         return true;
     AUTO(char) deployed = NULL;
-    if (!read_deployed_version(&r->target, &r->ledger, &r->reporter, &deployed, err))
+    if (!read_deployed_version(&r->ledger, &deployed, err))
         return false;
     if (!find_steps(&r->home, &r->reporter, &r->worker, inputs->given, deployed,
                     remote_chart_version(inputs->remote), &steps, err))
@@ -165,7 +159,7 @@ bool steps_suggest(Reconcile *r, const Revision *revision, const CrdPlan *plan, 
     AUTO(char) deployed = NULL;
     SCOPED(TextList) steps = {0};
     SCOPED(Error) ignored = {0};
-    if (read_deployed_version(&r->target, &r->ledger, &r->reporter, &deployed, &ignored))
+    if (read_deployed_version(&r->ledger, &deployed, &ignored))
         find_steps(&r->home, &r->reporter, &r->worker, NULL, deployed,
                    revision->entry.chart.version, &steps, &ignored);
     if (steps.count < 2)

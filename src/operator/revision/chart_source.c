@@ -186,6 +186,8 @@ static bool find_remote(const Home *home, Reporter *reporter, Worker *worker,
     if (found) {
         inputs->chart_digest = remote_chart_digest(inputs->remote);
         inputs->build = flux ? flux_build_metadata(flux) : NULL;
+        if (json_text_is(inputs->given_source, "OCIRepository", "kind"))
+            inputs->build = flux_foresee_build_metadata(inputs->remote);
     } else if (err->kind == ERROR_CANCELLED) {
         return false;
     } else if (err->kind == ERROR_UNAVAILABLE) {
@@ -227,8 +229,7 @@ bool chart_source_list_versions(const Home *home, Reporter *reporter, Worker *wo
 
 static bool read_local(Reporter *reporter, const SourceScope *scope, Inputs *inputs, Error *err)
 {
-    const char *configmap =
-        inputs->given_chart ? inputs->given_chart : reporter->spec->chart_configmap;
+    const char *configmap = reporter->spec->chart_configmap;
     status_remove_condition(&reporter->status, CONDITION_SOURCE_READY);
     shape_clear(&source_answer_shape, &reporter->status.source);
     if (inputs->given_archive)
@@ -239,15 +240,21 @@ static bool read_local(Reporter *reporter, const SourceScope *scope, Inputs *inp
     return true;
 }
 
+static char *origin_of(const Home *home, const Inputs *inputs)
+{
+    if (inputs->given_source)
+        return flux_origin(inputs->given_source);
+    return repository_of(home) ? repository_origin(repository_of(home))
+                               : text_format("configmap://%s", home->spec->namespace);
+}
+
 bool chart_source_find(const Home *home, Reporter *reporter, Worker *worker,
                        const SourceScope *scope, Inputs *inputs, Error *err)
 {
-    inputs->source = repository_of(home) ? repository_origin(repository_of(home))
-                                         : text_format("configmap://%s", home->spec->namespace);
+    inputs->source = origin_of(home, inputs);
     if (inputs->version)
         return find_step(home, reporter, worker, scope, inputs, err);
-    bool is_given = inputs->given_archive || inputs->given_chart;
-    if (!is_given && (repository_of(home) || source_ref_of(home)))
+    if (!inputs->given_archive && (repository_of(home) || source_ref_of(home)))
         return find_remote(home, reporter, worker, scope, inputs, err);
     /* A chart that stands in for a Flux source's has that one's identity, if there is one yet. */
     SCOPED(Error) failure = {0};

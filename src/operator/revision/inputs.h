@@ -7,11 +7,12 @@
 
 /* Zeroed means empty. */
 typedef struct {
-    /* Set by a plan before loading: objects that stand in for the cluster's, and an archive or
-     * the name of a given ConfigMap that stands in for the chart. */
+    /* Set by a plan before loading: objects that stand in for the cluster's, and an archive
+     * that stands in for the chart. */
     const Json *given;
     const Buffer *given_archive;
-    const char *given_chart;
+    /* Likewise: the Flux source for which spec.chart.repository stands in, or NULL. */
+    const Json *given_source;
     /* Set before loading, if the latest revision's chart will do while its source is down. */
     bool outlasts_outage;
     /* Set for a step of a route: its version in place of the spec's, the digest of the inputs at

@@ -204,7 +204,7 @@ Json *conversion_yaml(Conversion *c, const Json *json)
 
 void conversion_set_values(Conversion *c, const Json *values)
 {
-    if (!json_count(values))
+    if (!json_count(values) && !field_is_variable(values))
         return;
     if (holds_null(values))
         json_set(c->spec, "valuesYAML", conversion_yaml(c, values));

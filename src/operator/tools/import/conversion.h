@@ -74,6 +74,9 @@ Fields fields_of(Conversion *c, const Json *object);
 /* These lend what they take, and give NULL, "" or false if the field is absent. A value of another
  * type fails the conversion. */
 Json *fields_take(const Fields *fields, const char *path, JsonType type);
+/* For a field that keeps its value, where a ${VARIABLE} may stand for it. */
+Json *fields_take_or_variable(const Fields *fields, const char *path, JsonType type);
+bool field_is_variable(const Json *value);
 const char *fields_take_text(const Fields *fields, const char *path);
 bool fields_take_switch(const Fields *fields, const char *path);
 /* Takes the field only if it is this string, or this JSON. */

@@ -50,12 +50,28 @@ void fields_drop(const Fields *fields, const char *path)
     take(fields, path);
 }
 
+bool field_is_variable(const Json *value)
+{
+    return text_starts_with(json_as_text(value), "${") && text_ends_with(json_as_text(value), "}");
+}
+
+Json *fields_take_or_variable(const Fields *fields, const char *path, JsonType type)
+{
+    return fields_take(fields, path,
+                       field_is_variable(fields_peek(fields, path)) ? JSON_STRING : type);
+}
+
 Json *fields_take(const Fields *fields, const char *path, JsonType type)
 {
     Json *value = take(fields, path);
     if (json_type(value) == type)
         return value;
-    if (value && json_type(value) != JSON_NULL)
+    if (field_is_variable(value))
+        conversion_note(fields->conversion,
+                        "%s of %s is a variable, and is not carried over: Keelson's fields differ "
+                        "by its value",
+                        path, fields->title);
+    else if (value && json_type(value) != JSON_NULL)
         error_set_kind(conversion_first_failure(fields->conversion), ERROR_INVALID,
                        "%s: the field %s must be %s", fields->title, path, type_names[type]);
     return NULL;
@@ -89,7 +105,7 @@ static bool says_nothing(const Json *value)
 void fields_carry(const Fields *fields, const FieldMapping *rows, size_t count, Json *into)
 {
     for (size_t i = 0; i < count; i++) {
-        const Json *value = fields_take(fields, rows[i].from, rows[i].type);
+        const Json *value = fields_take_or_variable(fields, rows[i].from, rows[i].type);
         if (!says_nothing(value))
             json_set(into, rows[i].to, json_copy(value));
     }

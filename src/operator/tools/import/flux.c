@@ -165,7 +165,8 @@ static void carry_values(const Fields *release)
     JSON_EACH (source, fields_peek(release, "valuesFrom"))
         carry_target_path(release, source, index++);
     carry_list(release, "valuesFrom", "valuesFrom", values_from_fields, LENGTH(values_from_fields));
-    conversion_set_values(release->conversion, fields_take(release, "values", JSON_OBJECT));
+    conversion_set_values(release->conversion,
+                          fields_take_or_variable(release, "values", JSON_OBJECT));
 }
 
 void flux_convert(Conversion *c, const Json *release)

@@ -125,7 +125,7 @@ static Json *take_retries(const Fields *release, const char *action)
         fields_drop(&fields, "remediation");
         return json_number(-1);
     }
-    const Json *retries = fields_take(&fields, "remediation.retries", JSON_NUMBER);
+    const Json *retries = fields_take_or_variable(&fields, "remediation.retries", JSON_NUMBER);
     return json_as_integer(retries) < 0 ? json_number(-1) : json_copy(retries);
 }
 
@@ -151,7 +151,9 @@ static bool rolls_back(const Fields *release)
         json_at(remediation, "strategy"))
         return false;
     const Json *last = json_at(remediation, "remediateLastFailure");
-    return last ? json_as_boolean(last) : json_integer(remediation, "retries") != 0;
+    return last ? json_as_boolean(last)
+                : json_integer(remediation, "retries") != 0 ||
+                      field_is_variable(json_at(remediation, "retries"));
 }
 
 static void carry_rollback(const Fields *release)
@@ -183,6 +185,10 @@ static void carry_rollback(const Fields *release)
 static void carry_crds(const Fields *release)
 {
     Conversion *c = release->conversion;
+    /* These stay behind, for a note. */
+    if (field_is_variable(fields_peek(release, "install.crds")) ||
+        field_is_variable(fields_peek(release, "upgrade.crds")))
+        return;
     const char *install = fields_take_text(release, "install.crds");
     const char *upgrade = fields_take_text(release, "upgrade.crds");
     bool skips = fields_take_switch(release, "install.skipCRDs") || text_equal(install, "Skip");
@@ -204,7 +210,8 @@ static void carry_crds(const Fields *release)
 void flux_convert_actions(const Fields *release)
 {
     take_defaults(release);
-    if (!json_is_true(release->conversion->spec, "test")) {
+    const Json *tests = json_at(release->conversion->spec, "test");
+    if (!json_as_boolean(tests) && !field_is_variable(tests)) {
         fields_drop(release, "test");
         drop_everywhere(release, "remediation.ignoreTestFailures");
     }

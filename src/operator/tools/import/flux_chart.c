@@ -51,7 +51,8 @@ static void take_defaults(const Fields *fields, const Fields *release)
     const Json *interval = fields_take(fields, "interval", JSON_STRING);
     Milliseconds present = flux_duration(fields_peek(release, "interval"));
     bool is_sooner = flux_duration(interval) && (!present || flux_duration(interval) < present);
-    if (repository && is_sooner && !is_pinned(repository))
+    if (repository && is_sooner && !field_is_variable(fields_peek(release, "interval")) &&
+        !is_pinned(repository))
         json_set(release->rest, "interval", json_copy(interval));
 }
 
@@ -121,9 +122,10 @@ static void carry_access(const Fields *source, const char *namespace, Json *repo
     const char *login = fields_take_text(source, "secretRef.name");
     const char *certificates = fields_take_text(source, "certSecretRef.name");
     const char *secret = *login ? login : certificates;
-    if (fields_take_switch(source, "insecure") &&
+    const Json *insecure = fields_take_or_variable(source, "insecure", JSON_BOOLEAN);
+    if ((json_as_boolean(insecure) || field_is_variable(insecure)) &&
         text_starts_with(json_text(repository, "url"), "oci://"))
-        json_set(repository, "plainHTTP", json_boolean(true));
+        json_set(repository, "plainHTTP", json_copy(insecure));
     if (*secret)
         json_set(repository, "secretRef", json_build("{'name': %s}", secret));
     if (*certificates && !text_equal(secret, certificates))

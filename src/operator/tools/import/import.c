@@ -80,6 +80,9 @@ static bool import_object(const ImportRequest *request, const Converter *convert
     if (!release)
         return json_is_true(file, "inFolder") ? skip(file, object, failure.message, report)
                                               : error_move(err, &failure);
+    AUTO(char) key = object_key(object);
+    json_set_text(release, "key", key);
+    json_set_text(release, "file", json_text(file, "path"));
     json_append(json_at(report, "releases"), release);
     return true;
 }

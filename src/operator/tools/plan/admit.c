@@ -153,8 +153,6 @@ static bool announce(Planner *planner, const Json *given, Error *err)
     Kube *kube = planner->shared.home.kube;
     if (object_is(given, "", "Namespace"))
         return plan_announce_namespace(kube, json_text(given, "metadata", "name"), err);
-    if (object_is(given, RELEASE_GROUP, RELEASE_KIND))
-        return plan_announce_namespace(kube, json_text(given, "metadata", "namespace"), err);
     if (object_is(given, RBAC_GROUP, "RoleBinding") ||
         object_is(given, RBAC_GROUP, "ClusterRoleBinding"))
         return announce_binding(planner->cluster, planner->request->namespace, given, err);
@@ -165,8 +163,8 @@ static bool announce(Planner *planner, const Json *given, Error *err)
 
 bool plan_announce_given(Planner *planner, Error *err)
 {
-    JSON_EACH (given, planner->request->given)
-        if (!announce(planner, given, err))
+    VECTOR_EACH (given, &planner->request->files->objects)
+        if (!announce(planner, (*given)->body, err))
             return false;
     return true;
 }

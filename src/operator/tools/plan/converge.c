@@ -1,10 +1,14 @@
 /* A pass over a release that is to stay. */
 #include "crds/report.h"
 #include "deploy/planning.h"
+#include "keelson/kube/files.h"
 #include "pass/dependencies.h"
+#include "pass/records.h"
 #include "planner.h"
 #include "reconcile/prepare.h"
 #include "reconcile/steps.h"
+#include "revision/apis.h"
+#include "revision/bundle_store.h"
 #include "revision/chart_version.h"
 #include "revision/unused.h"
 
@@ -24,6 +28,35 @@ static void describe_revision(PlanPass *pass, const Revision *revision)
             "The takeover may restart pods once: Helm's checksum annotations cover "
             "generated values that it discarded, and Keelson's cover those that are kept");
     pass->changes = !entry_is_deployed(entry);
+}
+
+static void describe_previous(PlanPass *pass)
+{
+    Ledger *ledger = &pass->r->ledger;
+    ChartId deployed = {0};
+    SCOPED(Error) ignored = {0};
+    if (chart_version_read_deployed(ledger, &deployed, &ignored) && deployed.version)
+        json_set(pass->result, "previous", shape_write(&chart_id_shape, &deployed));
+    shape_clear(&chart_id_shape, &deployed);
+}
+
+/* Charts also ask for old versions of built-in APIs, and for OpenShift's. */
+static void describe_absent_apis(PlanPass *pass, const HistoryEntry *entry)
+{
+    SCOPED(TextList) absent = {0};
+    JSON_EACH (answer, entry->apis) {
+        AUTO(char) group = api_group_of(json_key(answer));
+        bool is_old = text_ends_with(group, ".k8s.io") && strstr(json_key(answer), "/v1beta");
+        if (!json_as_boolean(answer) && strchr(group, '.') && !is_old &&
+            !strstr(group, "openshift"))
+            text_list_add(&absent, json_key(answer));
+    }
+    AUTO(char) joined = text_list_join(&absent, ", ");
+    if (absent.count)
+        VECTOR_PUSH(&pass->notes,
+                    text_format("The chart asks for APIs of which the files show nothing: %s. If "
+                                "the cluster has one, name it with --api-versions",
+                                joined));
 }
 
 static void describe_route(PlanPass *pass)
@@ -96,37 +129,81 @@ static bool plan_stored_revision(Reconcile *r, Revision *revision, const CrdPlan
            prepare_refuse(r, err);
 }
 
-static bool make_changes(PlanPass *pass, Revision *revision, CrdPlan *plan, bool *begins,
-                         Error *err)
+/* The passes before this one may have added an API while it rendered. */
+static bool take_turn(PlanPass *pass, const Revision *revision, size_t began_at, Error *err)
 {
     Reconcile *r = pass->r;
-    const PlanRequest *request = pass->planner->request;
-    SCOPED(Inputs) inputs = {.given = request->given,
-                             .given_archive = request->archive,
-                             .given_chart = request->chart_configmap};
+    if (!planner_await_turn(pass->planner, pass->number, err))
+        return false;
+    if (began_at < pass->number &&
+        !apis_have_changed(r->target.cluster, &r->target, &r->reporter, &revision->entry,
+                           &revision->bundle, &pass->is_outdated, err))
+        return false;
+    VECTOR_EACH (entry, &revision->bundle)
+        if (r->spec->crds.policy != CRD_POLICY_SKIP)
+            files_expect_crd(r->target.kube, entry->crd);
+    return !pass->is_outdated || error_set_kind(err, ERROR_CANCELLED, "its render is outdated");
+}
+
+static bool render(PlanPass *pass, Revision *revision, bool *begins, Error *err)
+{
+    Reconcile *r = pass->r;
+    const Proposal *proposal = pass->proposal;
+    size_t began_at = pass->planner->turn;
+    SCOPED(Inputs) inputs = {.given = proposal->given,
+                             .given_archive = proposal->archive,
+                             .given_source =
+                                 proposal->is_direct ? json_first(proposal->sources) : NULL};
     ReleaseDecision decision = {0};
     bool decided = prepare_decide(r, &inputs, revision, &decision, err);
     *begins = decided && prepare_begins_revision(decision, revision);
     bool prepared = decided && prepare_render(r, &inputs, decision, revision, err);
     describe_route(pass);
     describe_versions(pass);
-    describe_encrypted(pass, request->given);
+    describe_encrypted(pass, proposal->given);
+    if (decided)
+        describe_previous(pass);
     if (revision->record)
         describe_revision(pass, revision);
-    if (!prepared)
+    if (pass->planner->has_only_files)
+        describe_absent_apis(pass, &revision->entry);
+    return take_turn(pass, revision, began_at, prepared ? err : NULL) && prepared;
+}
+
+static bool make_changes(PlanPass *pass, Revision *revision, CrdPlan *plan, bool *begins,
+                         Error *err)
+{
+    Reconcile *r = pass->r;
+    if (!render(pass, revision, begins, err))
         return false;
     bool passes = prepare_plan(r, revision, plan, true, err);
-    json_set(pass->result, "crds", plan_describe_crds(plan, &pass->changes));
+    if (!pass->planner->installs)
+        json_set(pass->result, "crds", plan_describe_crds(plan, &pass->changes));
     if (*revision->digest.text)
         json_set_text(pass->result, "digest", revision->digest.text);
-    if (!passes && err->reason != REASON_AWAITING_APPROVAL)
-        return false;
-    if (!revision_is_new(revision) && !plan_stored_revision(r, revision, plan, err))
-        return false;
-    if (!plan_find_secret_places(pass, revision->record, err))
-        return false;
-    plan_describe_changes(pass, &revision->rollout.plan);
+    if (passes || err->reason == REASON_AWAITING_APPROVAL) {
+        if (!revision_is_new(revision) && !plan_stored_revision(r, revision, plan, err))
+            return false;
+        if (!plan_find_secret_places(pass, revision->record, err))
+            return false;
+        plan_describe_changes(pass, &revision->rollout.plan);
+    }
+    if (pass->proposal->is_flux)
+        plan_describe_flux(pass, &revision->rollout.plan, revision, plan);
     return passes;
+}
+
+/* The head's pass will read them back, as the operator's would. */
+static bool store_revision(Reconcile *r, Revision *revision, Error *err)
+{
+    HistoryEntry *entry = &revision->entry;
+    SCOPED(Buffer) bundle = {0};
+    crd_bundle_write(&bundle, &revision->bundle);
+    if (bundle.length)
+        entry->bundle = text_copy(digest_of(bundle.data, bundle.length).text);
+    record_set_status(revision->record, RECORD_DEPLOYED, NULL);
+    return bundle_store_save(&r->target, entry, &bundle, err) &&
+           records_save(&r->ledger, revision->record, entry, err);
 }
 
 /* The operator looks at dependsOn first. Here it comes last, so that the changes are shown even
@@ -138,7 +215,8 @@ bool plan_converge(PlanPass *pass, Error *err)
     SCOPED(CrdPlan) plan = {0};
     bool begins = false;
     bool passes = make_changes(pass, &revision, &plan, &begins, err);
-    if ((begins && !dependencies_check(&r->home, err)) || !passes)
+    bool may_wait = begins && !pass->planner->installs && !pass->is_outdated;
+    if ((may_wait && !dependencies_check(&r->home, err)) || !passes)
         return false;
     if (revision.entry.operation == OPERATION_ROLLBACK && revision.entry.stage == STAGE_DONE) {
         pass->stands_still = true;
@@ -149,6 +227,8 @@ bool plan_converge(PlanPass *pass, Error *err)
         return true;
     if (r->spec->create_namespace &&
         !plan_announce_namespace(r->target.cluster->kube, r->target.release.namespace, err))
+        return false;
+    if (pass->planner->installs && revision_is_new(&revision) && !store_revision(r, &revision, err))
         return false;
     leave_deployed(pass, &revision, &plan);
     return true;

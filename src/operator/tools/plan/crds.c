@@ -3,20 +3,35 @@
 #include "keelson/kube/overlay.h"
 #include "planner.h"
 
-static Json *describe_step(const CrdStep *step)
+void plan_describe_crd_change(Json *item, const CrdChange *change)
 {
-    Json *item = crd_step_to_json(step);
     Json *notes = json_ensure_array(item, "changes");
-    if (!step->change)
-        return item;
-    VECTOR_EACH (note, &step->change->notes)
+    if (!change)
+        return;
+    VECTOR_EACH (note, &change->notes)
         json_append(
             notes,
             json_build("{'version': %s, 'path': %s, 'change': %s, 'checked': %b, 'warning': %b}",
                        note->version, note->path, check_name(note->check), note->risky,
                        schema_note_is_warning(note)));
-    if (step->change->moves_storage)
-        json_set_text(item, "migratesTo", step->change->moves_to);
+    if (change->moves_storage)
+        json_set_text(item, "migratesTo", change->moves_to);
+}
+
+bool plan_change_may_harm(const Json *change)
+{
+    static const Check harmful[] = {CHECK_VERSION_REMOVED, CHECK_STORED_VERSION, CHECK_SCOPE,
+                                    CHECK_KIND};
+    for (size_t i = 0; i < LENGTH(harmful); i++)
+        if (json_text_is(change, check_name(harmful[i]), "change"))
+            return true;
+    return json_is_true(change, "checked");
+}
+
+static Json *describe_step(const CrdStep *step)
+{
+    Json *item = crd_step_to_json(step);
+    plan_describe_crd_change(item, step->change);
     return item;
 }
 

@@ -50,7 +50,12 @@ bool plan_deletion(PlanPass *pass, Error *err)
         json_set_text(pass->result, "successor", successor);
         hand_over(pass->planner, &pass->r->reporter.status, u.departure.successor);
     }
+    if (pass->r->reporter.status.chart.version)
+        json_set(pass->result, "previous",
+                 shape_write(&chart_id_shape, &pass->r->reporter.status.chart));
     plan_describe_changes(pass, &u.rollout.plan);
+    if (pass->proposal->is_flux)
+        plan_describe_flux(pass, &u.rollout.plan, NULL, NULL);
     plan_announce_retired(pass->planner, &u.rollout.plan);
     return true;
 }

@@ -3,8 +3,8 @@
 
 /* Keelson's own words, the user's, and values that are hidden already. */
 static const char *const left_alone[] = {
-    "release", "result", "action", "wave",   "event", "kind",   "apiVersion", "deletion",
-    "chart",   "route",  "plan",   "digest", "hint",  "before", "after",      "change",
+    "release", "result", "action", "wave", "event",  "kind",  "apiVersion", "deletion", "chart",
+    "route",   "plan",   "digest", "hint", "before", "after", "change",     "previous",
 };
 static const char *const names[] = {"name", "namespace", "path", "crd", "version"};
 

@@ -1,8 +1,15 @@
 /* One pass, from the resource to its verdict. */
+#include "keelson/kube/files.h"
 #include "keelson/kube/overlay.h"
+#include "keelson/kube/write.h"
+#include "pass/hints.h"
 #include "pass/report.h"
 #include "planner.h"
 #include "revision/unused.h"
+
+enum {
+    WARNING_LIMIT = 50
+};
 
 static void plan_pass_clear(PlanPass *pass)
 {
@@ -41,6 +48,20 @@ void plan_see_release(Planner *planner, const Json *resource)
     release_cache_add(&planner->shared.releases, peer);
 }
 
+void plan_see_as_ready(Planner *planner, const Json *resource)
+{
+    AUTO(Json) seen = json_build("{'metadata': %j, 'spec': %j}", json_at(resource, "metadata"),
+                                 json_at(resource, "spec"));
+    Json *status = json_build("{'revision': 1, 'history': [{'revision': 1}], 'conditions': []}");
+    static const char *const types[] = {CONDITION_READY, CONDITION_CRDS_READY};
+    for (size_t i = 0; i < LENGTH(types); i++)
+        json_append(json_at(status, "conditions"),
+                    json_build("{'type': %s, 'status': 'True', 'observedGeneration': %d}", types[i],
+                               (int)json_integer(resource, "metadata", "generation")));
+    json_set(seen, "status", status);
+    plan_see_release(planner, seen);
+}
+
 /* A chart that cannot be had or rendered is an error, and so is a right that the caller lacks. */
 static bool is_refusal(const Target *target, const Error *failure)
 {
@@ -76,7 +97,8 @@ static void give_verdict(PlanPass *pass, const Error *failure)
     json_set_text(result, "result", refused ? "refused" : "error");
     if (refused || reason_of(failure) != REASON_PROGRESSING)
         json_set_text(result, "reason", reason_name(reason_of(failure)));
-    json_set_text(result, "message", failure->message);
+    AUTO(char) message = hint_at_variable(r->home.resource, failure->message);
+    json_set_text(result, "message", message);
 }
 
 /* A release on its way announces no objects, so that its last step is compared with the cluster. */
@@ -95,19 +117,46 @@ static void leave_to_others(PlanPass *pass, bool passes, Json *resource)
     plan_see_release(pass->planner, resource);
 }
 
-Json *plan_pass(Planner *planner, Json *resource, bool *goes_on)
+static void hear_warning(void *argument, const char *subject, const char *warning)
 {
-    SCOPED(PlanPass) pass = {.planner = planner};
-    plan_inherit(planner, resource);
-    plan_adopt_tenancy(planner, resource, &pass.notes);
-    Reconcile *r = reconcile_new(&planner->shared, &pass.job, &turns_alone, &report_to_nobody,
-                                 json_copy(resource));
+    PlanPass *pass = argument;
+    AUTO(char) message = text_format("%s: %s", subject, warning);
+    Json *warnings = json_ensure_array(pass->result, "warnings");
+    if (json_count(warnings) < WARNING_LIMIT && !json_has_text(warnings, message))
+        json_append(warnings, json_string(message));
+}
+
+static void begin(PlanPass *pass)
+{
+    Planner *planner = pass->planner;
+    const Proposal *proposal = pass->proposal;
+    plan_inherit(planner, proposal->admitted);
+    if (!planner->has_only_files)
+        plan_adopt_tenancy(planner, proposal->admitted, &pass->notes);
+    Json *resource = json_copy(proposal->admitted);
+    if (proposal->is_direct && proposal->repository)
+        json_set(json_at(resource, "spec"), "chart",
+                 json_build("{'repository': %j}", proposal->repository));
+    Reconcile *r =
+        reconcile_new(&planner->shared, &pass->job, &turns_alone, &report_to_nobody, resource);
     r->target.budget = NULL; /* a command shares its memory with no other pass */
     r->ledger.may_lack_keys = true;
-    pass.r = r;
-    pass.result = empty_result(r->spec->key);
+    kube_on_warning(r->target.kube, hear_warning, pass);
+    VECTOR_EACH (secret, &planner->request->files->secrets)
+        secret_texts_add(&r->reporter.secrets, *secret);
+    const Checkout *base = planner->request->files->base;
+    for (size_t i = 0; base && i < base->secrets.count; i++)
+        secret_texts_add(&r->reporter.secrets, base->secrets.items[i]);
+    pass->r = r;
+    pass->result = empty_result(r->spec->key);
+}
 
-    bool deletes = json_at(resource, "metadata", "deletionTimestamp") != NULL;
+Json *plan_pass(Planner *planner, Proposal *proposal, size_t number, bool *goes_on)
+{
+    SCOPED(PlanPass) pass = {.planner = planner, .proposal = proposal, .number = number};
+    begin(&pass);
+    Reconcile *r = pass.r;
+    bool deletes = json_at(proposal->admitted, "metadata", "deletionTimestamp") != NULL;
     pass.stands_still = r->spec->suspend && !deletes;
     if (pass.stands_still)
         text_list_add(&pass.notes,
@@ -115,10 +164,19 @@ Json *plan_pass(Planner *planner, Json *resource, bool *goes_on)
 
     SCOPED(Error) failure = {0};
     bool passes = (deletes ? plan_deletion : plan_converge)(&pass, &failure);
+    planner_await_turn(planner, number, NULL);
+    files_expect_crd(planner->cluster->kube, NULL);
+    if (pass.is_outdated)
+        return plan_pass(planner, proposal, number, goes_on);
     report_outcome(&r->reporter, passes ? NULL : &failure, NULL);
     give_verdict(&pass, passes ? NULL : &failure);
-    if (!pass.stands_still)
-        leave_to_others(&pass, passes, resource);
+    proposal->may_pass = !passes && error_may_pass(&failure);
+
+    /* Without a cluster, a chart that cannot be had says nothing about its release. */
+    if (planner->has_only_files && json_text_is(pass.result, "error", "result"))
+        plan_see_as_ready(planner, proposal->admitted);
+    else if (!pass.stands_still)
+        leave_to_others(&pass, passes, proposal->admitted);
     *goes_on = pass.goes_on;
 
     overlay_take_gaps(r->target.kube, &pass.notes);

@@ -1,11 +1,12 @@
 /* `keelson plan`: the passes that the operator would make, each up to its first write. What one
- * would write is announced to the connection, so that the next sees it. change.c is the top. */
+ * would write is announced to the connection, so that the next sees it. live.c and
+ * review.c are the two tops. */
 #pragma once
 
 #include "keelson/execute/plan.h"
-#include "keelson/operator/import.h"
-#include "keelson/operator/tools.h"
 #include "pass/context.h"
+#include "proposal.h"
+#include "revision/revision.h"
 
 /* The flags of a running operator that bear on a verdict. */
 typedef struct {
@@ -22,7 +23,20 @@ typedef struct {
     Error no_leases;   /* why there are none */
     Json *handed_over; /* by successor: what it will recover from the records signed for it */
     Tenancy tenancy;   /* for the release in hand */
+    bool has_only_files;
+    bool installs; /* into the files, what the base has; nobody reads the results */
+    /* Passes render side by side, and then take turns in the order of their numbers. */
+    size_t width;
+    size_t turn;
+    WaitQueue turn_ended;
 } Planner;
+
+/* It must not move afterwards. */
+void planner_begin(Planner *planner, Kube *kube, const PlanRequest *request);
+void planner_clear(Planner *planner);
+DEFINE_SCOPED(Planner, planner_clear)
+/* Waits until the passes before that number have ended. */
+bool planner_await_turn(Planner *planner, size_t number, Error *err);
 
 /* One object that a pass would write. */
 typedef struct {
@@ -33,9 +47,12 @@ typedef struct {
 /* One pass over one release. */
 typedef struct {
     Planner *planner;
-    Job job; /* in no queue */
+    Proposal *proposal;
+    size_t number;
+    bool is_outdated; /* an earlier pass has changed what it rendered by */
+    Job job;          /* in no queue */
     Reconcile *r;
-    Json *result; /* docs/commands.md has the shape */
+    Json *result; /* docs/planning.md has the shape */
     TextList notes;
     bool changes;
     bool stands_still; /* the operator would leave the release as it is */
@@ -70,6 +87,8 @@ void plan_inherit(const Planner *planner, Json *resource);
 
 /* crds.c */
 Json *plan_describe_crds(const CrdPlan *plan, bool *changes);
+/* Adds `changes` and `migratesTo` to an item. `change` may be NULL. */
+void plan_describe_crd_change(Json *item, const CrdChange *change);
 void plan_announce_crds(Planner *planner, const CrdPlan *plan);
 /* `crd` is NULL if `live` is deleted, and `live` is NULL if `crd` is new. */
 void plan_announce_crd(Planner *planner, const Json *live, const Json *crd, bool redefines);
@@ -91,13 +110,34 @@ bool plan_find_secret_places(PlanPass *pass, const Record *planned, Error *err);
 /* hiding.c */
 void plan_hide_secrets(const SecretTexts *secrets, Json *container);
 
-/* pass.c: makes one pass and returns its result. `resource` gets the status that the pass leaves.
- * `*goes_on` is set if it succeeded, and the release has further steps to take. */
-Json *plan_pass(Planner *planner, Json *resource, bool *goes_on);
+/* flux_differences.c: adds what Flux would do otherwise with a HelmRelease. `revision` and `crds`
+ * are NULL for one that is deleted. */
+void plan_describe_flux(PlanPass *pass, const Plan *plan, const Revision *revision,
+                        const CrdPlan *crds);
+
+/* passes.c: plans those that are admitted as one change. It gives each its result, and puts them in
+ * the order in which they were taken. */
+void plan_releases(Planner *planner, Proposals *proposals);
+
+/* results.c */
+
+/* Gives one that cannot be planned its result. */
+void plan_fail(Proposal *proposal, const Error *failure);
+/* Hands the result over, with its notes and the place in the files that caused it. `earlier` is the
+ * base's twin, or NULL. */
+Json *plan_take_result(const PlanRequest *request, Proposal *proposal, const Proposal *earlier);
+/* A result for each file that could not be read. */
+Json *plan_list_problems(const Checkout *files);
+
+/* pass.c: makes one pass in its turn and returns its result. `admitted` gets the status that the
+ * pass leaves. `*goes_on` is set if it succeeded, and the release has further steps to take. */
+Json *plan_pass(Planner *planner, Proposal *proposal, size_t number, bool *goes_on);
 /* The result for a release that could not be planned. */
 Json *plan_error(const char *key, const char *message);
 /* Lets the other releases see the resource. */
 void plan_see_release(Planner *planner, const Json *resource);
+/* The same for one that is not planned, and is taken to be installed and well. */
+void plan_see_as_ready(Planner *planner, const Json *resource);
 
 /* route.c: one result for a route's `earlier` steps, which may be NULL, and its next. Takes both
  * over. */

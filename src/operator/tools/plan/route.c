@@ -50,6 +50,7 @@ Json *plan_join_steps(Json *earlier, Json *next)
     put_before(next, "warnings", json_at(before, "warnings"), true);
     JSON_EACH (item, json_at(before, "crds", "items"))
         join_crd(json_ensure_array(json_ensure(next, "crds"), "items"), item);
+    json_set(next, "previous", json_detach(before, "previous"));
     json_set(next, "route", json_detach(before, "route"));
     json_set(next, "revision", json_number(json_integer(before, "revision") + 1));
     if (!json_at(next, "message"))
