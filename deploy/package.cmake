@@ -8,6 +8,7 @@ install(DIRECTORY charts/keelson/ DESTINATION "${CMAKE_INSTALL_DATADIR}/keelson/
 install(DIRECTORY deploy/crds DESTINATION "${CMAKE_INSTALL_DATADIR}/keelson")
 install(FILES deploy/keelson.yaml deploy/namespace.yaml
         DESTINATION "${CMAKE_INSTALL_DATADIR}/keelson")
+install(PROGRAMS deploy/plan-pull-request DESTINATION "${CMAKE_INSTALL_DATADIR}/keelson")
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
 

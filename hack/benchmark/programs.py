@@ -51,15 +51,15 @@ def output_of(*command: str | Path, text: str = "", **variables: str) -> str:
     return result.stdout
 
 
-def measure(*command: str | Path) -> Usage:
-    """Runs the command, which must succeed, and discards its output."""
+def measure(*command: str | Path, status: int = 0) -> Usage:
+    """Runs the command, which must exit with that status, and discards its output."""
     words = [str(word) for word in command]
     with tempfile.TemporaryFile() as errors:
         start = time.monotonic()
         process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=errors)
         _, process.returncode, usage = os.wait4(process.pid, 0)
         seconds = time.monotonic() - start
-        if process.returncode:
+        if process.returncode != status:
             errors.seek(0)
             raise BenchError(f"{' '.join(words)} failed:\n{errors.read().decode()[-2000:]}")
     return Usage(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)

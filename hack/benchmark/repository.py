@@ -1,4 +1,4 @@
-"""A Helm repository on loopback, with two versions of one chart."""
+"""Helm repositories on loopback."""
 
 import contextlib
 import functools
@@ -23,13 +23,19 @@ class QuietHandler(http.server.SimpleHTTPRequestHandler):
 
 @contextlib.contextmanager
 def serve_repository(scratch: Path, chart: Path) -> Iterator[str]:
-    """Gives its URL. The versions differ in a label on every object."""
+    """Gives the URL of one with two versions of a chart. They differ in a label on every object."""
     source, folder = (Path(tempfile.mkdtemp(dir=scratch)) for _ in range(2))
     output_of("tar", "-xzf", chart, "-C", source, "--strip-components=1")
     for version in VERSIONS:
         output_of("helm", "package", source, "--version", version, "--destination", folder)
-    output_of("helm", "repo", "index", folder)
+    with serve_folder(folder) as url:
+        yield url
 
+
+@contextlib.contextmanager
+def serve_folder(folder: Path) -> Iterator[str]:
+    """Indexes the archives in it, and gives its URL."""
+    output_of("helm", "repo", "index", folder)
     handler = functools.partial(QuietHandler, directory=folder)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever).start()

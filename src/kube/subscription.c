@@ -34,6 +34,9 @@ void subscribed_see(Subscribed *subscribed, const Json *object, bool deleted)
     ObjectChange change = fingerprint_compare(before, subscribed->fingerprint);
     if (change == CHANGE_NONE && !deleted)
         change = fingerprint_shows_all_but_status(object) ? CHANGE_STATUS : CHANGE_OTHER;
+    /* A look may have found it gone before the watch told how it went. */
+    if (change == CHANGE_NONE && subscribed->was_cut_short)
+        change = CHANGE_OTHER;
     raise_change(subscribed, change);
 }
 

@@ -6,6 +6,7 @@ from cluster import Cluster
 from daemon import Daemon
 from proxy import Proxy
 from repositories import Registry, Site
+from reviews import Reviewer
 from space import Space
 from webhook import Webhook
 
@@ -142,3 +143,8 @@ def registry(tmp_path_factory, isolated_from_the_user):
         yield registry
     finally:
         registry.close()
+
+
+@pytest.fixture
+def review(keelson, tmp_path):
+    return Reviewer(keelson, tmp_path)

@@ -153,7 +153,7 @@ def test_a_job_that_has_finished_runs_again_only_with_the_next_revision(space):
         space.cluster.delete(space.path("jobs", name) + "?propagationPolicy=Background")
     release.reconcile()
 
-    assert space.find("jobs", "running")["metadata"]["uid"] != running
+    assert eventually(lambda: space.find("jobs", "running"))["metadata"]["uid"] != running
     assert not space.find("jobs", "done")
     release.upgrade(chart("1.1.0", files))
     assert space.find("jobs", "done")

@@ -82,7 +82,7 @@ def test_what_a_folder_holds_besides_releases_is_skipped_or_noted(space, tmp_pat
         "prod/whole.yaml": [release(suspend=True)],
         "prod/tag.yaml": [resource(SOURCES, "OCIRepository", "app", ref={"tag": "2.0.0"})],
         "prod/kustomization.yaml": [kustomization(patches=[{"path": "whole.yaml"}, inline])],
-        "typed.yaml": [release("typed", suspend="${PAUSED}")],
+        "typed.yaml": [release("typed", suspend="paused")],
         "templates/release.yaml": "kind: HelmRelease\n{{- include 'x' }}\n",
         ".archive/old.yaml": [release("old")],
     }
@@ -240,3 +240,27 @@ def test_a_sources_keys_and_its_interval_go_into_the_release(space, tmp_path):
     assert keyed["metadata"] == original["metadata"]
     assert named == {"spec.verify"}
     assert_accepted(space, [keyed])
+
+
+def test_an_output_folder_gets_the_layout_and_keeps_variables_and_other_documents(space, tmp_path):
+    varying = release(
+        suspend="${PAUSED}",
+        maxHistory="${KEPT:=3}",
+        upgrade={"remediation": {"retries": "${TRIES}"}, "crds": "${CRDS}"},
+    )
+    source = "# Renovate reads this.\n" + yaml.safe_dump(registry("app"))
+    files = {"apps/a/all.yaml": source + "---\n" + yaml.safe_dump(varying), "other.yaml": "a: b"}
+    folder, out = write_tree(tmp_path / "repo", files), tmp_path / "out"
+
+    result = space.keelson("import", "flux", "-f", folder, "--output-dir", out)
+
+    assert result.stdout == f"{out}/apps/a/all.yaml\n"
+    text = (out / "apps/a/all.yaml").read_text()
+    assert text.startswith("---\n" + source)
+    for line in "suspend: ${PAUSED}", "maxHistory: ${KEPT:=3}", "retries: ${TRIES}":
+        assert f"\n  {line}\n" in text
+    assert "spec.upgrade.crds of HelmRelease app is not carried over" in result.stderr
+
+    space.keelson("import", "flux", "-f", folder, "--output-dir", out)
+    again = space.keelson("import", "flux", "-f", folder, "--output-dir", folder, check=False)
+    assert again.returncode == 1 and "exists, so nothing is written" in again.stderr

@@ -6,7 +6,7 @@ import pty
 import subprocess
 import tarfile
 
-from charts import DEPLOYMENT, INTEGER, STRING, chart, configmap, crd
+from charts import DEPLOYMENT, INTEGER, STRING, chart, configmap, crd, hook_job
 
 SECRET = (
     "apiVersion: v1\nkind: Secret\nmetadata: {name: key}\nstringData: {key: {{ .Values.key }}}\n"
@@ -87,10 +87,11 @@ def test_a_chart_folder_is_planned_as_it_would_be_packed(space):
 
 def test_errors_exit_1_and_name_their_cause(space):
     release = space.release()
+    job = hook_job("a", "")
     for result, words in [
         (plan(space, release), "app-chart does not exist"),
         (plan(space, release, crds={"polcy": "Skip"}), "polcy"),
-        (space.keelson("plan", "-f", space.save(configmap("a")), check=False), "no ChartRelease"),
+        (space.keelson("plan", "-f", space.save(job), check=False), "no ChartRelease"),
         (space.keelson("plan", "-f", "absent.yaml", check=False), "absent.yaml"),
     ]:
         assert (result.returncode, words in result.stderr) == (1, True), result.stderr

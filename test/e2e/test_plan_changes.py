@@ -6,6 +6,7 @@ import re
 import pytest
 import yaml
 from charts import DEPLOYMENT, INTEGER, STRING, chart, configmap, crd, hook_job, widget
+from reviews import helm_release, packed, repository, thing, write_files
 from cluster import eventually
 from space import encode
 
@@ -259,9 +260,11 @@ def test_in_markdown_the_text_of_charts_and_users_stays_text(space):
     result = run(space, change + proposed(space, "bad", failing), "-o", "markdown")
     assert result.returncode == 1
     assert result.stdout.count("@everyone") == 3
-    assert re.search(r"(?m)^\+ +data\.text: ", result.stdout)
-    words = set(re.findall(r"\S+", outside_code(result.stdout)))
-    assert words == {"###", "Keelson", "plan", "-", "**Error:**", "**Changes:**", "####"}
+    assert re.search(r"(?m)^\+ +<img src=x>", result.stdout)
+    outside = outside_code(result.stdout)
+    assert not re.search("@|<img|link|`", outside)
+    rows = [line for line in result.stdout.splitlines() if line.startswith("|")]
+    assert [row.count("|") for row in rows] == [8] * 4
 
 
 def test_a_comment_that_would_be_too_long_is_cut_and_says_so(space):
@@ -270,4 +273,41 @@ def test_a_comment_that_would_be_too_long_is_cut_and_says_so(space):
     change = proposed(space, "app", chart("1.1.0", {"templates/c.yaml": configmap("c", **many)}))
     comment = run(space, change, "-o", "markdown").stdout
     assert 30000 < len(comment) < 65536
-    assert "more lines do not fit" in outside_code(comment)
+    assert "more lines are cut" in outside_code(comment)
+
+
+def plan_files(space, files, *flags):
+    folder = write_files(space.folder / "repository", files)
+    result = space.keelson("plan", "-f", folder, "-n", space.name, "-o", "json", *flags, check=False)
+    results = [json.loads(line) for line in result.stdout.splitlines()]
+    return {each["release"].split("/")[1]: each for each in results}
+
+
+def test_a_release_that_reads_a_changed_configmap_is_planned_without_its_file(space):
+    def values(name, text):
+        return thing("v1", "ConfigMap", name, space.name, data={"values.yaml": f"text: {text}"})
+
+    for name in "reader", "idle":
+        space.cluster.apply(space.path("configmaps", name), values(name, "old"))
+        space.install(chart(), name, valuesFrom=[{"kind": "ConfigMap", "name": name}]).ready()
+
+    results = plan_files(space, {"v.yaml": [values("reader", "new"), values("idle", "old")]})
+
+    assert list(results) == ["reader"] and results["reader"]["file"] == "v.yaml"
+    assert results["reader"]["objects"][0]["fields"][0]["after"] == "new"
+
+
+def test_a_helm_release_is_planned_against_what_helm_has_installed(space, site):
+    site.publish([chart(), chart("1.1.0")])
+    space.helm("install", "app", space.save(chart()))
+    for number, verdict in ("1.0.0", "unchanged"), ("1.1.0", "changes"):
+        release = helm_release(number, dependsOn=[{"name": "still-with-flux"}])
+        result = plan_files(space, {"r.yaml": [repository(site.url), release]})["app"]
+        assert (result["result"], result["previous"]["version"]) == (verdict, "1.0.0"), result
+
+
+def test_the_api_servers_warnings_are_shown(space):
+    service = thing("v1", "Service", "s", spec={"ports": [{"port": 80}], "bogus": 1})
+    archive = chart(files={"templates/a.yaml": service})
+    warnings = plan_files(space, {"r.yaml": packed(archive)})["app"]["warnings"]
+    assert any("bogus" in warning for warning in warnings), warnings

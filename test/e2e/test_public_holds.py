@@ -1,10 +1,12 @@
-"""No upgrade path of a public chart is held falsely, with any of the values that it is tested with."""
+"""The upgrade paths of public charts: none is held falsely, and a plan needs no cluster for them."""
 
 import io
+import json
 import tarfile
 
 import pytest
 import yaml
+from reviews import packed, steps_of
 from space import condition
 
 PATHS = {
@@ -69,3 +71,26 @@ def test_a_path_is_held_only_where_a_setting_is_lost(space, shared_charts, name)
 
     assert holds == TRUE_HOLDS.get(name, [])
     assert upgrades >= len(archives) - 1
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name, index", [(name, i) for name in PATHS for i in range(1, len(PATHS[name]))])
+def test_a_plan_without_a_cluster_has_the_steps_of_one_with(space, shared_charts, review, name, index):
+    old, new = (shared_charts / f"{name}-{PATHS[name][i]}.tgz" for i in (index - 1, index))
+    needed = (shared_charts / "values" / name).glob("*.yaml")
+    spec = {"patches": LEFT_OUT, "wait": False, "deletionPolicy": "Purge", "crds": {"onDelete": "Delete"}}
+    release = space.release()
+    for values in [{}, *(yaml.safe_load(path.read_text()) for path in sorted(needed))]:
+        base, head = ({"r.yaml": packed(path.read_bytes(), values=values, **spec)} for path in (old, new))
+        flags = ["-n", space.name, "--kube-version", f"1.{space.cluster.minor_version}.0"]
+        offline = review(base, head, *flags)["app"]
+        if offline["result"] != "error" and "previous" in offline:
+            break
+    release.put_chart(old.read_bytes()).create(values=values, **spec).ready(120)
+
+    arguments = ["-f", space.save(release.manifest(values=values, **spec)), "--chart", new]
+    real = json.loads(space.keelson("plan", *arguments, "-o", "json", check=False).stdout)
+    release.delete()
+
+    assert (offline["result"], offline.get("reason")) == (real["result"], real.get("reason"))
+    assert steps_of(offline) == steps_of(real) and steps_of(real)

@@ -159,3 +159,9 @@ def test_patches_change_what_is_applied_and_recorded(space):
     release.edit(patches=[{"patch": "[{op: remove, path: /spec/absent}]"}]).reaches(
         "ValuesInvalid", "spec.patches[0]"
     )
+
+
+def test_a_variable_that_was_not_substituted_gets_a_hint(space):
+    schema = '{"properties": {"replicas": {"type": "integer"}}}'
+    release = space.install(chart(files={"values.schema.json": schema}), values={"replicas": "${N}"})
+    release.reaches("ValuesInvalid", "${N} looks like a variable that was not substituted")

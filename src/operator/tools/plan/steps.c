@@ -82,18 +82,29 @@ static void add_retiree(PlanPass *pass, const Step *step)
         json_set_text(item, "reason", step->reason);
 }
 
+/* An object whose CRD is still to come has no path yet. NULL if it has no name either. */
+static char *path_of(const Object *object)
+{
+    if (object->path || !object->resource || !*object->ref.name)
+        return text_copy(object->path);
+    AUTO(char) plural = text_format("%.*s", (int)strcspn(object->resource, "."), object->resource);
+    return kube_path(json_text(object->body, "apiVersion"), plural, object->ref.namespace,
+                     object->ref.name);
+}
+
 /* For the releases that are planned next. */
 static void note_write(PlanPass *pass, const Plan *plan, const Step *step)
 {
     const Object *object = step->object;
     const Sighting *sighting = observed_find(&plan->observed, object->key);
-    if (!object->path || step->action == STEP_RETAIN || step->action == STEP_UNDECIDED)
+    AUTO(char) path = path_of(object);
+    if (!path || step->action == STEP_RETAIN || step->action == STEP_UNDECIDED)
         return;
     const Trial *trial = step->wave == WAVE_APPLY ? &sighting->apply : &sighting->creation;
     const Json *written = trial->result ? trial->result : trial->body;
     if (step->action == STEP_DELETE || written)
         VECTOR_PUSH(&pass->writes,
-                    (Write){.path = text_copy(object->path),
+                    (Write){.path = TAKE(path),
                             .object = step->action == STEP_DELETE ? NULL : json_copy(written)});
 }
 
