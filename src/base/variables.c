@@ -115,17 +115,18 @@ static const Form *find_form(const char *text)
     return NULL;
 }
 
-static bool scan(Scanner *scanner, const char *ends, Buffer *out, Error *err);
+static bool scan(Scanner *scanner, const char *ends, bool unescapes, Buffer *out, Error *err);
 
 static bool scan_words(Scanner *scanner, const Form *form, Expression *expression, Error *err)
 {
     scanner->at += strlen(form->sign);
-    if (!scan(scanner, form->first_ends, &expression->first, err))
+    bool unescapes = form->write == write_replaced;
+    if (!scan(scanner, form->first_ends, unescapes, &expression->first, err))
         return false;
     if (!*scanner->at || *scanner->at == '}')
         return true;
     scanner->at++;
-    return scan(scanner, "}", &expression->second, err);
+    return scan(scanner, "}", unescapes, &expression->second, err);
 }
 
 static bool scan_expression(Scanner *scanner, Buffer *out, Error *err)
@@ -160,7 +161,7 @@ static bool scan_expression(Scanner *scanner, Buffer *out, Error *err)
     return true;
 }
 
-static bool scan(Scanner *scanner, const char *ends, Buffer *out, Error *err)
+static bool scan(Scanner *scanner, const char *ends, bool unescapes, Buffer *out, Error *err)
 {
     while (*scanner->at && !strchr(ends, *scanner->at)) {
         const char *at = scanner->at;
@@ -170,7 +171,7 @@ static bool scan(Scanner *scanner, const char *ends, Buffer *out, Error *err)
             continue;
         }
         bool is_escape = (at[0] == '$' && at[1] == '$') ||
-                         (strchr(ends, '/') && at[0] == '\\' && at[1] && strchr("/\\", at[1]));
+                         (unescapes && at[0] == '\\' && at[1] && strchr("/\\", at[1]));
         buffer_append_byte(out, at[is_escape]);
         scanner->at += 1 + is_escape;
     }
@@ -180,7 +181,8 @@ static bool scan(Scanner *scanner, const char *ends, Buffer *out, Error *err)
 bool variables_substitute(Buffer *out, const char *text, VariableLookup *lookup, void *argument,
                           Error *err)
 {
-    return scan(&(Scanner){.at = text, .lookup = lookup, .argument = argument}, "", out, err);
+    return scan(&(Scanner){.at = text, .lookup = lookup, .argument = argument}, "", false, out,
+                err);
 }
 
 char *variables_find(const char *text)

@@ -28,6 +28,7 @@ void build_free(Build *build)
     free(build->path);
     json_free(build->flux);
     free(build->flux_file);
+    json_free(build->copies);
     json_free(build->variables);
     text_list_clear(&build->variable_files);
     free(build->staged);

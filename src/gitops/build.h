@@ -11,9 +11,10 @@ struct Build {
     char *path;            /* NULL if it is not followed */
     Json *flux;            /* the Kustomization that asks for it, or NULL */
     char *flux_file;       /* where that is written */
-    Json *variables;       /* as in FRAME_READ; NULL if none are substituted */
+    Json *copies; /* of the artifact that it is built from, if that is generated; see artifact.h */
+    Json *variables; /* as in FRAME_READ; NULL if none are substituted */
     TextList variable_files;
-    Digest signature; /* of `flux` and `variables` */
+    Digest signature; /* of `flux`, `copies` and `variables` */
     bool is_wanted;
     bool is_superseded; /* another build has its file */
 

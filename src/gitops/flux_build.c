@@ -72,7 +72,8 @@ static void add_images(Json *kustomization, const Json *images)
 static void add_components(const Build *build, Json *kustomization, const Json *spec)
 {
     JSON_EACH (component, json_at(spec, "components")) {
-        AUTO(char) path = tree_resolve(build->tree, build->path, json_as_text(component), NULL);
+        AUTO(char) path = artifact_resolve(build->tree, build->copies, build->path,
+                                           json_as_text(component), NULL);
         if (path || !json_is_true(spec, "ignoreMissingComponents"))
             json_append(json_ensure_array(kustomization, "components"), json_copy(component));
     }

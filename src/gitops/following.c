@@ -6,6 +6,7 @@
 #include "stage.h"
 
 #define KUSTOMIZE_GROUP "kustomize.toolkit.fluxcd.io"
+#define GENERATOR_GROUP "source.extensions.fluxcd.io"
 
 enum {
     ROUND_LIMIT = 24,
@@ -128,28 +129,46 @@ static bool gather_variables(Round *round, Build *build, Error *err)
     return true;
 }
 
-static char *source_of(const Json *flux)
+static char *name_source(const Json *reference)
 {
-    const Json *reference = json_at(flux, "spec", "sourceRef");
     return text_format("%s %s", json_text(reference, "kind"), json_text(reference, "name"));
 }
 
 /* Nothing in the files says which source they are. It is the one that Flux's bootstrap makes, one
  * that was made by other means, or one whose paths are here. */
-static bool is_surely_this_repository(const Round *round, const Json *flux)
+static bool is_surely_this_repository(const Json *reference, const void *argument)
 {
-    const Json *reference = json_at(flux, "spec", "sourceRef");
-    AUTO(char) source = source_of(flux);
+    const Round *round = argument;
+    AUTO(char) source = name_source(reference);
     const char *name = json_text(reference, "name");
     return text_equal(name, "flux-system") || text_set_has(&round->followed_sources, source) ||
            (json_text_is(reference, "GitRepository", "kind") &&
             !find_in_files(round, "GitRepository", "", name));
 }
 
-static char *find_folder(const Round *round, const Json *flux, Error *err)
+static void find_copies(const Round *round, Build *build)
+{
+    const Json *reference = json_at(build->flux, "spec", "sourceRef");
+    const char *name = json_text(reference, "name");
+    bool is_exact = true;
+    if (!json_text_is(reference, "ExternalArtifact", "kind"))
+        return;
+    VECTOR_EACH (object, &round->checkout->objects)
+        if (!build->copies && object_is((*object)->body, GENERATOR_GROUP, "ArtifactGenerator"))
+            build->copies = artifact_list_copies((*object)->body, name, is_surely_this_repository,
+                                                 round, &is_exact);
+    if (build->copies && !is_exact)
+        VECTOR_PUSH(&build->notes,
+                    text_format("The generated artifact %s is taken to have this repository's "
+                                "folders whole, with no file picked or merged",
+                                name));
+}
+
+static char *find_folder(const Round *round, const Json *flux, const Json *copies, Error *err)
 {
     const char *written = json_text(flux, "spec", "path");
-    AUTO(char) path = tree_resolve(round->tree, ".", written + strspn(written, "/"), err);
+    AUTO(char) path =
+        artifact_resolve(round->tree, copies, NULL, written + strspn(written, "/"), err);
     if (path && !tree_is_folder(round->tree, path))
         error_set_kind(err, ERROR_INVALID, "%s is not a folder", written);
     return path && tree_is_folder(round->tree, path) ? TAKE(path) : NULL;
@@ -170,17 +189,20 @@ static Build *begin_build(Round *round, const FileObject *object)
     AUTO(char) name = text_set_add(&round->names, title)
                           ? text_copy(title)
                           : text_format("%s in %s", title, object->file);
-    SCOPED(Error) failure = {0};
-    AUTO(char) path = find_folder(round, object->body, &failure);
-    bool is_here = is_surely_this_repository(round, object->body);
-    bool is_followed = path && (is_here || !text_equal(path, "."));
     Build *build =
-        build_new(name, round->tree, base && base->trees.count ? *base->trees.items : NULL,
-                  is_followed ? path : NULL);
+        build_new(name, round->tree, base && base->trees.count ? *base->trees.items : NULL, NULL);
     build->flux = json_copy(object->body);
     build->flux_file = text_copy(object->file);
+    find_copies(round, build);
+
+    const Json *reference = json_at(object->body, "spec", "sourceRef");
+    SCOPED(Error) failure = {0};
+    AUTO(char) path = find_folder(round, object->body, build->copies, &failure);
+    bool is_here = build->copies || is_surely_this_repository(reference, round);
+    bool is_followed = path && (is_here || !text_equal(path, "."));
+    build->path = is_followed ? text_copy(path) : NULL;
     build->is_incomplete = !is_followed;
-    AUTO(char) source = source_of(object->body);
+    AUTO(char) source = name_source(reference);
     AUTO(char) message = text_format("spec.path of %s: %s", title, text_or_empty(failure.message));
     if (!path && (is_here || failure.kind == ERROR_FORBIDDEN))
         build_add_problem(build, object->file, 1, message);
@@ -196,8 +218,8 @@ static bool consider(Round *round, const FileObject *object, Error *err)
     AUTO(Build) build = begin_build(round, object);
     if (build->path && !gather_variables(round, build, err))
         return false;
-    AUTO(Json) all = json_build("[%j, %j, %s, %j]", json_at(build->flux, "spec"), build->variables,
-                                build->path, build->problems);
+    AUTO(Json) all = json_build("[%j, %j, %j, %s, %j]", json_at(build->flux, "spec"), build->copies,
+                                build->variables, build->path, build->problems);
     build->signature = json_digest(all);
     Build *present = find_build(round->checkout, round->tree, build->name);
     if (present)
@@ -219,8 +241,10 @@ static bool find_due(Round *round, Error *err)
         (*build)->is_wanted = !(*build)->flux || (*build)->tree != round->tree;
     VECTOR_EACH (object, &round->checkout->objects) {
         AUTO(char) path =
-            is_followable(round, *object) ? find_folder(round, (*object)->body, NULL) : NULL;
-        AUTO(char) source = path && !text_equal(path, ".") ? source_of((*object)->body) : NULL;
+            is_followable(round, *object) ? find_folder(round, (*object)->body, NULL, NULL) : NULL;
+        AUTO(char) source = path && !text_equal(path, ".")
+                                ? name_source(json_at((*object)->body, "spec", "sourceRef"))
+                                : NULL;
         if (source)
             text_set_add(&round->followed_sources, source);
     }

@@ -50,7 +50,7 @@ static bool run_program(const Builder *builder, const Build *build, Error *err)
     AUTO(char) output = result_path(builder, build, ".yaml");
     AUTO(char) path = text_format("PATH=%s", getenv("PATH"));
     AUTO(char) home = text_format("HOME=%s", text_or_empty(getenv("HOME")));
-    char *environment[] = {path, home, NULL};
+    char *environment[] = {path, home, "GOGC=400", NULL};
     char *arguments[] = {program, own ? "build" : "kustomize", folder, "--output", output, NULL};
     AUTO(Child) child = child_start(
         &(ChildCommand){.arguments = arguments,

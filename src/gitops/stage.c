@@ -213,7 +213,8 @@ static char *stage_entry(void *argument, Role role, const char *written)
         return role == ROLE_PLUGIN ? stage_plugins(folder, folder->file, written, &inline_text)
                                    : add_copy(folder, folder->file, &inline_text);
     }
-    AUTO(char) path = tree_resolve(tree, folder->folder, written, &failure);
+    AUTO(char) path =
+        artifact_resolve(tree, folder->staging->build->copies, folder->folder, written, &failure);
     if (!path)
         return stage_missing(folder, role, written, &failure);
     return (tree_is_folder(tree, path) ? stage_subfolder : stage_file)(folder, role, path, written);

@@ -5,6 +5,7 @@
  * Files and folders there are named for their content, so what both sides have is built once. */
 #pragma once
 
+#include "artifact.h"
 #include "build.h"
 
 /* Sets the build's `staged`, and adds its inputs and problems. With `checks_files`, each manifest

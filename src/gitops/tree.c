@@ -14,9 +14,7 @@ enum {
     DESCRIPTION_LIMIT = 4 << 20,
 };
 
-/* An absolute path without "." and "..". Links are not followed: a pull request may have put one
- * anywhere below the top. */
-static char *spell_out(const char *from, const char *path)
+char *tree_spell_out(const char *from, const char *path)
 {
     AUTO(char) joined = text_format("%s/%s", *path == '/' ? "" : from, path);
     SCOPED(TextList) parts = {0};
@@ -41,8 +39,7 @@ static char *find_checkout(const char *folder)
     return text_copy(folder);
 }
 
-/* What follows `top` in `path`, or NULL if it is not within. Borrowed. */
-static const char *path_below(const char *top, const char *path)
+const char *tree_path_below(const char *top, const char *path)
 {
     size_t length = text_equal(top, "/") ? 0 : strlen(top);
     if (strncmp(top, path, length) != 0 || (path[length] && path[length] != '/'))
@@ -53,9 +50,9 @@ static const char *path_below(const char *top, const char *path)
 bool tree_open(Tree *tree, const char *folder, const char *root, Error *err)
 {
     AUTO(char) here = getcwd(NULL, 0);
-    AUTO(char) wanted = spell_out(text_or_empty(here), folder);
-    AUTO(char) top = root ? spell_out(wanted, root) : find_checkout(wanted);
-    const char *below = path_below(top, wanted);
+    AUTO(char) wanted = tree_spell_out(text_or_empty(here), folder);
+    AUTO(char) top = root ? tree_spell_out(wanted, root) : find_checkout(wanted);
+    const char *below = tree_path_below(top, wanted);
     if (!below)
         return error_set(err, "--root %s is not a folder above %s", root, folder);
     tree->top = realpath(*top ? top : "/", NULL);
@@ -100,14 +97,14 @@ static bool is_gits_own(const char *path)
 char *tree_resolve(const Tree *tree, const char *from, const char *path, Error *err)
 {
     AUTO(char) start = tree_path(tree, from);
-    AUTO(char) spelt = spell_out(start, path);
+    AUTO(char) spelt = tree_spell_out(start, path);
     AUTO(char) real = realpath(spelt, NULL);
     struct stat status;
     bool is_missing = !real && lstat(spelt, &status) != 0;
-    const char *below = real ? path_below(tree->top, real) : NULL;
-    if (path_below(tree->top, spelt) && is_missing)
+    const char *below = real ? tree_path_below(tree->top, real) : NULL;
+    if (tree_path_below(tree->top, spelt) && is_missing)
         error_set_kind(err, ERROR_NOT_FOUND, "%s does not exist", path);
-    else if (!path_below(tree->top, spelt) || !below || is_gits_own(below))
+    else if (!tree_path_below(tree->top, spelt) || !below || is_gits_own(below))
         error_set_kind(err, ERROR_FORBIDDEN,
                        "%s leads outside the files that may be read. If the repository's top is "
                        "higher up, name it with --root",

@@ -33,23 +33,38 @@ static void hide_nul_escapes(Buffer *out, const char *text, size_t length)
     }
 }
 
+/* The quote that ends the string which begins at `at`; or `end`. */
+static const char *end_of_string(const char *at, const char *end)
+{
+    while ((at = memchr(at + 1, '"', (size_t)(end - at - 1)))) {
+        const char *escapes = at;
+        while (escapes[-1] == '\\')
+            escapes--;
+        if ((at - escapes) % 2 == 0)
+            return at;
+    }
+    return end;
+}
+
 /* Moves past the next number in the text, and returns where it starts. */
 static const char *scan_number(Scanner *scanner)
 {
     const char *at = scanner->next;
-    for (bool quoted = false; at < scanner->end; at++) {
-        if (*at == '"')
-            quoted = !quoted;
-        else if (quoted && *at == '\\')
-            at++;
-        else if (!quoted && (*at == '-' || (*at >= '0' && *at <= '9')))
-            break;
-    }
+    while (at < scanner->end && *at != '-' && (*at < '0' || *at > '9'))
+        at = (*at == '"' ? end_of_string(at, scanner->end) : at) + 1;
     scanner->next = at;
     while (scanner->next < scanner->end && *scanner->next &&
            strchr("+-.eE0123456789", *scanner->next))
         scanner->next++;
     return at;
+}
+
+static bool has_long_number(const Json *json)
+{
+    for (const Json *item = json->child; item; item = item->next)
+        if (has_long_number(item))
+            return true;
+    return json->type == cJSON_Number && json->valuedouble != json->valueint;
 }
 
 static void keep_number_text(Json *json, Scanner *scanner)
@@ -82,7 +97,8 @@ Json *json_parse(const char *text, size_t length, Error *err)
                        CJSON_NESTING_LIMIT);
         return NULL;
     }
-    keep_number_text(json, &(Scanner){text, text + length});
+    if (has_long_number(json))
+        keep_number_text(json, &(Scanner){text, text + length});
     return json;
 }
 
@@ -107,13 +123,10 @@ bool json_parse_lines(const Buffer *text, bool (*take)(Json *value, void *argume
 static size_t count_values(const Buffer *text)
 {
     size_t count = 0;
-    bool quoted = false;
     for (const char *at = buffer_text(text), *end = at + text->length; at < end; at++) {
-        quoted ^= *at == '"';
-        if (quoted)
-            at += *at == '\\';
-        else
-            count += *at == ',' || *at == '[' || *at == '{';
+        count += *at == ',' || *at == '[' || *at == '{';
+        if (*at == '"')
+            at = end_of_string(at, end);
     }
     return count;
 }
@@ -142,7 +155,7 @@ static bool needs_escape(int32_t point)
 
 void json_write(Buffer *out, const Json *json)
 {
-    AUTO(char) printed = json ? cJSON_PrintUnformatted(json) : text_copy("null");
+    char *printed = json ? cJSON_PrintUnformatted(json) : text_copy("null");
     if (!printed)
         memory_exhausted();
     const char *rest = printed;
@@ -161,6 +174,7 @@ void json_write(Buffer *out, const Json *json)
         at += width > 0 ? width : 1;
     }
     buffer_append_text(out, rest);
+    cJSON_free(printed);
 }
 
 char *json_print(const Json *json)

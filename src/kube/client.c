@@ -47,6 +47,11 @@ bool kube_is_in_cluster(const Kube *kube)
     return kube->connection->config.in_cluster;
 }
 
+bool kube_is_files(const Kube *kube)
+{
+    return kube->connection->files != NULL;
+}
+
 bool kube_is_impersonating(const Kube *kube)
 {
     return kube->user != NULL;

@@ -126,6 +126,7 @@ typedef struct {
     const char *content_type;
     const char *etag; /* for If-None-Match; 304 then counts as success */
     const Buffer *body;
+    const Json *object;   /* in place of `body`, for a cluster of files */
     Milliseconds timeout; /* 0 for the default */
     size_t limit;         /* 0 for the default */
     bool is_watch;
@@ -150,7 +151,7 @@ Json *overlay_answer(Kube *kube, const KubeRequest *request, Error *err);
 
 /* files.c and files_request.c */
 void files_free(Files *files);
-void files_announce(Kube *kube, const char *path, const Json *object);
+void files_announce(Kube *kube, const char *path, Json *announced);
 /* For a kind that discovery lacks. */
 bool files_assume(const Kube *kube, const char *api_version, const char *kind,
                   KubeResource *resource);

@@ -216,13 +216,13 @@ static void define(Files *files, const Json *crd)
     }
 }
 
-const Json *files_store(Kube *kube, const KubeResource *resource, const Json *object,
-                        const char *manager)
+const Json *files_store(Kube *kube, const KubeResource *resource, Json *stored, const char *manager)
 {
     Files *files = kube->connection->files;
     Shelf *shelf = files_shelf(files, resource);
     AUTO(char) group = api_group_of(resource->api_version);
-    Json *stored = stored_form_make(object, !built_in_has_group(group));
+    if (!json_text_is(stored, "helm.sh/release.v1", "type"))
+        stored_form_prune(stored, !built_in_has_group(group));
     Json *metadata = json_ensure(stored, "metadata");
     const Json *earlier =
         shelf_find(shelf, json_text(metadata, "namespace"), json_text(metadata, "name"));
@@ -236,8 +236,9 @@ const Json *files_store(Kube *kube, const KubeResource *resource, const Json *ob
     return shelf_put(shelf, stored);
 }
 
-void files_announce(Kube *kube, const char *path, const Json *object)
+void files_announce(Kube *kube, const char *path, Json *announced)
 {
+    AUTO(Json) object = announced;
     SCOPED(KubeResource) resource = {0};
     SCOPED(KubeAddress) address = kube_address_read(path);
     if (!files_locate(kube, path, &resource, NULL))
@@ -245,7 +246,7 @@ void files_announce(Kube *kube, const char *path, const Json *object)
     Shelf *shelf = files_shelf(kube->connection->files, &resource);
     Stored *stored = find_stored(shelf, address.namespace, address.name);
     if (object)
-        files_store(kube, &resource, object, HELM);
+        files_store(kube, &resource, TAKE(object), HELM);
     else if (stored)
         shelf_remove(shelf, stored);
 }
@@ -280,7 +281,7 @@ void files_put(Kube *kube, const Json *object, const char *namespace)
     AUTO(Json) placed = json_copy(object);
     body_normalise(placed);
     json_set_text(json_ensure(placed, "metadata"), "namespace", *own ? own : NULL);
-    files_store(kube, &resource, placed, OTHER_MANAGER);
+    files_store(kube, &resource, TAKE(placed), OTHER_MANAGER);
 }
 
 void files_remove(Kube *kube, const Json *object, const char *namespace)

@@ -91,12 +91,13 @@ static Json *try_apply(const Exchange *exchange, const Json *body, const Json *l
 {
     static const char *const servers[] = {"uid", "resourceVersion", "managedFields"};
     AUTO(char) group = api_group_of(exchange->resource.api_version);
-    AUTO(Json) shown = show(exchange, live);
-    AUTO(Json) result = stored_form_make(body, !built_in_has_group(group));
+    AUTO(Json) result = json_copy(body);
+    stored_form_prune(result, !built_in_has_group(group));
     if (!json_find(json_at(live, "metadata", "managedFields"), "manager", "helm")) {
+        AUTO(Json) shown = show(exchange, live);
         Json *merged = estimate_overlay(result, shown);
         json_free(result);
-        result = merged ? merged : json_copy(shown);
+        result = merged ? merged : TAKE(shown);
     }
     for (size_t i = 0; i < LENGTH(servers); i++)
         json_set(json_at(result, "metadata"), servers[i],
@@ -114,18 +115,18 @@ static Json *answer_write(const Exchange *exchange, Error *err)
     const KubeRequest *request = exchange->request;
     if (text_equal(request->method, "DELETE"))
         return json_object();
-    AUTO(Json) body = json_parse_buffer(request->body, err);
-    if (!body)
-        return NULL;
-    if (exchange->resource.namespaced)
-        json_set_text(json_ensure(body, "metadata"), "namespace", exchange->address.namespace);
-    if (!strstr(request->path, "dryRun=All"))
+    if (!strstr(request->path, "dryRun=All")) {
+        Json *body = json_copy(request->object);
+        if (exchange->resource.namespaced)
+            json_set_text(json_ensure(body, "metadata"), "namespace", exchange->address.namespace);
         return show(exchange, files_store(exchange->kube, &exchange->resource, body, "keelson"));
+    }
     warn_of_deprecation(exchange);
     const Json *live =
         shelf_find(exchange->shelf, exchange->address.namespace, exchange->address.name);
-    return live && text_equal(request->method, "PATCH") ? try_apply(exchange, body, live, err)
-                                                        : TAKE(body);
+    return live && text_equal(request->method, "PATCH")
+               ? try_apply(exchange, request->object, live, err)
+               : show(exchange, request->object);
 }
 
 Json *files_answer(Kube *kube, const KubeRequest *request, Error *err)

@@ -35,6 +35,6 @@ Shelf *files_shelf(Files *files, const KubeResource *resource);
 Json *shelf_find(const Shelf *shelf, const char *namespace, const char *name);
 /* The kind at a URL. */
 bool files_locate(const Kube *kube, const char *path, KubeResource *resource, Error *err);
-/* Keeps a copy, and lends it. */
-const Json *files_store(Kube *kube, const KubeResource *resource, const Json *object,
+/* Takes `stored` over, and lends it. */
+const Json *files_store(Kube *kube, const KubeResource *resource, Json *stored,
                         const char *manager);

@@ -82,7 +82,7 @@ static void note_subjects(Overlay *overlay, const Json *binding)
     }
 }
 
-void overlay_announce(Kube *kube, const char *path, const Json *object)
+void overlay_announce(Kube *kube, const char *path, Json *object)
 {
     if (kube->connection->files) {
         files_announce(kube, path, object);
@@ -96,7 +96,7 @@ void overlay_announce(Kube *kube, const char *path, const Json *object)
         HASH_ADD_KEYPTR(hh, overlay->objects, announced->path, strlen(path), announced);
     }
     json_free(announced->object);
-    announced->object = json_copy(object);
+    announced->object = object;
     if (text_ends_with(json_text(object, "kind"), "RoleBinding"))
         note_subjects(overlay, object);
 }

@@ -37,7 +37,8 @@ Json *kube_write(Kube *kube, const KubeWrite *write, Error *err)
     if (write->flags & KUBE_STRICT)
         kube_path_add(&target, "fieldValidation", "Strict");
     SCOPED(Buffer) body = {0};
-    json_write(&body, write->body);
+    if (!kube_is_files(kube))
+        json_write(&body, write->body);
     SCOPED(KubeRemarks) unasked = {0};
     KubeRequest request = {
         .method = verbs[write->verb].method,
@@ -45,6 +46,7 @@ Json *kube_write(Kube *kube, const KubeWrite *write, Error *err)
         .accept = request_accept_for(write->flags),
         .content_type = verbs[write->verb].content_type,
         .body = &body,
+        .object = write->body,
         .remarks = write->remarks ? write->remarks : &unasked,
     };
     Json *answer = request_json(kube, &request, err);

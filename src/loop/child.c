@@ -1,6 +1,14 @@
+/* libuv would fork, and copying the page tables of a large heap takes longer than most children
+ * run.
+ */
 #include "keelson/loop/child.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -11,7 +19,8 @@ enum {
 };
 
 struct Child {
-    uv_process_t process;
+    pid_t pid;
+    uv_signal_t ended; /* of any child */
     uv_pipe_t input;
     uv_pipe_t output;
     int open_handles;
@@ -29,12 +38,54 @@ typedef struct {
     char bytes[];
 } Write;
 
-static void on_exit_of(uv_process_t *process, int64_t status, int signal)
+static void on_any_exit(uv_signal_t *handle, int number)
 {
-    Child *child = process->data;
+    (void)number;
+    Child *child = handle->data;
+    int status = 0;
+    if (!child->running || waitpid(child->pid, &status, WNOHANG) != child->pid)
+        return;
     child->running = false;
-    child->exit = (ChildExit){(int)status, signal};
+    child->exit = (ChildExit){.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+                              .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0};
     wait_queue_wake(&child->changed);
+}
+
+/* Returns 0, or an errno. */
+static int spawn(const ChildCommand *command, int input, int output, pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    if (posix_spawn_file_actions_init(&actions) != 0 || posix_spawnattr_init(&attributes) != 0)
+        memory_exhausted();
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    int read_one = command->reads_stderr ? STDERR_FILENO : STDOUT_FILENO;
+    int other = command->reads_stderr ? STDOUT_FILENO : STDERR_FILENO;
+    if (posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) != 0 ||
+        posix_spawn_file_actions_adddup2(&actions, output, read_one) != 0 ||
+        (!command->shares_stderr &&
+         posix_spawn_file_actions_addopen(&actions, other, "/dev/null", O_WRONLY, 0) != 0))
+        memory_exhausted();
+    int status = posix_spawnp(pid, command->arguments[0], &actions, &attributes, command->arguments,
+                              command->environment ? command->environment : environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return status;
+}
+
+/* Gives the child's end, or -1. */
+static int open_stream(uv_pipe_t *stream)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return -1;
+    uv_pipe_open(stream, ends[0]);
+    return ends[1];
 }
 
 Child *child_start(const ChildCommand *command, Error *err)
@@ -42,30 +93,19 @@ Child *child_start(const ChildCommand *command, Error *err)
     AUTO(Child) child = NEW(Child);
     uv_pipe_init(uv_default_loop(), &child->input, 0);
     uv_pipe_init(uv_default_loop(), &child->output, 0);
-    child->process.data = child->input.data = child->output.data = child;
+    uv_signal_init(uv_default_loop(), &child->ended);
+    child->ended.data = child->input.data = child->output.data = child;
     child->timeout = command->timeout;
     child->deadline = clock_now() + command->timeout;
 
-    uv_stdio_container_t streams[] = {
-        {UV_CREATE_PIPE | UV_READABLE_PIPE, {.stream = (uv_stream_t *)&child->input}},
-        {UV_CREATE_PIPE | UV_WRITABLE_PIPE, {.stream = (uv_stream_t *)&child->output}},
-        {command->shares_stderr ? UV_INHERIT_FD : UV_IGNORE, {.fd = STDERR_FILENO}},
-    };
-    if (command->reads_stderr) {
-        streams[STDERR_FILENO] = streams[STDOUT_FILENO];
-        streams[STDOUT_FILENO].flags = UV_IGNORE;
-    }
-    uv_process_options_t options = {
-        .exit_cb = on_exit_of,
-        .file = command->arguments[0],
-        .args = command->arguments,
-        .env = command->environment,
-        .stdio = streams,
-        .stdio_count = LENGTH(streams),
-    };
-    int status = uv_spawn(uv_default_loop(), &child->process, &options);
-    if (status < 0) {
-        error_set(err, "starting %s: %s", options.file, uv_strerror(status));
+    uv_signal_start(&child->ended, on_any_exit, SIGCHLD);
+    int ends[] = {open_stream(&child->input), open_stream(&child->output)};
+    int status = ends[0] < 0 || ends[1] < 0 ? errno : spawn(command, ends[0], ends[1], &child->pid);
+    for (size_t i = 0; i < LENGTH(ends); i++)
+        if (ends[i] >= 0)
+            close(ends[i]);
+    if (status != 0) {
+        error_set(err, "starting %s: %s", command->arguments[0], uv_strerror(-status));
         return NULL;
     }
     child->running = true;
@@ -86,11 +126,11 @@ void child_free(Child *child)
     if (!child)
         return;
     if (child->running)
-        uv_process_kill(&child->process, SIGKILL);
+        kill(child->pid, SIGKILL);
     while (child->running)
         wait_queue_drain(&child->changed);
     child->open_handles = 3;
-    uv_close((uv_handle_t *)&child->process, on_closed);
+    uv_close((uv_handle_t *)&child->ended, on_closed);
     uv_close((uv_handle_t *)&child->input, on_closed);
     uv_close((uv_handle_t *)&child->output, on_closed);
 }

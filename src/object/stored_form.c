@@ -32,12 +32,10 @@ static void prune(Json *json, bool is_custom)
     }
 }
 
-Json *stored_form_make(const Json *body, bool is_custom)
+void stored_form_prune(Json *object, bool is_custom)
 {
-    Json *object = json_copy(body);
     if (!object_is_crd(object))
         prune(object, is_custom);
-    return object;
 }
 
 /* A list whose items all have a name is taken to be keyed by it. */

@@ -145,6 +145,7 @@ static void send_request(Child *child, const RenderRequest *request)
     VECTOR_EACH (api, request->apis)
         json_append(json_at(release, "apiVersions"), json_string(*api));
     json_set(release, "trackValues", json_boolean(request->track_values));
+    json_set(release, "cheapKeys", json_boolean(request->makes_cheap_keys));
     json_set(release, "assignments", json_copy(request->assignments));
     json_set(release, "secretSources", json_copy(request->secret_sources));
     json_set(release, "patches", json_copy(request->patches));

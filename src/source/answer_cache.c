@@ -76,5 +76,7 @@ void repositories_clear(Repositories *repositories)
         free(*hold);
     free(repositories->holds.items);
     free(repositories->lanes.items);
+    json_free(repositories->expected);
+    json_free(repositories->foreseen);
     *repositories = (Repositories){0};
 }

@@ -74,8 +74,6 @@ static bool refresh(Remote *remote, const Json *query, Json *cached, Error *err)
 static Json *ask(Remote *remote, const char *subject, const Json *query, Error *err)
 {
     AUTO(Json) cached = answer_cache_get(remote->request, subject);
-    if (remote->request->repositories->asks_once && json_at(cached, "entry"))
-        return TAKE(cached);
     if (!remote_take_turn(remote, true, err))
         return NULL;
     bool refreshed = refresh(remote, query, cached, err);
@@ -87,6 +85,47 @@ static Json *ask(Remote *remote, const char *subject, const Json *query, Error *
     }
     answer_cache_put(remote->request, subject, cached);
     return TAKE(cached);
+}
+
+void repositories_expect(Repositories *repositories, const Json *wanted)
+{
+    const char *version = json_text(wanted, "version");
+    AUTO(char) origin = repository_origin(wanted);
+    if (!semver_parse(&(Semver){0}, version, NULL) || json_at(wanted, "digest"))
+        return;
+    if (!repositories->expected) {
+        repositories->expected = json_object();
+        repositories->foreseen = json_object();
+    }
+    json_set(json_ensure(repositories->expected, origin, json_text(wanted, "name")), version,
+             json_boolean(true));
+}
+
+/* NULL unless the version was expected, and is listed. A search of its own then says why. */
+static Json *ask_with_others(Remote *remote)
+{
+    Repositories *repositories = remote->request->repositories;
+    const char *name = json_text(remote->wanted, "name");
+    const char *version = json_text(remote->wanted, "version");
+    const char *access = remote->access.text;
+    AUTO(char) origin = repository_origin(remote->wanted);
+    if (!json_at(repositories->expected, origin, name, version) ||
+        json_at(remote->wanted, "digest"))
+        return NULL;
+    while (json_is_true(repositories->foreseen, access))
+        if (!wait_queue_wait(&repositories->answered, NEVER, NULL))
+            return NULL;
+    if (!json_at(repositories->foreseen, access)) {
+        SCOPED(Error) failure = {0};
+        json_set(repositories->foreseen, access, json_boolean(true));
+        AUTO(Json) query = json_build("{'several': %j}", json_at(repositories->expected, origin));
+        AUTO(Json) cached = ask(remote, "several", query, &failure);
+        json_set(repositories->foreseen, access, cached ? json_copy(cached) : json_object());
+        wait_queue_wake(&repositories->answered);
+    }
+    AUTO(char) key = text_format("%s %s", name, version);
+    const Json *entry = json_at(repositories->foreseen, access, "entry", "several", key);
+    return entry ? json_build("{'entry': %j}", entry) : NULL;
 }
 
 static char *subject_of(const Remote *remote)
@@ -145,7 +184,9 @@ bool index_locate(Remote *remote, Location *location, Error *err)
     AUTO(Json) query =
         json_build("{'name': %s, 'version': %s, 'digest': %s}", json_text(wanted, "name"),
                    json_text(wanted, "version"), json_text(wanted, "digest"));
-    AUTO(Json) cached = ask(remote, subject, query, err);
+    AUTO(Json) cached = ask_with_others(remote);
+    if (!cached)
+        cached = ask(remote, subject, query, err);
     if (!cached)
         return false;
     const Json *entry = json_at(cached, "entry");

@@ -8,6 +8,9 @@
 #include "keelson/store/chunked_secret.h"
 #include "record_secret.h"
 
+/* A cluster of files is not worth the encoding, so a Secret there has the record as this member. */
+#define PLAIN_CONTENT "content"
+
 enum {
     /* A Secret's limit, less room for the descriptions and times that are added later. */
     SIZE_LIMIT = (1 << 20) - (8 << 10),
@@ -73,7 +76,9 @@ Record *record_load(const Target *target, int revision, Error *err)
     AUTO(Record) record = NEW(Record);
     record->metadata = json_detach(secret, "metadata");
     const char *name = json_text(record->metadata, "name");
-    if (!decode(json_text(secret, "data", "release"), target->budget, &record->content, err))
+    record->content = kube_is_files(target->kube) ? json_detach(secret, PLAIN_CONTENT) : NULL;
+    if (!record->content &&
+        !decode(json_text(secret, "data", "release"), target->budget, &record->content, err))
         error_wrap(err, "Secret %s", name);
     else if (record_revision(record) != revision)
         error_set_kind(err, ERROR_INVALID, "Secret %s is not a readable Helm record", name);
@@ -158,7 +163,7 @@ static size_t stored_size(const Record *record)
 {
     SCOPED(Buffer) text = {0};
     json_write(&text, record->content);
-    if (text.length < SIZE_LIMIT / 2)
+    if (text.length < SIZE_LIMIT * 2 / 3)
         return text.length;
     SCOPED(Buffer) encoded = {0};
     encode(&encoded, record);
@@ -189,12 +194,21 @@ void record_stamp_clear(RecordStamp *stamp)
     *stamp = (RecordStamp){0};
 }
 
-static Json *make_secret(const Target *target, const Record *record, const RecordStamp *stamp)
+static void put_content(const Target *target, const Record *record, Json *secret)
 {
+    if (kube_is_files(target->kube)) {
+        json_set(secret, PLAIN_CONTENT, json_copy(record->content));
+        return;
+    }
     SCOPED(Buffer) once = {0};
     SCOPED(Buffer) twice = {0};
     encode(&once, record);
     base64_encode(&twice, once.data, once.length);
+    json_set_text(json_ensure(secret, "data"), "release", twice.data);
+}
+
+static Json *make_secret(const Target *target, const Record *record, const RecordStamp *stamp)
+{
     AUTO(char) name = record_secret_name(target, record_revision(record));
     AUTO(char) version = text_format("%d", record_revision(record));
     AUTO(char) now = text_format("%lld", (long long)time(NULL));
@@ -210,7 +224,7 @@ static Json *make_secret(const Target *target, const Record *record, const Recor
     json_set_text(annotations, ANNOTATION_OWNER, stamp->owner);
     json_set_text(annotations, ANNOTATION_SIGNED_STATUS, stamp->status);
     json_set_text(annotations, ANNOTATION_SIGNATURE, stamp->signature);
-    json_set_text(json_ensure(secret, "data"), "release", twice.data);
+    put_content(target, record, secret);
     return secret;
 }
 

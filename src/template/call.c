@@ -140,6 +140,7 @@ bool call_function(Engine *engine, const Function *function, Value receiver, con
     Call call = {.engine = engine,
                  .arena = engine->arena,
                  .err = engine->err,
+                 .is_cheap = engine->options.makes_cheap_keys,
                  .function = function,
                  .receiver = receiver,
                  .args = values,

@@ -69,7 +69,7 @@ def test_a_warm_cache_spares_the_downloads(review, site, tmp_path):
     for _ in range(2):
         outcome = review(base, {"r.yaml": helm_release("1.1.0")}, "--cache-dir", tmp_path / "kept")
         assert outcome.status == 2
-    assert len(site.statuses(".tgz")) == 2
+    assert len(site.statuses(".tgz")) == len(site.statuses("index.yaml")) == 2
 
 
 def test_a_source_with_a_new_tag_is_fetched_directly(review, registry):

@@ -59,6 +59,46 @@ def test_flux_kustomizations_are_followed_with_all_that_they_add(review):
     assert review(base, edits).fields() == outcome.fields()
 
 
+def test_a_generated_artifact_is_followed_to_the_folders_that_it_copies(review):
+    copies = [
+        {"from": "@all/apps/base/**", "to": "@artifact/common/"},
+        {"from": "@all/apps/overlays/prod/", "to": "@artifact/"},
+        {"from": "@all/late.yaml", "to": "@artifact/patch.yaml"},
+    ]
+    spec = {
+        "sources": [{"alias": "all", "kind": "GitRepository", "name": "flux-system"}],
+        "artifacts": [{"name": "apps", "copy": copies}],
+    }
+    apps = flux_kustomization("apps", "./prod")
+    apps["spec"]["sourceRef"] = {"kind": "ExternalArtifact", "name": "apps"}
+
+    def patch(text):
+        return thing("keelson.dev/v1alpha1", "ChartRelease", "app", spec={"values": {"text": text}})
+
+    def overlay(path):
+        return kustomization("../common/app", patches=[{"path": path}])
+
+    generator = thing("source.extensions.fluxcd.io/v1beta1", "ArtifactGenerator", "all", spec=spec)
+    base = {
+        "cluster/all.yaml": [generator, apps],
+        "apps/base/app/kustomization.yaml": kustomization("r.yaml"),
+        "apps/base/app/r.yaml": with_text("plain"),
+        "apps/overlays/prod/kustomization.yaml": overlay("../patch.yaml"),
+        "late.yaml": patch("one"),
+    }
+    outcome = review(base, {"late.yaml": patch("two")}, within="cluster")
+    assert outcome.fields() == {"data.text": ("one", "two")}, outcome
+    assert outcome["app"]["file"] == "late.yaml" and "artifact" not in outcome.text
+
+    edits = {"apps/overlays/prod/kustomization.yaml": overlay("../../../late.yaml")}
+    [message] = review(base, edits, within="cluster").problems.values()
+    assert "late.yaml is not in the generated artifact" in message
+
+    copies[0]["exclude"] = ["*.md"]
+    outcome = review(base, {}, within="cluster")
+    assert outcome.status == 0 and "no file picked or merged" in outcome.errors
+
+
 def test_a_variable_from_a_secret_is_hidden(review):
     def secret(word):
         return thing("v1", "Secret", "words", stringData={"WORD": word})

@@ -28,6 +28,7 @@ typedef enum {
     /* {"name", "namespace", "revision": 1, "upgrade": false, "kubeVersion": "v1.34.3",
      *  "apiVersions": ["apps/v1", "apps/v1/Deployment", ...], "trackValues": false}; the list is
      * the whole list. With "build": "a1", the chart's version v1.2+b becomes 1.2.0+a1.
+     * With "cheapKeys": true, keys are of a quick kind and hashes weak.
      * It may also have "assignments", which are applied to the merged VALUES as `helm --set-json`
      * would, and "patches", which is spec.patches and is applied to the documents.
      * An assignment may instead be {"path", "text", "style", "after", "sources"}: the first
@@ -77,7 +78,9 @@ typedef enum {
     /* {"name", "version", "digest", "gzip": false}, to look up in a repository's index. The child
      * sends MORE (`{}`) and the parent answers with a PART of the index, an empty one at its end.
      * Answered by DONE with {"version", "url", "digest", "created"}, or with {"newest"} if nothing
-     * matches. With "list": true, the answer also has the chart's "versions". */
+     * matches. With "list": true, the answer also has the chart's "versions". With "several":
+     * {NAME: {VERSION: true}}, it has under that key {"NAME VERSION": entry} for those that the
+     * index lists in that spelling. */
     FRAME_SEARCH,
     FRAME_MORE,
     FRAME_PART,

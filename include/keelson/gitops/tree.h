@@ -21,6 +21,12 @@ void tree_clear(Tree *tree);
  * with ERROR_NOT_FOUND, or with ERROR_FORBIDDEN if it leads outside. */
 char *tree_resolve(const Tree *tree, const char *from, const char *path, Error *err);
 
+/* An absolute path without "." and "..", and "" for the root. Links are not followed: a pull
+ * request may have put one anywhere below the top. */
+char *tree_spell_out(const char *from, const char *path);
+/* What follows `top` in `path`, or NULL if it is not within. Borrowed. */
+const char *tree_path_below(const char *top, const char *path);
+
 /* The rest take a path from the top. */
 
 char *tree_path(const Tree *tree, const char *path);

@@ -29,6 +29,10 @@ typedef enum {
 void json_free(Json *json);
 DEFINE_AUTO(Json, json_free)
 
+/* For a command that ends soon: trees take less time from now on, and their memory is never given
+ * back. Only one thread may then use them. The sanitizers' build goes on as before. */
+void json_prefer_speed(void);
+
 /* Text in and out. */
 
 Json *json_parse(const char *text, size_t length, Error *err);

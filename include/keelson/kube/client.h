@@ -24,6 +24,8 @@ DEFINE_AUTO(Kube, kube_free)
 /* The pod's namespace, or the context's; "" if neither says. */
 const char *kube_namespace(const Kube *kube);
 bool kube_is_in_cluster(const Kube *kube);
+/* Whether it is to a cluster of files, where nothing outlasts the process; see files.h. */
+bool kube_is_files(const Kube *kube);
 bool kube_is_impersonating(const Kube *kube);
 
 /* Is called as each request of this identity begins, and again when its answer has begun or it has

@@ -11,8 +11,8 @@
 /* Holds for every identity of the connection, for the rest of its life. */
 bool overlay_begin(Kube *kube, Error *err);
 
-/* Copies `object`, which is NULL if it is to be deleted. */
-void overlay_announce(Kube *kube, const char *path, const Json *object);
+/* Takes `object` over, which is NULL if it is to be deleted. */
+void overlay_announce(Kube *kube, const char *path, Json *object);
 /* Makes discovery show the versions that `crd` serves, and none if `deleted`. `live_version` is one
  * that the cluster serves today, or NULL. The CRD as an object is announced apart. */
 void overlay_announce_apis(Kube *kube, const Json *crd, bool deleted, const char *live_version);

@@ -36,6 +36,7 @@ typedef struct {
     const Json *assignments; /* NULL, or what FRAME_RENDER takes under these names */
     const Json *patches;
     bool track_values;
+    bool makes_cheap_keys;
     RenderLookup *lookup;
     void *argument;
     MemoryBudget *budget;

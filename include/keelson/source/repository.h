@@ -32,7 +32,10 @@ typedef struct Hold Hold;
 /* What all fetches share. Zeroed means ready for use, without a cache. */
 typedef struct {
     const char *cache_folder; /* borrowed; see cache.h */
-    bool asks_once; /* for a command: an index that has answered a question is not asked it again */
+    /* See repositories_expect(). */
+    Json *expected; /* by origin, as "several" of FRAME_SEARCH */
+    Json *foreseen; /* by a remote's `access`, the answers to that; true while it is asked */
+    WaitQueue answered;
     VECTOR(CachedAnswers *) answers; /* see answer_cache.h */
     VECTOR(Hold *) holds;            /* see holds.h */
     /* See turns.h. */
@@ -41,6 +44,9 @@ typedef struct {
     WaitQueue start_freed;
 } Repositories;
 
+/* For a command that ends soon: says that this spec.chart.repository is going to be opened. All the
+ * exact versions that are expected of one index are then looked up in one download of it. */
+void repositories_expect(Repositories *repositories, const Json *wanted);
 void repositories_forget(Repositories *repositories, const char *asker);
 void repositories_clear(Repositories *repositories);
 

@@ -43,6 +43,7 @@ typedef struct {
     void *context;
     const Observer *observer; /* may be NULL */
     TextList *warnings;       /* gets what a function has to warn of; may be NULL */
+    bool makes_cheap_keys;    /* and hashes, for a render that is never applied or shown */
     size_t step_limit;        /* in place of TEMPLATE_STEP_LIMIT */
     size_t memory_limit;      /* in place of TEMPLATE_MEMORY_LIMIT */
 } EngineOptions;

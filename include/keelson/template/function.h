@@ -17,6 +17,7 @@ typedef struct {
     Value result;
 
     /* An observer may set these for a function that makes a key, a certificate or a hash. */
+    bool is_cheap;  /* see `makes_cheap_keys` */
     bool stands_in; /* anything of the right form will do, so make it cheaply */
     Span key;       /* in PEM: a certificate's key, in place of a new one */
 } Call;

@@ -53,7 +53,8 @@ static void run_command(void *argument)
 int main(int argc, char **argv)
 {
     mallopt(M_ARENA_MAX, 1);
-    mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
+    if (text_equal(argv[argc > 0], "run"))
+        mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
     Invocation call = {.argc = argc - 1, .argv = argv + 1};
     loop_run(run_command, &call);
     return call.exit_status;

@@ -190,6 +190,15 @@ static bool load_assumed(Checkout *assumed, Builder *builder, const TextList *pa
     return true;
 }
 
+/* What was passed over matters most when nothing was found, and then no result carries it. */
+static void tell_notes(const Checkout *files)
+{
+    VECTOR_EACH (note, &files->notes) {
+        AUTO(char) printable = text_printable(*note, SIZE_MAX);
+        fprintf(stderr, "Note: %s\n", printable);
+    }
+}
+
 static Json *plan_in_files(const Invocation *call, const Given *given, PlanRequest request,
                            Error *err)
 {
@@ -211,7 +220,10 @@ static Json *plan_in_files(const Invocation *call, const Given *given, PlanReque
     request.assumed = &assumed;
     request.namespace = call->namespace ? call->namespace : "default";
     request.kube_version = request.kube_version ? request.kube_version : DEFAULT_KUBE_VERSION;
-    return plan_against_base(&request, err);
+    Json *plans = plan_against_base(&request, err);
+    if (plans && !json_first(plans))
+        tell_notes(&head);
+    return plans;
 }
 
 /* An error outranks a refusal, and a refusal changes. */
@@ -293,6 +305,7 @@ bool command_plan(Invocation *call, Error *err)
     SCOPED(PlanRequest) request = {.builder = &builder, .operator_namespace = "keelson-system"};
     if (!parse(call, &given, &request, err))
         return false;
+    json_prefer_speed();
     AUTO(char) cache = invocation_cache_folder(given.cache_dir);
     request.cache_folder = cache;
     AUTO(Json) plans = given.base ? plan_in_files(call, &given, request, err)

@@ -7,6 +7,10 @@
 #include "keelson/base/file.h"
 
 #define CLUSTER_PROGRAM "keelson-cluster"
+#define DAEMON_TUNABLES "glibc.malloc.tcache_count=0"
+#define COMMAND_TUNABLES                                                                       \
+    "glibc.malloc.mxfast=0:glibc.malloc.top_pad=16000000:glibc.malloc.hugetlb=1:glibc.malloc." \
+    "mmap_threshold=33000000"
 
 enum {
     MESSAGE_LIMIT = 16 << 10
@@ -19,8 +23,10 @@ static bool hand_to_cluster_program(int argc __attribute__((unused)), char **arg
     if (!program)
         return false;
     /* glibc's cache of freed blocks pins pages all over a heap that has held a large chart, which
-     * costs the idle daemon over a megabyte. It can be turned off only before a program starts. */
-    setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", false);
+     * costs the idle daemon over a megabyte. It can be turned off only before a program starts.
+     * A command ends soon, so it trades memory for fewer page faults. */
+    setenv("GLIBC_TUNABLES", text_equal(argv[0], "run") ? DAEMON_TUNABLES : COMMAND_TUNABLES,
+           false);
     execv(program, argv - 1);
     return error_set(err, "cannot run %s: %s", program, strerror(errno));
 }

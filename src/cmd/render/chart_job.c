@@ -69,6 +69,7 @@ static bool read_request(ChartJob *job, Span text, Error *err)
     render->kube_version = version.string.data;
     render->api_versions = &job->api_versions;
     render->track_values = value_is_true(map_get(request.map, "trackValues"));
+    render->engine.makes_cheap_keys = value_is_true(map_get(request.map, "cheapKeys"));
     job->build = map_get(request.map, "build");
     job->assignments = map_get(request.map, "assignments");
     job->secret_sources = map_get(request.map, "secretSources");
@@ -133,18 +134,21 @@ static void merge_public_values(ChartJob *job)
     merge_values(job, job->arena, job->public_config, true, &ignored);
 }
 
-static bool load_chart(const ChartJob *job, Arena *arena, Map *config, Render *render, Error *err)
+static bool load_chart(ChartJob *job, Arena *arena, Map *config, Render *render, Error *err)
 {
     *render = job->request;
     render->arena = arena;
     render->config = config;
     render->stage = STAGE_CHART;
-    render->chart = chart_load_archive(arena, job->archive, err);
+    if (!job->files.count && !archive_read(job->arena, job->archive, &job->usage, &job->files, err))
+        return false;
+    ChartUsage usage = job->usage;
+    render->chart = chart_load(arena, &job->files, &usage, err);
     return render->chart && set_build(job, render, err);
 }
 
 /* Templates change the values that they are given, so each render starts from the bytes. */
-static bool prepare(const ChartJob *job, Arena *arena, Render *render, Error *err)
+static bool prepare(ChartJob *job, Arena *arena, Render *render, Error *err)
 {
     if (!load_chart(job, arena, map_new(arena), render, err))
         return false;

@@ -9,6 +9,8 @@ typedef struct {
     Arena *arena;
     VECTOR(Span) values_files; /* from FRAME_VALUES */
     Span archive;              /* from FRAME_CHART */
+    ChartFiles files;          /* its content, which several renders may load */
+    ChartUsage usage;
     TextList api_versions;
     Value build; /* from FRAME_RENDER */
     Value assignments;

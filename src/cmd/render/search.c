@@ -63,7 +63,10 @@ typedef struct {
     Entry best;
     char *newest;
     Arena *arena;
-    Value versions; /* a list, if all of them are asked for */
+    Value versions;    /* a list, if all of them are asked for */
+    Map *several;      /* by name, the versions to find at once; NULL if one chart is asked for */
+    const char *chart; /* whose entries are being read for that */
+    Map *found;
 } Search;
 
 /* Each of these starts at a node's first event, and leaves the reader at its last. */
@@ -172,8 +175,33 @@ static bool read_entry(Search *search)
     return true;
 }
 
+static Map *describe(Arena *arena, const Entry *entry)
+{
+    Map *described = map_new(arena);
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        if (entry->texts[i])
+            map_put(described, fields[i].answer_key, value_text(arena, entry->texts[i]));
+    return described;
+}
+
+static bool read_one_of_several(Search *search)
+{
+    bool is_read = read_mapping(search, read_field);
+    SCOPED(Entry) entry = TAKE(search->present);
+    const char *version = text_or_empty(entry.texts[FIELD_VERSION]);
+    AUTO(char) key = text_format("%s %s", search->chart, version);
+    if (member_value(map_get(search->several, search->chart), version).type &&
+        !map_find(search->found, span_of(key)))
+        map_set(search->found, value_text(search->arena, key).string,
+                value_map(describe(search->arena, &entry)));
+    return is_read;
+}
+
 static bool read_chart(Search *search, const char *name)
 {
+    search->chart = name;
+    if (map_find(search->several, span_of(name)))
+        return read_sequence(search, read_one_of_several);
     return text_equal(name, search->name) ? read_sequence(search, read_entry)
                                           : index_reader_skip(search->reader);
 }
@@ -202,10 +230,9 @@ static bool read_index(Search *search)
 
 static bool send_answer(Arena *arena, const Search *search, Error *err)
 {
-    Map *answer = map_new(arena);
-    for (size_t i = 0; i < FIELD_COUNT; i++)
-        if (search->best.texts[i])
-            map_put(answer, fields[i].answer_key, value_text(arena, search->best.texts[i]));
+    Map *answer = describe(arena, &search->best);
+    if (search->several)
+        map_put(answer, "several", value_map(search->found));
     if (search->best.fit == FIT_NONE && search->newest)
         map_put(answer, "newest", value_text(arena, search->newest));
     if (value_kind(search->versions) == KIND_LIST)
@@ -226,7 +253,10 @@ bool search_index(Arena *arena, Span query, Error *err)
         return false;
     SCOPED(IndexReader) reader = {0};
     index_reader_open(&reader, query_is_true(wanted, "gzip"), err);
+    Value several = member_value(wanted, "several");
     Search search = {
+        .several = value_kind(several) == KIND_MAP ? several.map : NULL,
+        .found = map_new(arena),
         .reader = &reader,
         .name = member_text(wanted, "name"),
         .range = member_text(wanted, "version"),

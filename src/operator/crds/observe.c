@@ -43,6 +43,9 @@ static bool compare_definitions(const Survey *survey, const CrdEntry *entry, Liv
                                 Error *err)
 {
     const Json *live = seen->live;
+    seen->facts.same_definition = json_equal(json_at(live, "spec"), json_at(entry->crd, "spec"));
+    if (seen->facts.same_definition)
+        return true;
     Digest live_digest = crd_definition_digest(live);
     seen->facts.same_definition =
         text_equal(live_digest.text, crd_definition_digest(entry->crd).text);

@@ -265,6 +265,7 @@ bool revision_render(Reconcile *r, Inputs *inputs, Revision *revision, Error *er
                              .assignments = inputs->assignments,
                              .patches = inputs->patches,
                              .track_values = r->spec->unused_values != UNUSED_VALUES_IGNORE,
+                             .makes_cheap_keys = kube_is_files(r->target.kube),
                              .lookup = lookup_answer,
                              .recall = recall_answer,
                              .recall_argument = &recall,

@@ -36,6 +36,7 @@ Json *crds_of_chart(const Buffer *archive, const Buffer *values, size_t values_c
                              .revision = 1,
                              .kube_version = DEFAULT_KUBE_VERSION,
                              .apis = &apis,
+                             .makes_cheap_keys = true,
                              .lookup = find_nothing,
                              .recall = recall_nothing};
     SCOPED(Rendering) rendering = {0};

@@ -66,9 +66,7 @@ static void echo_then_hang(void *argument)
     static const char large[1 << 20];
     Result *result = argument;
     AUTO(Child) echo =
-        child_start(&(ChildCommand){.arguments = (char *[]){"cat", .environment = NULL},
-                                    .shares_stderr =.timeout = MINUTES(1)},
-                    .timeout = NULL);
+        child_start(&(ChildCommand){(char *[]){"cat", NULL}, .timeout = MINUTES(1)}, NULL);
     child_write(echo, large, sizeof large);
     child_read(echo, &result->text, sizeof large, NULL);
     AUTO(Child) silent = child_start(&(ChildCommand){(char *[]){"cat", NULL}, .timeout = 10}, NULL);

@@ -123,14 +123,14 @@ bool plan_announce_namespace(Kube *kube, const char *name, Error *err)
     if (!check_missing(kube, name, &is_missing, err))
         return false;
     if (is_missing)
-        overlay_announce(kube, path, namespace);
+        overlay_announce(kube, path, TAKE(namespace));
     return true;
 }
 
 static void announce_crd(Planner *planner, const Json *crd)
 {
     if (!crd_index_has(&planner->cluster->crds, crd_name(crd)))
-        plan_announce_crd(planner, NULL, crd, true);
+        plan_announce_crd(planner, NULL, json_copy(crd), true);
 }
 
 static bool announce_binding(Cluster *cluster, const char *namespace, const Json *given, Error *err)
@@ -144,7 +144,7 @@ static bool announce_binding(Cluster *cluster, const char *namespace, const Json
         !kube_find(kube, object.path, 0, &live, &failure))
         return !error_may_pass(&failure) || error_move(err, &failure);
     if (!live || !json_equal(json_at(live, "subjects"), json_at(given, "subjects")))
-        overlay_announce(kube, object.path, object.body);
+        overlay_announce(kube, object.path, TAKE(object.body));
     return true;
 }
 

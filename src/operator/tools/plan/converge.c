@@ -91,13 +91,13 @@ static void describe_encrypted(PlanPass *pass, const Json *given)
 }
 
 /* The history stays as it is until the last step, since the records on the way are not stored. */
-static void leave_deployed(PlanPass *pass, const Revision *revision, const CrdPlan *plan)
+static void leave_deployed(PlanPass *pass, const Revision *revision, CrdPlan *plan)
 {
     Reconcile *r = pass->r;
     Status *status = &r->reporter.status;
     crds_report_done(&r->reporter, revision, plan);
-    plan_announce_crds(pass->planner, plan);
     plan_announce_retired(pass->planner, &revision->rollout.plan);
+    plan_announce_crds(pass->planner, plan);
     chart_id_replace(&status->chart, entry_deployed_chart(&revision->entry));
     shape_clear(&migration_shape, &status->crds.migration);
     size_t steps = status->route.next.count;
@@ -178,7 +178,7 @@ static bool make_changes(PlanPass *pass, Revision *revision, CrdPlan *plan, bool
         return false;
     bool passes = prepare_plan(r, revision, plan, true, err);
     if (!pass->planner->installs)
-        json_set(pass->result, "crds", plan_describe_crds(plan, &pass->changes));
+        json_set(pass->result, "crds", plan_describe_crds(pass->planner, plan, &pass->changes));
     if (*revision->digest.text)
         json_set_text(pass->result, "digest", revision->digest.text);
     if (passes || err->reason == REASON_AWAITING_APPROVAL) {
@@ -194,11 +194,13 @@ static bool make_changes(PlanPass *pass, Revision *revision, CrdPlan *plan, bool
 }
 
 /* The head's pass will read them back, as the operator's would. */
-static bool store_revision(Reconcile *r, Revision *revision, Error *err)
+static bool store_revision(const PlanPass *pass, Revision *revision, Error *err)
 {
+    Reconcile *r = pass->r;
     HistoryEntry *entry = &revision->entry;
     SCOPED(Buffer) bundle = {0};
-    crd_bundle_write(&bundle, &revision->bundle);
+    if (!pass->proposal->is_replaced)
+        crd_bundle_write(&bundle, &revision->bundle);
     if (bundle.length)
         entry->bundle = text_copy(digest_of(bundle.data, bundle.length).text);
     record_set_status(revision->record, RECORD_DEPLOYED, NULL);
@@ -228,7 +230,8 @@ bool plan_converge(PlanPass *pass, Error *err)
     if (r->spec->create_namespace &&
         !plan_announce_namespace(r->target.cluster->kube, r->target.release.namespace, err))
         return false;
-    if (pass->planner->installs && revision_is_new(&revision) && !store_revision(r, &revision, err))
+    if (pass->planner->installs && revision_is_new(&revision) &&
+        !store_revision(pass, &revision, err))
         return false;
     leave_deployed(pass, &revision, &plan);
     return true;

@@ -35,9 +35,11 @@ static Json *describe_step(const CrdStep *step)
     return item;
 }
 
-Json *plan_describe_crds(const CrdPlan *plan, bool *changes)
+Json *plan_describe_crds(const Planner *planner, const CrdPlan *plan, bool *changes)
 {
-    Json *crds = json_build("{'plan': %s, 'items': []}", crd_plan_digest(plan).text);
+    Json *crds = json_build("{'items': []}");
+    if (plan->findings.count || !planner->has_only_files)
+        json_set_text(crds, "plan", crd_plan_digest(plan).text);
     json_set(crds, "findings", findings_to_json(&plan->findings, SIZE_MAX));
     VECTOR_EACH (step, &plan->steps) {
         json_append(json_at(crds, "items"), describe_step(step));
@@ -46,29 +48,29 @@ Json *plan_describe_crds(const CrdPlan *plan, bool *changes)
     return crds;
 }
 
-void plan_announce_crd(Planner *planner, const Json *live, const Json *crd, bool redefines)
+void plan_announce_crd(Planner *planner, const Json *live, Json *crd, bool redefines)
 {
     Kube *kube = planner->cluster->kube;
     const Json *known = crd ? crd : live;
     AUTO(char) path = crd_path(crd_name(known));
-    AUTO(Json) stored = json_copy(crd);
-    if (stored) {
-        json_set(stored, "status",
+    if (crd) {
+        json_set(crd, "status",
                  json_build("{'conditions': [{'type': 'Established', 'status': 'True'}],"
                             " 'storedVersions': [%s]}",
                             crd_storage_version(crd)));
-        crd_index_put(&planner->cluster->crds, stored);
+        crd_index_put(&planner->cluster->crds, crd);
     } else {
         crd_index_remove(&planner->cluster->crds, crd_name(live));
     }
-    overlay_announce(kube, path, stored);
     if (redefines)
         overlay_announce_apis(kube, known, !crd, live ? crd_readable_version(live) : NULL);
+    overlay_announce(kube, path, crd);
 }
 
-void plan_announce_crds(Planner *planner, const CrdPlan *plan)
+void plan_announce_crds(Planner *planner, CrdPlan *plan)
 {
     VECTOR_EACH (step, &plan->steps)
         if (step->composed)
-            plan_announce_crd(planner, step->live, step->composed, step->change || !step->live);
+            plan_announce_crd(planner, step->live, TAKE(step->composed),
+                              step->change || !step->live);
 }

@@ -108,7 +108,7 @@ static void leave_to_others(PlanPass *pass, bool passes, Json *resource)
     bool deleted = passes && json_at(resource, "metadata", "deletionTimestamp");
     VECTOR_EACH (write, &pass->writes)
         if (deleted || (passes && !route_goes_on(&r->reporter.status)))
-            overlay_announce(r->target.cluster->kube, write->path, write->object);
+            overlay_announce(r->target.cluster->kube, write->path, TAKE(write->object));
     if (deleted) {
         peer_free(release_cache_take(&r->home.shared->releases, r->spec->key));
         return;

@@ -86,12 +86,13 @@ bool plan_deletion(PlanPass *pass, Error *err);
 void plan_inherit(const Planner *planner, Json *resource);
 
 /* crds.c */
-Json *plan_describe_crds(const CrdPlan *plan, bool *changes);
+Json *plan_describe_crds(const Planner *planner, const CrdPlan *plan, bool *changes);
 /* Adds `changes` and `migratesTo` to an item. `change` may be NULL. */
 void plan_describe_crd_change(Json *item, const CrdChange *change);
-void plan_announce_crds(Planner *planner, const CrdPlan *plan);
-/* `crd` is NULL if `live` is deleted, and `live` is NULL if `crd` is new. */
-void plan_announce_crd(Planner *planner, const Json *live, const Json *crd, bool redefines);
+/* Takes the steps' `composed` over. */
+void plan_announce_crds(Planner *planner, CrdPlan *plan);
+/* Takes `crd` over. It is NULL if `live` is deleted, and `live` is NULL if `crd` is new. */
+void plan_announce_crd(Planner *planner, const Json *live, Json *crd, bool redefines);
 
 /* steps.c */
 

@@ -32,7 +32,8 @@ typedef struct {
     /* For plan_releases(). */
     Json *admitted; /* as the API server has it, with its status; NULL if it is not to be planned */
     Json *result;
-    bool may_pass; /* its error says nothing about the release */
+    bool is_replaced; /* it is the base's, and no pass will go on with its revision */
+    bool may_pass;    /* its error says nothing about the release */
 } Proposal;
 
 typedef VECTOR(Proposal *) Proposals;

@@ -21,6 +21,29 @@ typedef struct {
     TextSet known_hosts; /* see stand_ins.c */
 } Review;
 
+/* A list of proposals that are another's. */
+typedef Proposals Chosen;
+
+static inline void chosen_clear(Chosen *chosen)
+{
+    free(chosen->items);
+}
+DEFINE_SCOPED(Chosen, chosen_clear)
+
+/* pairs.c */
+
+void pairs_make(Review *review);
+/* Marks the changed ones and those that share CRDs with them, or else `all`. */
+void pairs_choose_installed(Review *review, bool all);
+const Pair *pairs_find(const Review *review, const Proposal *proposal);
+/* Whether the head names another Helm release, or another namespace for it. */
+bool pair_moves(const Pair *pair);
+/* Whether it has been installed into the cluster of files. It may be NULL. */
+bool base_is_in_place(const Proposal *base);
+
+/* rehearsal.c: fills `planned` with those that have a result. */
+bool rehearse(Review *review, Chosen *planned, Error *err);
+
 /* stand_ins.c */
 
 void stand_ins_learn_hosts(Review *review);

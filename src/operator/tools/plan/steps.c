@@ -115,6 +115,10 @@ void plan_describe_changes(PlanPass *pass, const Plan *plan)
             add_hook(pass, plan, step);
         if (step->action == STEP_NONE)
             continue;
+        if (!step->retiree && step->wave != WAVE_CRDS)
+            note_write(pass, plan, step);
+        if (pass->planner->installs)
+            continue;
         add_step(pass, step);
         if (step->doubt)
             add_note(pass, step, "would be rejected now, which the steps before it may change",
@@ -124,11 +128,8 @@ void plan_describe_changes(PlanPass *pass, const Plan *plan)
                      step->failure.message);
         if (step->retiree)
             add_retiree(pass, step);
-        if (step->retiree || step->wave == WAVE_CRDS)
-            continue;
-        if (!step->hook)
+        else if (step->wave != WAVE_CRDS && !step->hook)
             add_object(pass, plan, step);
-        note_write(pass, plan, step);
     }
 }
 
