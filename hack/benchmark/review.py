@@ -102,7 +102,9 @@ def choose_charts(session: Session, folder: Path, url: str, names: list[str]) ->
 
 def many(session: Session) -> None:
     programs, report = session.programs, session.report
-    report.begin("review", "a version bump of each release, planned with no cluster and a warm cache")
+    report.begin(
+        "review", "a version bump of each release, planned with no cluster and a warm cache"
+    )
     folder = Path(tempfile.mkdtemp(dir=session.scratch))
     (folder / "charts").mkdir()
     names = set()
@@ -136,7 +138,9 @@ def one(session: Session) -> None:
         ours, builds = [], []
         for _ in range(ROUNDS):
             ours.append(measure(*plan_command(session, base, head), status=2).seconds)
-            builds.append(sum(measure("kubectl", "kustomize", side).seconds for side in (base, head)))
+            builds.append(
+                sum(measure("kubectl", "kustomize", side).seconds for side in (base, head))
+            )
     report.figure("Keelson", spread(ours))
     report.figure("kubectl kustomize, on both sides", spread(builds))
     ratio = median(ours) / median(builds)

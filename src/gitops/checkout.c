@@ -197,11 +197,11 @@ static void gather_remarks(Checkout *checkout)
 
 bool checkout_add(Checkout *checkout, Builder *builder, const char *path, Error *err)
 {
-    struct stat status;
+    struct stat status = {0};
     bool is_missing = !text_equal(path, "-") && stat(path, &status) != 0;
     if (is_missing)
         return error_set_kind(err, ERROR_NOT_FOUND, "%s: %s", path, strerror(errno));
-    Tree *tree = !text_equal(path, "-") && S_ISDIR(status.st_mode) ? NEW(Tree) : NULL;
+    Tree *tree = S_ISDIR(status.st_mode) ? NEW(Tree) : NULL;
     if (tree)
         VECTOR_PUSH(&checkout->trees, tree);
     if (tree && !tree_open(tree, path, builder->root, err))

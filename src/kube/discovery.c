@@ -280,7 +280,7 @@ static bool in_scope(const KubeResource *row, const Query *query)
 {
     if (query->api_version)
         return text_equal(row->api_version, query->api_version);
-    if (!*query->group)
+    if (!query->group || !*query->group)
         return !strchr(row->api_version, '/');
     return text_starts_with(row->api_version, query->group) &&
            row->api_version[strlen(query->group)] == '/';

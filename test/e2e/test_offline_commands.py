@@ -37,7 +37,15 @@ def test_crds_are_compared_in_charts_folders_and_files(keelson, tmp_path, new, s
     }
     write_files(tmp_path, files)
     for path in "chart", "chart/crds", "chart/crds/all.yaml":
-        done = run(keelson, "crds", "diff", tmp_path / "old.tgz", tmp_path / path, "-f", tmp_path / "values.yaml")
+        done = run(
+            keelson,
+            "crds",
+            "diff",
+            tmp_path / "old.tgz",
+            tmp_path / path,
+            "-f",
+            tmp_path / "values.yaml",
+        )
         assert (done.returncode, words in done.stdout) == (status, True), done
 
 

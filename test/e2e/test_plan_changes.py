@@ -6,8 +6,8 @@ import re
 import pytest
 import yaml
 from charts import DEPLOYMENT, INTEGER, STRING, chart, configmap, crd, hook_job, widget
-from reviews import helm_release, packed, repository, thing, write_files
 from cluster import eventually
+from reviews import helm_release, packed, repository, thing, write_files
 from space import encode
 
 READ_ALL = [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]
@@ -278,7 +278,9 @@ def test_a_comment_that_would_be_too_long_is_cut_and_says_so(space):
 
 def plan_files(space, files, *flags):
     folder = write_files(space.folder / "repository", files)
-    result = space.keelson("plan", "-f", folder, "-n", space.name, "-o", "json", *flags, check=False)
+    result = space.keelson(
+        "plan", "-f", folder, "-n", space.name, "-o", "json", *flags, check=False
+    )
     results = [json.loads(line) for line in result.stdout.splitlines()]
     return {each["release"].split("/")[1]: each for each in results}
 

@@ -74,14 +74,25 @@ def test_a_path_is_held_only_where_a_setting_is_lost(space, shared_charts, name)
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("name, index", [(name, i) for name in PATHS for i in range(1, len(PATHS[name]))])
-def test_a_plan_without_a_cluster_has_the_steps_of_one_with(space, shared_charts, review, name, index):
+@pytest.mark.parametrize(
+    "name, index", [(name, i) for name in PATHS for i in range(1, len(PATHS[name]))]
+)
+def test_a_plan_without_a_cluster_has_the_steps_of_one_with(
+    space, shared_charts, review, name, index
+):
     old, new = (shared_charts / f"{name}-{PATHS[name][i]}.tgz" for i in (index - 1, index))
     needed = (shared_charts / "values" / name).glob("*.yaml")
-    spec = {"patches": LEFT_OUT, "wait": False, "deletionPolicy": "Purge", "crds": {"onDelete": "Delete"}}
+    spec = {
+        "patches": LEFT_OUT,
+        "wait": False,
+        "deletionPolicy": "Purge",
+        "crds": {"onDelete": "Delete"},
+    }
     release = space.release()
     for values in [{}, *(yaml.safe_load(path.read_text()) for path in sorted(needed))]:
-        base, head = ({"r.yaml": packed(path.read_bytes(), values=values, **spec)} for path in (old, new))
+        base, head = (
+            {"r.yaml": packed(path.read_bytes(), values=values, **spec)} for path in (old, new)
+        )
         flags = ["-n", space.name, "--kube-version", f"1.{space.cluster.minor_version}.0"]
         offline = review(base, head, *flags)["app"]
         if offline["result"] != "error" and "previous" in offline:

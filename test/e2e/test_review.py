@@ -5,7 +5,16 @@ import re
 
 import pytest
 from charts import DEPLOYMENT, INTEGER, STRING, chart, configmap, crd, version, when, widget
-from reviews import SOURCES, helm_release, kustomization, packed, repository, steps_of, thing, write_files
+from reviews import (
+    SOURCES,
+    helm_release,
+    kustomization,
+    packed,
+    repository,
+    steps_of,
+    thing,
+    write_files,
+)
 from users import claim
 
 GROUP = "example.test"
@@ -78,9 +87,13 @@ def test_a_source_with_a_new_tag_is_fetched_directly(review, registry):
         return thing(SOURCES, "OCIRepository", "demo", spec=spec)
 
     reference = {"kind": "OCIRepository", "name": "demo"}
-    own = thing("keelson.dev/v1alpha1", "ChartRelease", "own", spec={"chart": {"sourceRef": reference}})
+    own = thing(
+        "keelson.dev/v1alpha1", "ChartRelease", "own", spec={"chart": {"sourceRef": reference}}
+    )
     flux = helm_release() | {"spec": {"chartRef": reference}}
-    outcome = review({"s.yaml": source("1.2.0"), "r.yaml": [own, flux]}, {"s.yaml": source("2.0.0")})
+    outcome = review(
+        {"s.yaml": source("1.2.0"), "r.yaml": [own, flux]}, {"s.yaml": source("2.0.0")}
+    )
 
     assert outcome.fields() == {"data.version": ("1.2.0", "2.0.0")}
     assert outcome.fields("own")["data.version"][1] == "2.0.0+" + registry.digests["2.0.0"][7:19]
@@ -101,7 +114,9 @@ def test_a_named_chart_stands_in_and_a_bare_one_needs_a_single_release(review, t
     base = {"r.yaml": packed(chart()) + packed(chart(), "second")}
     (tmp_path / "next.tgz").write_bytes(chart("1.1.0"))
 
-    assert review(base, {}, "--chart", f"second={tmp_path}/next.tgz").verdicts == {"second": "changes"}
+    assert review(base, {}, "--chart", f"second={tmp_path}/next.tgz").verdicts == {
+        "second": "changes"
+    }
     bare = review(base, {}, "--chart", tmp_path / "next.tgz")
     assert bare.status == 1 and "fits 2 releases" in bare.errors
 
@@ -122,7 +137,10 @@ def test_a_deletion_retains_claims_and_says_what_flux_would_do(review, site):
 
 def test_flux_would_leave_the_crds_folder_alone_unless_told(review, site):
     site.publish(
-        [chart(files={"crds/w.yaml": crd(GROUP)}), chart("1.1.0", {"crds/w.yaml": crd(GROUP, BOTH)})]
+        [
+            chart(files={"crds/w.yaml": crd(GROUP)}),
+            chart("1.1.0", {"crds/w.yaml": crd(GROUP, BOTH)}),
+        ]
     )
     for policy, differs in ({}, True), ({"upgrade": {"crds": "CreateReplace"}}, False):
         base = {"s.yaml": repository(site.url), "r.yaml": helm_release(**policy)}
@@ -171,7 +189,10 @@ def test_a_harmed_object_in_the_files_is_annotated_where_it_is_written(review):
     }
     outcome = review(base, {"a.yaml": packed(chart("1.1.0", {"crds/w.yaml": crd(GROUP)}))})
     places = [re.match(r"::(\w+) file=(.*?),line=(\d+),", line) for line in outcome.annotations]
-    assert [place.groups() for place in places][:2] == [("error", "a.yaml", "3"), ("error", "w.yaml", "6")]
+    assert [place.groups() for place in places][:2] == [
+        ("error", "a.yaml", "3"),
+        ("error", "w.yaml", "6"),
+    ]
 
     renamed = crd(GROUP, versions=[version("v2", BOTH)])
     outcome = review(base, {"a.yaml": packed(chart("1.1.0", {"crds/w.yaml": renamed}))})
@@ -255,7 +276,9 @@ def test_an_absent_or_encrypted_secret_is_the_same_on_both_sides(review):
     assert outcome.text.count("is absent or encrypted") == 2 and "warnings" not in outcome["app"]
 
     outcome = review(base, {"v.yaml": sealed("Yg==")})
-    assert outcome["app"]["warnings"] == ["Secret v changes, and the plan cannot show what that does"]
+    assert outcome["app"]["warnings"] == [
+        "Secret v changes, and the plan cannot show what that does"
+    ]
     assert "ENC[" not in outcome.everything
 
 
@@ -266,13 +289,17 @@ def test_a_secret_that_leaves_the_files_is_missed_unless_something_makes_it(revi
 
     outcome = review(base, {"v.yaml": None})
     assert outcome["app"]["reason"] == "AwaitingApproval" and "hunter2" not in outcome.everything
-    assert review(base, {"v.yaml": thing("external-secrets.io/v1", "ExternalSecret", "v")}).status == 0
+    assert (
+        review(base, {"v.yaml": thing("external-secrets.io/v1", "ExternalSecret", "v")}).status == 0
+    )
 
 
 def test_a_text_of_many_lines_gets_a_line_diff(review):
     def at(word):
         lines = [f"line {i}" for i in range(100)]
-        return {"r.yaml": packed(chart(), values={"text": "\n".join([*lines[:50], word, *lines[50:]])})}
+        return {
+            "r.yaml": packed(chart(), values={"text": "\n".join([*lines[:50], word, *lines[50:]])})
+        }
 
     shown = re.findall(r"(?m)^ {10}(.*)$", review(at("quiet"), at("loud")).text)
     assert shown == ["@@ line 49", "line 48", "line 49", "- quiet", "+ loud", "line 50", "line 51"]
@@ -309,7 +336,9 @@ def test_an_overlay_is_built_and_its_patch_gets_the_blame(review):
     base = {
         "base/r.yaml": packed(chart()),
         "base/kustomization.yaml": kustomization("r.yaml"),
-        "prod/kustomization.yaml": kustomization("../base", namespace="prod", patches=[{"path": "p.yaml"}]),
+        "prod/kustomization.yaml": kustomization(
+            "../base", namespace="prod", patches=[{"path": "p.yaml"}]
+        ),
         "prod/p.yaml": patch("old"),
     }
     for folder in "prod", ".":
@@ -323,9 +352,22 @@ def test_the_steps_are_those_of_a_plan_against_a_cluster(review, space):
     def hook(name, events):
         return configmap(name, {"helm.sh/hook": events})
 
-    kept = [RANDOM, DEPLOYMENT, hook("before", "pre-install,pre-upgrade"), hook("end", "pre-delete")]
-    old = holding(*kept, crd(space.group), widget(space.group), claim("store", volumeName="v"), configmap("gone"))
-    new = holding(*kept, crd(space.group, BOTH), widget(space.group), configmap("new"), number="1.1.0")
+    kept = [
+        RANDOM,
+        DEPLOYMENT,
+        hook("before", "pre-install,pre-upgrade"),
+        hook("end", "pre-delete"),
+    ]
+    old = holding(
+        *kept,
+        crd(space.group),
+        widget(space.group),
+        claim("store", volumeName="v"),
+        configmap("gone"),
+    )
+    new = holding(
+        *kept, crd(space.group, BOTH), widget(space.group), configmap("new"), number="1.1.0"
+    )
     release = space.install(old).ready()
     base, head = {"r.yaml": packed(old)}, {"r.yaml": packed(new, values={"replicas": 2})}
 
@@ -334,4 +376,6 @@ def test_the_steps_are_those_of_a_plan_against_a_cluster(review, space):
         ({"r.yaml": None}, ["--delete", release.key]),
     ]:
         real = space.keelson("plan", *flags, "-n", space.name, "-o", "json", check=False)
-        assert steps_of(review(base, edits, "-n", space.name)["app"]) == steps_of(json.loads(real.stdout))
+        assert steps_of(review(base, edits, "-n", space.name)["app"]) == steps_of(
+            json.loads(real.stdout)
+        )

@@ -39,7 +39,9 @@ def test_flux_kustomizations_are_followed_with_all_that_they_add(review):
     app = flux_kustomization("app", "./apps/app", targetNamespace="shop", components=["../part"])
     app["spec"]["postBuild"] = {"substitute": {"C": "inline"}}
     base = {
-        "cluster/root.yaml": flux_kustomization("all", "./all", patches=[patch("Kustomization", **variables)]),
+        "cluster/root.yaml": flux_kustomization(
+            "all", "./all", patches=[patch("Kustomization", **variables)]
+        ),
         "cluster/other.yaml": flux_kustomization("far", "./", source="far"),
         "cluster/far.yaml": thing("source.toolkit.fluxcd.io/v1", "GitRepository", "far"),
         "all/app.yaml": app,
@@ -117,7 +119,11 @@ def test_a_variable_from_a_secret_is_hidden(review):
 @pytest.mark.parametrize(
     "text, line, words",
     [
-        (b"# one\n---\nkind: ChartRelease\nspec:\n\tchart: {}\n", 5, "a tab is used for indentation"),
+        (
+            b"# one\n---\nkind: ChartRelease\nspec:\n\tchart: {}\n",
+            5,
+            "a tab is used for indentation",
+        ),
         (b"a: b\n---\nkind: ChartRelease\nspec:\n  a: 1\n b: 2\n", 6, "did not find expected key"),
         (b'kind: ChartRelease\nspec:\n  a: "open\n  b: 2\n', 3, "quoted scalar"),
         (b"\n\nkind: ChartRelease\n", 3, "no apiVersion"),
@@ -240,7 +246,10 @@ def test_a_login_goes_only_to_a_host_that_the_base_names(review, sites, tmp_path
     assumed = write_files(tmp_path / "ci", {"login.yaml": login}) / "login.yaml"
 
     def at(site):
-        return {"s.yaml": repository(site.url, secretRef={"name": "login"}), "r.yaml": helm_release()}
+        return {
+            "s.yaml": repository(site.url, secretRef={"name": "login"}),
+            "r.yaml": helm_release(),
+        }
 
     for files, flags in ({"l.yaml": login}, []), ({}, ["--assume", assumed]):
         outcome = review(at(known) | files, at(other), *flags)
@@ -249,7 +258,9 @@ def test_a_login_goes_only_to_a_host_that_the_base_names(review, sites, tmp_path
         known.requests.clear()
 
     sources = [{"kind": "Secret", "name": "login", "key": "password", "targetPath": "text"}]
-    nosy = chart("1.1.0", {"templates/f.yaml": '{{ if eq .Values.text "sesame" }}{{ fail "" }}{{ end }}'})
+    nosy = chart(
+        "1.1.0", {"templates/f.yaml": '{{ if eq .Values.text "sesame" }}{{ fail "" }}{{ end }}'}
+    )
     known.publish([nosy])
     edits = {"r.yaml": helm_release("1.1.0", valuesFrom=sources)}
     assert review(at(known), edits, "--assume", assumed).status == 2
@@ -258,17 +269,24 @@ def test_a_login_goes_only_to_a_host_that_the_base_names(review, sites, tmp_path
 def test_a_folder_that_the_change_adds_or_removes_is_empty_on_the_other_side(review):
     files = {"prod/r.yaml": with_text("a")}
     assert review({}, files, within="prod").actions() == {"app-settings": "Create"}
-    assert review(files, {"prod/r.yaml": None}, within="prod").actions() == {"app-settings": "Delete"}
+    assert review(files, {"prod/r.yaml": None}, within="prod").actions() == {
+        "app-settings": "Delete"
+    }
     assert "No such file" in review({}, {}, within="prod").errors
 
 
 def test_the_script_of_the_recipes_plans_what_a_merge_would_change(keelson, tmp_path):
     checkout = write_files(tmp_path / "repo", {"prod/a.yaml": with_text("old")})
-    environment = os.environ | {"PATH": f"{keelson.parent}:{os.environ['PATH']}", "GITHUB_ACTIONS": "true"}
+    environment = os.environ | {
+        "PATH": f"{keelson.parent}:{os.environ['PATH']}",
+        "GITHUB_ACTIONS": "true",
+    }
 
     def git(*arguments):
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.test"]
-        subprocess.run(["git", *identity, *arguments], cwd=checkout, check=True, capture_output=True)
+        subprocess.run(
+            ["git", *identity, *arguments], cwd=checkout, check=True, capture_output=True
+        )
 
     def commit(files):
         write_files(checkout, files)
@@ -277,7 +295,9 @@ def test_the_script_of_the_recipes_plans_what_a_merge_would_change(keelson, tmp_
 
     def plan():
         command = [ROOT / "deploy/plan-pull-request", "main", "change", "prod"]
-        return subprocess.run(command, cwd=checkout, env=environment, capture_output=True, text=True)
+        return subprocess.run(
+            command, cwd=checkout, env=environment, capture_output=True, text=True
+        )
 
     if not shutil.which("git"):
         pytest.skip("needs git")
@@ -295,4 +315,6 @@ def test_the_script_of_the_recipes_plans_what_a_merge_would_change(keelson, tmp_
     assert "default/app" in comment and "later" not in comment and "untracked" not in comment
     commit({"prod/a.yaml": "kind: ChartRelease\n\t"})
     assert plan().returncode == 1
-    assert (ROOT / "docs/planning.md").read_text().count("/usr/share/keelson/plan-pull-request") >= 2
+    assert (ROOT / "docs/planning.md").read_text().count(
+        "/usr/share/keelson/plan-pull-request"
+    ) >= 2

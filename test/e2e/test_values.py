@@ -163,5 +163,7 @@ def test_patches_change_what_is_applied_and_recorded(space):
 
 def test_a_variable_that_was_not_substituted_gets_a_hint(space):
     schema = '{"properties": {"replicas": {"type": "integer"}}}'
-    release = space.install(chart(files={"values.schema.json": schema}), values={"replicas": "${N}"})
+    release = space.install(
+        chart(files={"values.schema.json": schema}), values={"replicas": "${N}"}
+    )
     release.reaches("ValuesInvalid", "${N} looks like a variable that was not substituted")

@@ -188,7 +188,8 @@ static void admit_head(Planner *planner, const Pair *pair)
     Proposal *head = pair->head;
     const Proposal *base = pair_moves(pair) ? NULL : pair->base;
     SCOPED(Error) failure = {0};
-    if (!admit(planner, head, 2, base_is_in_place(base) ? json_at(base->admitted, "status") : NULL))
+    const Json *status = base && base_is_in_place(base) ? json_at(base->admitted, "status") : NULL;
+    if (!admit(planner, head, 2, status))
         return;
     if (pair_moves(pair) && !pair->base->is_flux) {
         error_set(&failure, "the API server would refuse it: releaseName, targetNamespace and "
