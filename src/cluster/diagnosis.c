@@ -1,4 +1,4 @@
-#include "diagnosis.h"
+#include "keelson/cluster/diagnosis.h"
 
 #include <stdlib.h>
 
@@ -168,6 +168,37 @@ char *diagnosis_find_cause(Kube *kube, const Json *live)
         if (object_is(live, kinds[i].group, kinds[i].kind))
             return kinds[i].diagnose(kube, live);
     return NULL;
+}
+
+static bool list_dependents(Kube *kube, const Json *owner, const char *path, Json *found,
+                            Error *err)
+{
+    SCOPED(KubeList) list = {.kube = kube, .path = path, .page_size = PAGE_SIZE};
+    for (Json *item; (item = kube_list_next(&list));)
+        if (belongs_to(item, owner))
+            json_append(found, json_copy(item));
+    return kube_list_finish(&list, err);
+}
+
+bool diagnosis_list_pods(Kube *kube, const Json *live, Json *pods, Error *err)
+{
+    AUTO(Json) owners = json_array();
+    AUTO(char) replica_sets = path_of_selected(live, "apps/v1", "replicasets");
+    if (object_is(live, "", "Pod"))
+        json_append(pods, json_copy(live));
+    if (object_is(live, "apps", "Deployment") &&
+        !list_dependents(kube, live, replica_sets, owners, err))
+        return false;
+    for (size_t i = 0; i < LENGTH(kinds); i++)
+        if (kinds[i].diagnose == diagnose_workload &&
+            object_is(live, kinds[i].group, kinds[i].kind))
+            json_append(owners, json_copy(live));
+    JSON_EACH (owner, owners) {
+        AUTO(char) path = path_of_selected(owner, "v1", "pods");
+        if (!list_dependents(kube, owner, path, pods, err))
+            return false;
+    }
+    return true;
 }
 
 /* A tenant can seldom read StorageClasses, but can read the event that says the same. */

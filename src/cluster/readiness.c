@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "diagnosis.h"
+#include "keelson/cluster/diagnosis.h"
 #include "keelson/cluster/health.h"
 #include "keelson/crd/definition.h"
 #include "keelson/object/first_status.h"
@@ -100,6 +100,12 @@ static bool judge(const Target *target, const Awaited *awaited, const Json *live
         buffer_append_text(cause, "its controller has not written a status yet");
     }
     return true;
+}
+
+bool readiness_judge(const Target *target, const Json *live, Readiness *readiness, Buffer *cause,
+                     Error *err)
+{
+    return judge(target, &(Awaited){0}, live, readiness, cause, err);
 }
 
 bool readiness_note(const Target *target, Awaited *awaited, const Object *object, const Json *live,

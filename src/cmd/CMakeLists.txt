@@ -34,18 +34,22 @@ keelson_program(keelson-render
     render/privacy.c
     render/search.c
     render/user_values.c
+    render/windows.c
     render/yaml_lines.c
   USES secrecy generated validation crd cel patch json ${renderer_libraries})
 
 # The commands that talk to a cluster. It has no renderer of its own.
 keelson_program(keelson-cluster
   SOURCES
+    cluster/acting.c
+    cluster/answers.c
     cluster/completion.c
     cluster/crds.c
     cluster/crds_diff.c
     cluster/import.c
     cluster/import_output.c
     cluster/invocation.c
+    cluster/looking.c
     cluster/main.c
     cluster/object_files.c
     cluster/output.c
@@ -55,9 +59,12 @@ keelson_program(keelson-cluster
     cluster/plan_lines.c
     cluster/plan_markdown.c
     cluster/plan_text.c
+    cluster/release_plan.c
     cluster/restore.c
     cluster/run.c
+    cluster/selection.c
     cluster/status.c
     cluster/status_retained.c
+    cluster/status_summary.c
     cluster/status_text.c
   USES operator execute source kube loop json base ${linked_in})

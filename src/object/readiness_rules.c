@@ -222,3 +222,24 @@ bool readiness_runs_to_end(const Json *object)
 {
     return hook_rule_for(object) != NULL;
 }
+
+bool readiness_is_watched(const Json *object)
+{
+    for (size_t i = 0; i < LENGTH(rules); i++)
+        if (object_is(object, rules[i].group, rules[i].kind))
+            return rules[i].rule != service;
+    return false;
+}
+
+bool readiness_is_outage(const Json *object)
+{
+    const Json *status = json_at(object, "status");
+    if (object_is(object, "apps", "DaemonSet"))
+        return !json_integer(status, "numberAvailable") &&
+               (json_integer(status, "desiredNumberScheduled") ||
+                !json_at(status, "observedGeneration"));
+    if (object_is(object, "", "Pod"))
+        return true;
+    bool has_replicas = readiness_is_watched(object) && json_at(object, "spec", "replicas");
+    return has_replicas && replicas_of(object) && !json_integer(status, "availableReplicas");
+}

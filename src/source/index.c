@@ -193,6 +193,7 @@ bool index_locate(Remote *remote, Location *location, Error *err)
     if (!*json_text(entry, "version"))
         return explain_absence(wanted, entry, err);
     location->version = text_copy(json_text(entry, "version"));
+    text_replace(&location->newest, json_text(entry, "newestStable"));
     if (!settle_url(remote, json_text(entry, "url"), location, err))
         return error_set(err, "the index's URL for version %s cannot be used: %s",
                          location->version, err->message);

@@ -14,6 +14,7 @@ void location_clear(Location *location)
 {
     url_clear(&location->url);
     free(location->version);
+    free(location->newest);
     json_free(location->in_registry);
     *location = (Location){0};
 }

@@ -13,6 +13,7 @@ typedef struct {
     /* In a registry: what the tag names, and the chart's manifest. They differ for an image
      * index. */
     Digest tagged;
+    char *newest; /* the newest stable version in an index, or NULL */
     Digest manifest;
     Json *in_registry; /* in place of `url`, if an index points there; see address.h */
 } Location;

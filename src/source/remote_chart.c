@@ -45,6 +45,12 @@ const char *remote_chart_version(const RemoteChart *chart)
     return chart->location.version ? chart->location.version : "";
 }
 
+const char *remote_chart_newest(const RemoteChart *chart)
+{
+    return text_is_empty(chart->location.newest) ? remote_chart_version(chart)
+                                                 : chart->location.newest;
+}
+
 static bool read_archive(Remote *server, const Url *url, Buffer *archive, Error *err)
 {
     RemoteGet get = {.url = url, .limit = INDEX_PART_SIZE, .streamed = true};

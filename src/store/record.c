@@ -67,6 +67,17 @@ static bool decode(const char *data, MemoryBudget *budget, Json **content, Error
     return true;
 }
 
+/* Helm writes its default policy into each hook that it runs, as in `helm test`. */
+static void forget_default_policies(Record *record)
+{
+    JSON_EACH (hook, record_is_helms(record) ? NULL : json_at(record->content, "hooks")) {
+        const Json *policies = json_at(hook, "delete_policies");
+        if (json_count(policies) == 1 && json_has_text(policies, "before-hook-creation") &&
+            !strcasestr(json_text(hook, "manifest"), "before-hook-creation"))
+            json_remove(hook, "delete_policies");
+    }
+}
+
 Record *record_load(const Target *target, int revision, Error *err)
 {
     AUTO(char) path = record_secret_path(target, revision);
@@ -76,6 +87,7 @@ Record *record_load(const Target *target, int revision, Error *err)
     AUTO(Record) record = NEW(Record);
     record->metadata = json_detach(secret, "metadata");
     const char *name = json_text(record->metadata, "name");
+    bool is_read = false;
     record->content = kube_is_files(target->kube) ? json_detach(secret, PLAIN_CONTENT) : NULL;
     if (!record->content &&
         !decode(json_text(secret, "data", "release"), target->budget, &record->content, err))
@@ -83,8 +95,9 @@ Record *record_load(const Target *target, int revision, Error *err)
     else if (record_revision(record) != revision)
         error_set_kind(err, ERROR_INVALID, "Secret %s is not a readable Helm record", name);
     else
-        return TAKE(record);
-    return NULL;
+        is_read = true;
+    forget_default_policies(record);
+    return is_read ? TAKE(record) : NULL;
 }
 
 bool record_find(const Target *target, int revision, Record **record, Error *err)
@@ -112,6 +125,11 @@ int record_revision(const Record *record)
 bool record_is_helms(const Record *record)
 {
     return json_first(json_at(record->content, "chart", "templates")) != NULL;
+}
+
+bool record_is_rollback(const Record *record)
+{
+    return text_starts_with(json_text(record->content, "info", "description"), "Rollback ");
 }
 
 void record_renumber(Record *record, int revision)

@@ -23,6 +23,7 @@ spec:
         - {name: Version, type: string, jsonPath: .status.chart.version}
         - {name: Revision, type: integer, jsonPath: .status.revision}
         - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
+        - {name: Healthy, type: string, jsonPath: '.status.conditions[?(@.type=="Healthy")].status'}
         - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
         - {name: Suspended, type: boolean, priority: 1, jsonPath: .spec.suspend}
@@ -437,6 +438,33 @@ spec:
                   type: string
                   enum: [Accidents, Destructive, Always, Never]
                   default: Accidents
+                windows:
+                  description: When an upgrade may begin. With none, it may at any time.
+                  type: array
+                  maxItems: 16
+                  items:
+                    type: object
+                    required: [from, to]
+                    properties:
+                      days:
+                        description: The days on which the window opens; all by default.
+                        type: array
+                        maxItems: 7
+                        items:
+                          type: string
+                          enum: [Mon, Tue, Wed, Thu, Fri, Sat, Sun]
+                      from:
+                        description: When it opens, as HH:MM.
+                        type: string
+                        pattern: '^([01][0-9]|2[0-3]):[0-5][0-9]$'
+                      to:
+                        description: When it closes, as HH:MM. Unless that is after `from`, it is on the next day.
+                        type: string
+                        pattern: '^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$'
+                      timeZone:
+                        description: A name such as Europe/Paris; UTC by default.
+                        type: string
+                        maxLength: 64
                 generatedValues:
                   description: >-
                     With Keep, a password, key or certificate that the chart generates into a Secret
@@ -649,6 +677,9 @@ spec:
                     build:
                       description: The build metadata that a Flux source gives the chart's version.
                       type: string
+                    newest:
+                      description: The newest stable version that the source has shown, whatever the range.
+                      type: string
                     newerMajor:
                       description: A version of a newer major, which a release with no version does not follow.
                       type: string
@@ -671,7 +702,7 @@ spec:
                       description: A digest of the inputs with which the steps have all been rendered.
                       type: string
                 pending:
-                  description: The upgrade that awaits approval.
+                  description: The upgrade that awaits approval or a window.
                   type: object
                   properties:
                     digest:
@@ -679,6 +710,22 @@ spec:
                       type: string
                     summary:
                       description: The chart, and how many objects it would create, change or delete.
+                      type: string
+                    notBefore:
+                      description: When the next of spec.windows opens.
+                      type: string
+                attemptedVersion:
+                  description: The version of a chart that is under way, refused, held or rolled back.
+                  type: string
+                command:
+                  description: The answer to the annotation keelson.dev/command, which the keelson command writes.
+                  type: object
+                  properties:
+                    handled:
+                      description: The last value that was acted on.
+                      type: string
+                    failure:
+                      description: Why it was not carried out, or why the tests failed.
                       type: string
                 lastHandledReconcile:
                   description: The last value of the annotation keelson.dev/reconcile that was acted on.
@@ -820,7 +867,7 @@ spec:
                             type: string
                             format: date-time
                       rollback:
-                        description: Set if this revision undoes a failed upgrade.
+                        description: Set if this revision goes back to an earlier one.
                         type: object
                         properties:
                           to:
@@ -832,6 +879,9 @@ spec:
                           cause:
                             description: Why the upgrade failed.
                             type: string
+                          requested:
+                            description: A person asked for it, so it holds until the inputs change or the release is resumed.
+                            type: boolean
                 crds:
                   description: The CRD phase.
                   type: object

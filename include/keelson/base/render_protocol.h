@@ -78,9 +78,9 @@ typedef enum {
     /* {"name", "version", "digest", "gzip": false}, to look up in a repository's index. The child
      * sends MORE (`{}`) and the parent answers with a PART of the index, an empty one at its end.
      * Answered by DONE with {"version", "url", "digest", "created"}, or with {"newest"} if nothing
-     * matches. With "list": true, the answer also has the chart's "versions". With "several":
-     * {NAME: {VERSION: true}}, it has under that key {"NAME VERSION": entry} for those that the
-     * index lists in that spelling. */
+     * matches. "newestStable" is there in both cases. With "list": true, the answer also has the
+     * chart's "versions". With "several": {NAME: {VERSION: true}}, it has under that key {"NAME
+     * VERSION": entry} for those that the index lists in that spelling. */
     FRAME_SEARCH,
     FRAME_MORE,
     FRAME_PART,
@@ -108,6 +108,9 @@ typedef enum {
      * "unset" those that the question lacks or has as null; with "placeholders" those get one.
      * To {"kind", "name", "keys"} it says {"line"}: where that field of that object is written. */
     FRAME_READ,
+    /* {"windows": spec.windows, "now": an RFC 3339 time}. Answered by DONE with {"opens": the next
+     * time at which one opens}, or `{}` while one is open. The time zones are in the child. */
+    FRAME_WINDOWS,
 } FrameType;
 
 /* In the machine's byte order. */

@@ -3,6 +3,7 @@
 
 #include "keelson/cluster/target.h"
 #include "keelson/kube/tracker.h"
+#include "keelson/object/readiness_rules.h"
 
 /* All that is kept of an object during a wait. */
 typedef struct {
@@ -24,6 +25,10 @@ typedef struct {
 
 void awaited_clear(Awaited *awaited);
 DEFINE_SCOPED(Awaited, awaited_clear)
+
+/* Judges an object outside a wait, by spec.healthChecks or by the rule for its kind. */
+bool readiness_judge(const Target *target, const Json *live, Readiness *readiness, Buffer *cause,
+                     Error *err);
 
 /* Takes the API server's whole answer to the write of a located object. The object is awaited
  * unless it is ready. Unless it is a hook, drift counts from this state. */

@@ -13,6 +13,10 @@ typedef enum {
 Readiness readiness_of(const Json *object, Buffer *cause);
 /* For a hook: a Job or a Pod is ready when it has run to its end, and anything else at once. */
 Readiness readiness_of_hook(const Json *object, Buffer *cause);
+/* Whether a built-in kind has a status that can go bad after its rollout. */
+bool readiness_is_watched(const Json *object);
+/* Of an object that is not ready: whether it is a workload with no available replica. */
+bool readiness_is_outage(const Json *object);
 /* Whether it is a Job or a Pod. */
 bool readiness_runs_to_end(const Json *object);
 

@@ -18,6 +18,7 @@ typedef struct {
     Milliseconds stuck_after;
     const Milliseconds *server_lag; /* NULL to go by the signs of several API servers */
     const char *own_namespace;      /* where its signing keys are */
+    const char *receivers_file;     /* of notices; NULL for none */
 } DaemonOptions;
 
 /* Watches and reconciles until the loop is stopped. Fails if the Lease is lost. */

@@ -21,7 +21,9 @@ typedef struct {
     const char *cache_folder; /* may be NULL */
 
     /* Against a cluster. */
-    const Json *deleted; /* [{metadata: {namespace, name}}] of ChartReleases */
+    const Json *deleted;  /* [{metadata: {namespace, name}}] of ChartReleases */
+    const Json *resource; /* a ChartRelease to plan beside those in the files, or NULL */
+    bool ignores_inputs;  /* its latest revision is planned as it is stored */
     const char *operator_namespace;
 
     /* Against `files->base`. */

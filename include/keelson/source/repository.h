@@ -84,6 +84,8 @@ bool repository_list_versions(const RepositoryRequest *request, const SourceScop
 Digest remote_chart_digest(const RemoteChart *chart);
 /* As the index or the tag has it; "" if neither says. Borrowed. */
 const char *remote_chart_version(const RemoteChart *chart);
+/* The newest stable version that an index lists, and otherwise the same. */
+const char *remote_chart_newest(const RemoteChart *chart);
 
 /* Downloads the archive unless it is at hand. It waits in the cache, or failing that in memory. */
 bool remote_chart_fetch(RemoteChart *chart, Error *err);

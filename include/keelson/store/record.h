@@ -53,6 +53,8 @@ DEFINE_AUTO(Record, record_free)
 int record_revision(const Record *record);
 /* Whether a client of Helm rendered it. Keelson stores no templates. */
 bool record_is_helms(const Record *record);
+/* By its description, which says so whether the rollback is under way, failed or done. */
+bool record_is_rollback(const Record *record);
 /* Makes it a record of its own, yet to be saved, with the same content. */
 void record_renumber(Record *record, int revision);
 const char *record_status(const Record *record);

@@ -142,8 +142,12 @@ static void add_candidates(Completion *completion)
     for (size_t i = 0; i < LENGTH(followers); i++)
         if (text_equal(completion->previous, followers[i][0]))
             text_list_split(&completion->found, followers[i][1], ' ');
-    bool takes_release =
-        text_equal(completion->command, "status") || text_equal(completion->command, "restore");
+    SCOPED(TextList) of_releases = {0};
+    text_list_split(&of_releases,
+                    "approve diff history logs reconcile restore resume rollback rotate status "
+                    "suspend test tree",
+                    ' ');
+    bool takes_release = text_list_has(&of_releases, completion->command);
     bool takes_other = completion->found.count || text_equal(completion->previous, "--kubeconfig");
     if (is_namespace_flag(completion->previous) || (takes_release && !takes_other))
         add_from_cluster(completion);

@@ -27,6 +27,11 @@ bool invocation_wants_json(const Invocation *call)
     return text_equal(call->output, "json");
 }
 
+const char *invocation_operator_namespace(const Invocation *call)
+{
+    return call->operator_namespace ? call->operator_namespace : DEFAULT_OPERATOR_NAMESPACE;
+}
+
 char *invocation_releases_path(const char *namespace)
 {
     return kube_path("keelson.dev/v1alpha1", "chartreleases", namespace, NULL);

@@ -269,9 +269,7 @@ static bool parse(Invocation *call, Given *given, PlanRequest *request, Error *e
         {"chart", 0, "[[NAMESPACE/]NAME=]PATH", "a chart folder or archive to use for a release",
          .list = &given->charts},
         CACHE_FLAG(&given->cache_dir),
-        {"operator-namespace", 0, "NAMESPACE",
-         "where the operator's Lease is (default keelson-system)",
-         .text = &request->operator_namespace},
+        OPERATOR_FLAG(call),
         {"output", 'o', "FORMAT[=FILE]", "text (default), json, markdown or github",
          .list = &given->outputs},
         NAMESPACE_FLAG(call),
@@ -302,9 +300,10 @@ bool command_plan(Invocation *call, Error *err)
 {
     SCOPED(Given) given = {0};
     SCOPED(Builder) builder = {.progress = isatty(STDERR_FILENO) ? output_progress : NULL};
-    SCOPED(PlanRequest) request = {.builder = &builder, .operator_namespace = "keelson-system"};
+    SCOPED(PlanRequest) request = {.builder = &builder};
     if (!parse(call, &given, &request, err))
         return false;
+    request.operator_namespace = invocation_operator_namespace(call);
     json_prefer_speed();
     AUTO(char) cache = invocation_cache_folder(given.cache_dir);
     request.cache_folder = cache;

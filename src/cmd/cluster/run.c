@@ -22,6 +22,7 @@ typedef struct {
     const char *stuck_after;
     const char *server_lag;
     const char *cache_dir;
+    const char *notify;
     bool elects;
     TextList trusted;
     TextList shared;
@@ -68,6 +69,7 @@ static bool parse_flags(Invocation *call, RunFlags *given, Error *err)
         {"api-server-lag", 0, "DURATION",
          "how far an API server may lag (default: 1m if there are several)",
          .text = &given->server_lag},
+        {"notify", 0, "FILE", "the receivers of notices, as a YAML list", .text = &given->notify},
         {"log-level", 0, "LEVEL", "debug, info (default), warning or error", .text = &given->level},
     };
     Syntax syntax = {"keelson run [FLAG...]", "Runs the operator until SIGTERM or SIGINT.", flags,
@@ -182,6 +184,7 @@ bool command_run(Invocation *call, Error *err)
         publish_settings(lease, &options, given.selector);
     AUTO(char) cache = invocation_cache_folder(given.cache_dir);
     options.lease = lease;
+    options.receivers_file = given.notify;
     options.cache_folder = cache;
     return daemon_run(call->kube, &options, err);
 }

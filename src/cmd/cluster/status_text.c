@@ -2,6 +2,7 @@
 
 #include "keelson/base/clock.h"
 #include "output.h"
+#include "status_summary.h"
 
 enum {
     TABLE_MESSAGE_LIMIT = 100,
@@ -22,6 +23,7 @@ static const Column release_columns[] = {
     {"VERSION", JSON_PATH("chart", "version"), 0},
     {"REVISION", JSON_PATH("revision"), 0},
     {"READY", JSON_PATH("ready"), 0},
+    {"HEALTHY", JSON_PATH("healthy"), 0},
     {"REASON", JSON_PATH("reason"), 0},
     {"MESSAGE", JSON_PATH("message"), TABLE_MESSAGE_LIMIT},
     {0},
@@ -70,6 +72,9 @@ static const Column leftover_columns[] = {
 static const Column facts[] = {
     {"Chart", JSON_PATH("chart", "name"), 0},
     {"Version", JSON_PATH("chart", "version"), 0},
+    {"Attempted", JSON_PATH("attemptedVersion"), 0},
+    {"Pending", JSON_PATH("pending", "summary"), 0},
+    {"Not before", JSON_PATH("pending", "notBefore"), 0},
     {"Digest", JSON_PATH("chart", "digest"), 0},
     {"Source", JSON_PATH("source"), 0},
     {"Revision", JSON_PATH("revision"), 0},
@@ -117,9 +122,24 @@ static void add_with_release(Json *rows, const Json *row, const Json *release)
     json_append(rows, copy);
 }
 
+static Json *make_row(const Json *summary)
+{
+    Json *row = json_copy(summary);
+    AUTO(char) versions = text_format("%s->%s", json_text(summary, "chart", "version"),
+                                      json_text(summary, "attemptedVersion"));
+    if (json_at(summary, "attemptedVersion"))
+        json_set_text(json_ensure(row, "chart"), "version", versions);
+    if (json_is_true(summary, "ready") && status_health_trouble(summary))
+        json_set_text(row, "message", status_health_trouble(summary));
+    return row;
+}
+
 void status_print_table(const Json *summaries, bool with_namespace)
 {
-    print_rows(summaries, release_columns + !with_namespace);
+    AUTO(Json) rows = json_array();
+    JSON_EACH (summary, summaries)
+        json_append(rows, make_row(summary));
+    print_rows(rows, release_columns + !with_namespace);
     AUTO(Json) retained = json_array();
     JSON_EACH (summary, summaries)
         JSON_EACH (item, json_at(summary, "retained"))
@@ -137,6 +157,8 @@ void status_print_leftovers(const Json *rows)
 
 static Colour colour_of(const Json *summary)
 {
+    if (status_health_trouble(summary))
+        return COLOUR_RED;
     if (json_is_true(summary, "ready"))
         return COLOUR_GREEN;
     return json_find(json_at(summary, "conditions"), "type", "Stalled") ? COLOUR_RED
@@ -150,6 +172,8 @@ char *status_line(const Json *summary)
     buffer_printf(&line, "%s/%s %s: %s", json_text(summary, "namespace"),
                   json_text(summary, "name"), json_text(summary, "reason"),
                   json_text(summary, "message"));
+    if (status_health_trouble(summary))
+        buffer_printf(&line, ". It is not healthy: %s", status_health_trouble(summary));
     if (migration)
         buffer_printf(&line, " (%lld of %lld objects of %s migrated)",
                       (long long)json_integer(migration, "migrated"),

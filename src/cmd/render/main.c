@@ -13,6 +13,7 @@
 #include "keelson/value/yaml.h"
 #include "name_patterns.h"
 #include "search.h"
+#include "windows.h"
 
 enum {
     STATUS_USAGE = 2
@@ -61,6 +62,8 @@ static bool serve(ChartJob *job, Error *err)
             return check_job_run(frame.payload, err);
         case FRAME_READ:
             return file_job_run(frame.payload, err);
+        case FRAME_WINDOWS:
+            return windows_find_opening(arena, frame.payload, err);
         case FRAME_HEALTH:
             return check_job_judge_health(frame.payload, err);
         default:

@@ -62,6 +62,7 @@ typedef struct {
     Entry present;
     Entry best;
     char *newest;
+    char *newest_stable;
     Arena *arena;
     Value versions;    /* a list, if all of them are asked for */
     Map *several;      /* by name, the versions to find at once; NULL if one chart is asked for */
@@ -150,6 +151,14 @@ static Fit fit_of(const Search *search, const Entry *entry)
     return inside ? FIT_IN_RANGE : FIT_NONE;
 }
 
+static void keep_newer(char **kept, const Entry *entry)
+{
+    Semver version;
+    if (!*kept ||
+        (semver_parse(&version, *kept, NULL) && semver_compare(&entry->version, &version) > 0))
+        text_replace(kept, entry->texts[FIELD_VERSION]);
+}
+
 static bool read_entry(Search *search)
 {
     bool is_read = read_mapping(search, read_field);
@@ -161,10 +170,11 @@ static bool read_entry(Search *search)
 
     if (value_kind(search->versions) == KIND_LIST)
         value_list_push(search->arena, &search->versions, value_text(search->arena, version));
-    Semver newest;
-    if (!search->newest || (semver_parse(&newest, search->newest, NULL) &&
-                            semver_compare(&entry.version, &newest) > 0))
-        text_replace(&search->newest, version);
+    bool is_stable = false;
+    semver_in_range(&entry.version, "*", &is_stable, NULL);
+    keep_newer(&search->newest, &entry);
+    if (is_stable)
+        keep_newer(&search->newest_stable, &entry);
     entry.fit = fit_of(search, &entry);
     if (entry.fit > search->best.fit ||
         (entry.fit != FIT_NONE && entry.fit == search->best.fit &&
@@ -235,6 +245,8 @@ static bool send_answer(Arena *arena, const Search *search, Error *err)
         map_put(answer, "several", value_map(search->found));
     if (search->best.fit == FIT_NONE && search->newest)
         map_put(answer, "newest", value_text(arena, search->newest));
+    if (search->newest_stable)
+        map_put(answer, "newestStable", value_text(arena, search->newest_stable));
     if (value_kind(search->versions) == KIND_LIST)
         map_put(answer, "versions", search->versions);
     return frame_send_json(FRAME_DONE, answer, err);
@@ -267,5 +279,6 @@ bool search_index(Arena *arena, Span query, Error *err)
     bool answered = read_index(&search) && send_answer(arena, &search, err);
     entry_clear(&search.best);
     free(search.newest);
+    free(search.newest_stable);
     return answered;
 }

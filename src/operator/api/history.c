@@ -39,7 +39,8 @@ const Shape chart_id_shape = SHAPE(ChartId, MEMBER(ChartId, name, "name", MEMBER
 static const Shape rollback_shape =
     SHAPE(Rollback, MEMBER(Rollback, to, "to", MEMBER_INTEGER),
           MEMBER(Rollback, chart, "chart", MEMBER_STRUCT, .shape = &chart_id_shape),
-          MEMBER(Rollback, cause, "cause", MEMBER_TEXT));
+          MEMBER(Rollback, cause, "cause", MEMBER_TEXT),
+          MEMBER(Rollback, is_requested, "requested", MEMBER_BOOLEAN));
 
 static const Shape failures_shape =
     SHAPE(Failures, MEMBER(Failures, count, "count", MEMBER_INTEGER),
@@ -76,6 +77,11 @@ const Shape history_entry_shape =
           MEMBER(HistoryEntry, failures, "failures", MEMBER_STRUCT, .shape = &failures_shape),
           MEMBER(HistoryEntry, rollback, "rollback", MEMBER_STRUCT, .shape = &rollback_shape));
 
+void chart_id_clear(ChartId *chart)
+{
+    shape_clear(&chart_id_shape, chart);
+}
+
 void chart_id_replace(ChartId *chart, const ChartId *from)
 {
     shape_clear(&chart_id_shape, chart);
@@ -95,6 +101,11 @@ bool entry_is_own(const HistoryEntry *entry)
 bool entry_is_deployed(const HistoryEntry *entry)
 {
     return entry && entry->stage >= STAGE_TEST;
+}
+
+bool entry_is_requested_rollback(const HistoryEntry *entry)
+{
+    return entry && entry->rollback.is_requested;
 }
 
 const ChartId *entry_deployed_chart(const HistoryEntry *entry)

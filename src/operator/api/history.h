@@ -14,6 +14,8 @@ typedef struct {
 
 extern const Shape chart_id_shape;
 void chart_id_replace(ChartId *chart, const ChartId *from);
+void chart_id_clear(ChartId *chart);
+DEFINE_SCOPED(ChartId, chart_id_clear)
 
 typedef enum {
     OPERATION_BY_HELM, /* its manifest says what to prune, and is never applied */
@@ -39,6 +41,7 @@ typedef struct {
     int to;
     ChartId chart;
     char *cause;
+    bool is_requested; /* by a person */
 } Rollback;
 
 /* The attempts at a revision that have failed since somebody last asked for it. */
@@ -87,6 +90,8 @@ HistoryEntry entry_by_helm(int revision, Digest record);
 /* False for NULL too. */
 bool entry_is_own(const HistoryEntry *entry);
 bool entry_is_deployed(const HistoryEntry *entry);
+/* Whether it is a rollback that a person has asked for. */
+bool entry_is_requested_rollback(const HistoryEntry *entry);
 /* The chart whose objects it has: for a rollback, that of the revision that it went back to. */
 const ChartId *entry_deployed_chart(const HistoryEntry *entry);
 /* As in Generated.secrets. */

@@ -20,7 +20,7 @@ static const struct {
     [REASON_DEPENDENCY_NOT_READY] = {"DependencyNotReady", 0, MINUTES(1)},
     [REASON_CRD_CONFLICT] = {"CRDConflict", STALLS | REFUSAL, MINUTES(5)},
     [REASON_CRD_CHANGE_UNSAFE] = {"CRDChangeUnsafe", STALLS | REFUSAL, SECONDS(15)},
-    [REASON_OUTSIDE_WINDOW] = {"OutsideVersionWindow", REFUSAL, MINUTES(1)},
+    [REASON_OUTSIDE_VERSION_WINDOW] = {"OutsideVersionWindow", REFUSAL, MINUTES(1)},
     [REASON_FORBIDDEN] = {"Forbidden", STALLS | REFUSAL, SECONDS(15)},
     [REASON_RESOURCE_CONFLICT] = {"ResourceConflict", STALLS | REFUSAL, SECONDS(30)},
     [REASON_INSTALL_FAILED] = {"InstallFailed", 0, MINUTES(5)},
@@ -29,6 +29,7 @@ static const struct {
     [REASON_TEST_FAILED] = {"TestFailed", 0, MINUTES(10)},
     [REASON_HEALTH_CHECK_INVALID] = {"HealthCheckInvalid", STALLS | REFUSAL, MINUTES(10)},
     [REASON_AWAITING_APPROVAL] = {"AwaitingApproval", STALLS | REFUSAL, MINUTES(10)},
+    [REASON_OUTSIDE_WINDOW] = {"OutsideWindow", REFUSAL, MINUTES(10)},
 };
 
 const char *reason_name(Reason reason)
@@ -49,6 +50,11 @@ bool reason_stalls(Reason reason)
 bool reason_is_refusal(Reason reason)
 {
     return reasons[reason].traits & REFUSAL;
+}
+
+bool reason_is_pending(Reason reason)
+{
+    return reason == REASON_AWAITING_APPROVAL || reason == REASON_OUTSIDE_WINDOW;
 }
 
 bool reason_give(Reason reason, Error *err)

@@ -13,7 +13,7 @@ typedef enum {
     REASON_DEPENDENCY_NOT_READY,
     REASON_CRD_CONFLICT,
     REASON_CRD_CHANGE_UNSAFE,
-    REASON_OUTSIDE_WINDOW,
+    REASON_OUTSIDE_VERSION_WINDOW,
     REASON_FORBIDDEN,
     REASON_RESOURCE_CONFLICT,
     REASON_INSTALL_FAILED,
@@ -22,6 +22,7 @@ typedef enum {
     REASON_TEST_FAILED,
     REASON_HEALTH_CHECK_INVALID,
     REASON_AWAITING_APPROVAL,
+    REASON_OUTSIDE_WINDOW,
     REASON_COUNT,
 } Reason;
 
@@ -30,6 +31,8 @@ const char *reason_name(Reason reason);
 bool reason_stalls(Reason reason);
 /* Whether what was asked for is turned down, as against tried and failed, or waited for. */
 bool reason_is_refusal(Reason reason);
+/* Whether an upgrade is put off on purpose, and status.pending says which. */
+bool reason_is_pending(Reason reason);
 /* The longest back-off after a failure for this reason. */
 Milliseconds reason_max_backoff(Reason reason);
 

@@ -106,7 +106,8 @@ Spec *spec_read(const Json *resource)
         .take_ownership = json_is_true(json, "takeOwnership"),
         .deletion_policy = CHOICE(json_at(json, "deletionPolicy"), "Uninstall", "Purge", "Orphan"),
         .steps = json_text_is(json, "Minor", "step"),
-        .suspend = json_is_true(json, "suspend"),
+        .suspend = json_is_true(json, "suspend") || json_at(annotations, ANNOTATION_SUSPEND),
+        .command = text_copy(json_text(annotations, ANNOTATION_COMMAND)),
         .skips_dry_run = json_text_is(annotations, "true", ANNOTATION_SKIP_DRY_RUN),
     };
     JSON_EACH (source, json_at(json, "valuesFrom"))
@@ -146,6 +147,7 @@ void spec_free(Spec *spec)
     free(spec->flux_source);
     free(spec->rotate);
     free(spec->approved);
+    free(spec->command);
     text_list_clear(&spec->inputs);
     text_list_clear(&spec->skipped_hooks);
     references_clear(&spec->depends_on);

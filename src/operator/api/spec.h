@@ -2,6 +2,7 @@
  * large, stay in the resource. */
 #pragma once
 
+#include "command.h"
 #include "keelson/base/clock.h"
 #include "keelson/changes/verdict.h"
 #include "keelson/crd/ownership.h"
@@ -15,6 +16,7 @@
 #define ANNOTATION_APPROVE "keelson.dev/approve"
 #define ANNOTATION_RECONCILE "keelson.dev/reconcile"
 #define ANNOTATION_ROTATE "keelson.dev/rotate"
+#define ANNOTATION_SUSPEND "keelson.dev/suspend"
 #define ANNOTATION_SKIP_DRY_RUN "keelson.dev/skip-dry-run"
 
 typedef enum {
@@ -84,6 +86,7 @@ typedef struct {
     char *rotate; /* the text of ANNOTATION_ROTATE, or "" */
     ApprovalPolicy approval;
     char *approved; /* the text of ANNOTATION_APPROVE, or "" */
+    char *command;  /* the text of ANNOTATION_COMMAND, or "" */
     RetainFlags retain;
     DeletionPolicy deletion_policy;
     Json *recreate; /* these two are lists of targets, or NULL */
@@ -95,8 +98,8 @@ typedef struct {
     bool test;
     bool rolls_back;
     bool take_ownership;
-    bool suspend;
-    bool steps; /* one minor at a time */
+    bool suspend; /* by the spec, or by ANNOTATION_SUSPEND */
+    bool steps;   /* one minor at a time */
     bool skips_dry_run;
     struct {
         CrdPolicy policy;

@@ -53,6 +53,7 @@ const Shape source_answer_shape =
           MEMBER(SourceAnswer, digest, "digest", MEMBER_TEXT),
           MEMBER(SourceAnswer, build, "build", MEMBER_TEXT),
           MEMBER(SourceAnswer, newer_major, "newerMajor", MEMBER_TEXT),
+          MEMBER(SourceAnswer, newest, "newest", MEMBER_TEXT),
           MEMBER(SourceAnswer, missing, "missing", MEMBER_TEXT));
 
 static const Shape route_shape = SHAPE(Route, MEMBER(Route, passed, "passed", MEMBER_TEXTS),
@@ -60,7 +61,12 @@ static const Shape route_shape = SHAPE(Route, MEMBER(Route, passed, "passed", ME
                                        MEMBER(Route, checked, "checked", MEMBER_TEXT));
 
 const Shape pending_shape = SHAPE(Pending, MEMBER(Pending, digest, "digest", MEMBER_TEXT),
-                                  MEMBER(Pending, summary, "summary", MEMBER_TEXT));
+                                  MEMBER(Pending, summary, "summary", MEMBER_TEXT),
+                                  MEMBER(Pending, not_before, "notBefore", MEMBER_TEXT));
+
+static const Shape command_shape =
+    SHAPE(CommandAnswer, MEMBER(CommandAnswer, handled, "handled", MEMBER_TEXT),
+          MEMBER(CommandAnswer, failure, "failure", MEMBER_TEXT));
 
 const Shape status_shape =
     SHAPE(Status, MEMBER(Status, observed_generation, "observedGeneration", MEMBER_INTEGER),
@@ -68,6 +74,8 @@ const Shape status_shape =
           MEMBER(Status, chart, "chart", MEMBER_STRUCT, .shape = &chart_id_shape),
           MEMBER(Status, revision, "revision", MEMBER_INTEGER),
           MEMBER(Status, last_handled_reconcile, "lastHandledReconcile", MEMBER_TEXT),
+          MEMBER(Status, attempted_version, "attemptedVersion", MEMBER_TEXT),
+          MEMBER(Status, command, "command", MEMBER_STRUCT, .shape = &command_shape),
           MEMBER(Status, source, "source", MEMBER_STRUCT, .shape = &source_answer_shape),
           MEMBER(Status, history, "history", MEMBER_LIST, .shape = &history_entry_shape),
           MEMBER(Status, crds, "crds", MEMBER_STRUCT, .shape = &crds_shape),
@@ -125,6 +133,12 @@ bool status_holds(const Status *status, const char *type, int generation)
     const Condition *condition = status_condition(status, type);
     return condition && text_equal(condition->status, "True") &&
            condition->generation == generation;
+}
+
+bool status_is(const Status *status, const char *type, const char *value)
+{
+    const Condition *condition = status_condition(status, type);
+    return condition && text_equal(condition->status, value);
 }
 
 const char *status_message(const Status *status, const char *type)

@@ -11,6 +11,7 @@
 #define CONDITION_RELEASED "Released"
 #define CONDITION_RECONCILING "Reconciling"
 #define CONDITION_STALLED "Stalled"
+#define CONDITION_HEALTHY "Healthy"
 #define CONDITION_DRIFTED "Drifted"
 
 typedef struct {
@@ -73,6 +74,7 @@ typedef struct {
     char *digest;      /* of the archive; absent if that is missing or refused */
     char *build;       /* see flux_build_metadata() */
     char *newer_major; /* a version that a release with no range does not follow */
+    char *newest;      /* whatever the range, as far as the answer shows */
     char *missing;     /* the deployed version, while the repository has lost it */
 } SourceAnswer;
 
@@ -87,14 +89,22 @@ typedef struct {
 typedef struct {
     char *digest;
     char *summary;
+    char *not_before; /* RFC 3339: when the next window opens */
 } Pending;
+
+typedef struct {
+    char *handled; /* the text of ANNOTATION_COMMAND */
+    char *failure;
+} CommandAnswer;
 
 typedef struct {
     int observed_generation;
     VECTOR(Condition) conditions;
     ChartId chart; /* these two are the deployed revision's */
     int revision;
+    char *attempted_version; /* of a chart that is wanted, and is not the deployed one */
     char *last_handled_reconcile;
+    CommandAnswer command;
     SourceAnswer source;
     History history;
     CrdStatus crds;
@@ -119,6 +129,8 @@ void status_put_condition(Status *status, Condition condition);
 void status_remove_condition(Status *status, const char *type);
 /* Whether the condition is True, and about that generation. */
 bool status_holds(const Status *status, const char *type, int generation);
+/* False too if there is no such condition. */
+bool status_is(const Status *status, const char *type, const char *value);
 /* "" if there is no such condition. */
 const char *status_message(const Status *status, const char *type);
 

@@ -84,7 +84,7 @@ static bool check_provided(const Home *home, const Cluster *cluster, Reporter *r
               "spec.crds.window and "
               "spec.crds.from[].version say which do",
               crd, err->message, reference->key);
-    return reason_give(REASON_OUTSIDE_WINDOW, err);
+    return reason_give(REASON_OUTSIDE_VERSION_WINDOW, err);
 }
 
 static bool check_all_provided(const Home *home, const Cluster *cluster, Reporter *reporter,
@@ -176,7 +176,7 @@ static bool check_users(const Home *home, const Cluster *cluster, Reporter *repo
                   step->name, step->bundle_version, user,
                   rights_may_see(home, keys.items[i]) ? causes.items[i]
                                                       : "window does not reach so far");
-        return reason_give(REASON_OUTSIDE_WINDOW, err);
+        return reason_give(REASON_OUTSIDE_VERSION_WINDOW, err);
     }
     return true;
 }
@@ -192,7 +192,7 @@ static bool check_own_window(Reporter *reporter, const char *version, const CrdS
     set_wanted(reporter, version);
     error_set(err, "CRD %s: %s. Use a chart version that fits, or widen spec.crds.window",
               step->name, err->message);
-    return reason_give(REASON_OUTSIDE_WINDOW, err);
+    return reason_give(REASON_OUTSIDE_VERSION_WINDOW, err);
 }
 
 bool windows_check_plan(const Home *home, const Cluster *cluster, Reporter *reporter,

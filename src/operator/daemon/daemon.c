@@ -11,7 +11,7 @@
 #include "keelson/loop/http.h"
 #include "keelson/loop/server.h"
 #include "reconcile/reconcile.h"
-#include "state/drift_watch.h"
+#include "state/release_watches.h"
 
 #define IDLE_TIME ((Milliseconds)500)
 
@@ -106,6 +106,10 @@ static bool lead(size_t part, void *argument, Error *err)
 {
     Daemon *daemon = argument;
     if (part == 0) {
+        notifier_lead(&daemon->triggers.notifier);
+        return true;
+    }
+    if (part == 1) {
         queue_run(&daemon->shared.queue);
         return true;
     }
@@ -121,7 +125,7 @@ static bool stand_by_and_lead(Daemon *daemon, Error *err)
     if (loop_is_stopping() || (lease && !lease_acquire(lease)))
         return true;
     daemon->leading = true;
-    size_t parts = lease ? 2 : 1;
+    size_t parts = lease ? 3 : 2;
     return task_each(parts, parts, lead, daemon, err);
 }
 
@@ -158,7 +162,7 @@ static void configure(Daemon *daemon, Kube *kube, const DaemonOptions *options)
         .queue = {.work = work,
                   .argument = daemon,
                   .workers = options->workers,
-                  .free_kept = drift_watch_free,
+                  .free_kept = release_watches_free,
                   .is_short_of_memory = is_short_of_memory},
         .metrics = {.started = time(NULL)},
     };
@@ -168,10 +172,18 @@ bool daemon_run(Kube *kube, const DaemonOptions *options, Error *err)
 {
     Daemon daemon = {0};
     configure(&daemon, kube, options);
-    AUTO(Server) server =
-        check_renderer(err) ? server_start(options->listen, serve, &daemon, err) : NULL;
-    if (!server)
+    Notifier *notifier = &daemon.triggers.notifier;
+    bool is_set_up =
+        !options->receivers_file ||
+        notifier_load(notifier, options->receivers_file, &daemon.shared.metrics, err) ||
+        error_wrap(err, "--notify");
+    AUTO(Server) server = is_set_up && check_renderer(err)
+                              ? server_start(options->listen, serve, &daemon, err)
+                              : NULL;
+    if (!server) {
+        notifier_clear(notifier);
         return false;
+    }
 
     AUTO(char) port = text_format("%d", server_port(server));
     AUTO(char) trusted = text_list_join(options->trusted_namespaces, ",");
@@ -185,6 +197,7 @@ bool daemon_run(Kube *kube, const DaemonOptions *options, Error *err)
     bool ended_well = stand_by_and_lead(&daemon, err);
 
     triggers_join(&daemon.triggers);
+    notifier_clear(notifier);
     shared_watches_join(&daemon.shared.home.watches);
     while (daemon.tidying)
         wait_queue_drain(&daemon.tidied);

@@ -103,6 +103,66 @@ static void write_releases(Buffer *out, const Operator *shared)
     }
 }
 
+static void write_label(Buffer *out, const char *name, const char *value)
+{
+    buffer_printf(out, ",%s=\"", name);
+    for (const char *at = text_or_empty(value); *at; at++) {
+        if (strchr("\\\"\n", *at))
+            buffer_append_byte(out, '\\');
+        buffer_append_byte(out, *at == '\n' ? 'n' : *at);
+    }
+    buffer_append_byte(out, '"');
+}
+
+static void begin_sample(Buffer *out, const char *name, const Peer *peer)
+{
+    buffer_printf(out, "%s{namespace=\"%s\",name=\"%s\"", name, peer->spec->namespace,
+                  peer->spec->name);
+}
+
+static void write_versions(Buffer *out, const Operator *shared)
+{
+    const char *name = "keelson_release_info";
+    describe(out, name, "gauge",
+             "Always 1; the labels have the ChartRelease's chart and its versions.");
+    RELEASE_CACHE_EACH (peer, &shared->releases) {
+        if (!peer->selected)
+            continue;
+        begin_sample(out, name, peer);
+        write_label(out, "chart", peer->chart);
+        write_label(out, "deployed_version", peer->deployed_version);
+        write_label(out, "attempted_version",
+                    peer->attempted_version ? peer->attempted_version : peer->deployed_version);
+        write_label(out, "newest_version", peer->newest_version);
+        buffer_append_text(out, "} 1\n");
+    }
+}
+
+static void write_health(Buffer *out, const Operator *shared)
+{
+    const char *name = "keelson_release_healthy";
+    describe(out, name, "gauge", "The ChartRelease's condition Healthy, where it has one.");
+    RELEASE_CACHE_EACH (peer, &shared->releases) {
+        if (!peer->selected || !peer->has_health)
+            continue;
+        begin_sample(out, name, peer);
+        buffer_printf(out, "} %d\n", !peer->is_unhealthy);
+    }
+}
+
+static void write_holds(Buffer *out, const Operator *shared)
+{
+    const char *name = "keelson_release_held_seconds";
+    describe(out, name, "gauge", "How long an upgrade has been held or rolled back, while it is.");
+    RELEASE_CACHE_EACH (peer, &shared->releases) {
+        if (!peer->selected || !peer->held_since)
+            continue;
+        begin_sample(out, name, peer);
+        write_label(out, "reason", peer->reason);
+        buffer_printf(out, "} %.0f\n", difftime(time(NULL), peer->held_since));
+    }
+}
+
 static double cpu_seconds(int whose)
 {
     struct rusage usage;
@@ -153,8 +213,17 @@ void metrics_write(Buffer *out, const Operator *shared, bool leading)
     buffer_append_text(out, "keelson_build_info{version=\"" KEELSON_VERSION "\"} 1\n");
     write_single(out, "keelson_leader", "gauge", "1 if this process reconciles, 0 on a standby.",
                  leading);
-    if (leading)
+    if (leading) {
         write_releases(out, shared);
+        write_versions(out, shared);
+        write_health(out, shared);
+        write_holds(out, shared);
+    }
+    write_single(out, "keelson_notices_sent_total", "counter", "Notices that a receiver has taken.",
+                 (double)shared->metrics.notices_sent);
+    write_single(out, "keelson_notices_dropped_total", "counter",
+                 "Notices that were given up, or found no room to wait.",
+                 (double)shared->metrics.notices_dropped);
     write_reconciles(out, &shared->metrics);
     write_phases(out, &shared->metrics);
     write_single(out, "keelson_queue_depth", "gauge",

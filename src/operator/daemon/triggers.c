@@ -19,14 +19,31 @@ static void mark_synced(Triggers *triggers, Subject subject)
     wait_queue_wake(&triggers->changed);
 }
 
-static void forget_unlisted_releases(Operator *shared)
+static void forget_release(Triggers *triggers, const char *key)
 {
+    notifier_forget(&triggers->notifier, key);
+    operator_forget_release(triggers->shared, key);
+}
+
+static void see_release(Triggers *triggers, const Json *resource)
+{
+    AUTO(char) key = release_key_of(resource);
+    operator_see_release(triggers->shared, resource);
+    if (operator_has_charge_of(triggers->shared, key))
+        notifier_see(&triggers->notifier, resource);
+    else
+        notifier_forget(&triggers->notifier, key);
+}
+
+static void forget_unlisted_releases(Triggers *triggers)
+{
+    Operator *shared = triggers->shared;
     SCOPED(TextList) gone = {0};
     RELEASE_CACHE_EACH (peer, &shared->releases)
         if (!peer->listed)
             text_list_add(&gone, peer->spec->key);
     VECTOR_EACH (key, &gone)
-        operator_forget_release(shared, *key);
+        forget_release(triggers, *key);
 }
 
 static void on_release(WatchEvent event, const Json *object, void *argument)
@@ -34,15 +51,15 @@ static void on_release(WatchEvent event, const Json *object, void *argument)
     Triggers *triggers = argument;
     Operator *shared = triggers->shared;
     if (event == WATCH_CHANGED) {
-        operator_see_release(shared, object);
+        see_release(triggers, object);
     } else if (event == WATCH_DELETED) {
         AUTO(char) key = release_key_of(object);
-        operator_forget_release(shared, key);
+        forget_release(triggers, key);
     } else if (event == WATCH_LIST_BEGINS) {
         RELEASE_CACHE_EACH (peer, &shared->releases)
             peer->listed = false;
     } else {
-        forget_unlisted_releases(shared);
+        forget_unlisted_releases(triggers);
         mark_synced(triggers, SUBJECT_RELEASES);
     }
     if (event == WATCH_CHANGED && json_at(object, "spec", "chart", "sourceRef"))

@@ -3,6 +3,7 @@
 
 #include "daemon/flux_watch.h"
 #include "keelson/kube/watch.h"
+#include "notices/notifier.h"
 #include "state/operator.h"
 
 typedef enum {
@@ -16,6 +17,7 @@ typedef enum {
 /* Set `shared` and zero the rest. */
 typedef struct {
     Operator *shared;
+    Notifier notifier;
     bool synced[SUBJECT_COUNT];
     size_t started;
     size_t running;

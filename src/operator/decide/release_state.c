@@ -8,6 +8,24 @@ static bool is_requested_again(const ReleaseObservation *seen)
     return !text_equal(seen->latest->request, seen->request);
 }
 
+static bool is_asked_for(const ReleaseObservation *seen)
+{
+    const HistoryEntry *latest = seen->latest;
+    if (latest->operation != OPERATION_ROLLBACK)
+        return seen->command == COMMAND_RENDER;
+    return seen->command == COMMAND_RENDER || seen->command == COMMAND_RESUME ||
+           (latest->stage == STAGE_DONE && is_requested_again(seen));
+}
+
+bool release_stays_back(const ReleaseObservation *seen)
+{
+    if (!entry_is_own(seen->latest) || seen->inputs_changed || seen->command == COMMAND_RESUME)
+        return false;
+    return seen->rolled_back_by_helm ||
+           (entry_is_requested_rollback(seen->latest) &&
+            seen->latest->revision == seen->latest_record && !seen->uninstalled);
+}
+
 /* Sets `*state` if the stored revision will not do. */
 static bool needs_revision(const ReleaseObservation *seen, ReleaseState *state)
 {
@@ -20,8 +38,7 @@ static bool needs_revision(const ReleaseObservation *seen, ReleaseState *state)
         *state = RELEASE_OUTDATED;
     else if (seen->rotation_asked)
         *state = RELEASE_ROTATION_ASKED;
-    else if (latest->operation == OPERATION_ROLLBACK && latest->stage == STAGE_DONE &&
-             is_requested_again(seen))
+    else if (is_asked_for(seen))
         *state = RELEASE_REQUESTED_AGAIN;
     else if (seen->altered)
         *state = RELEASE_ALTERED;
@@ -59,7 +76,10 @@ static ReleaseDecision decide_failed(const ReleaseObservation *seen, ReleaseActi
 ReleaseDecision release_decide(const ReleaseObservation *seen)
 {
     ReleaseState state = RELEASE_DEPLOYED;
-    if (needs_revision(seen, &state))
+    bool stays_back = release_stays_back(seen);
+    if (stays_back && (seen->rolled_back_by_helm || seen->altered))
+        return (ReleaseDecision){RELEASE_LEFT_ALONE, ACTION_STOP};
+    if (!stays_back && needs_revision(seen, &state))
         return (ReleaseDecision){state,
                                  seen->has_deployed_record ? ACTION_UPGRADE : ACTION_INSTALL};
 

@@ -2,6 +2,7 @@
  * a pass observes, decides, acts, and observes again. */
 #pragma once
 
+#include "api/command.h"
 #include "api/history.h"
 
 /* The members of the spec that bear on the decision. */
@@ -15,12 +16,14 @@ typedef struct {
     const HistoryEntry *latest; /* NULL if the history is empty */
     FailurePolicy policy;
     const char *request; /* release_request() of the resource as it is now */
+    CommandVerb command; /* one that is about the latest entry */
     time_t now;
 
     /* Of Helm's records. */
     int latest_record; /* its revision; 0 if there is none */
     bool has_deployed_record;
-    bool uninstalled; /* somebody has run `helm uninstall` */
+    bool uninstalled;         /* somebody has run `helm uninstall` */
+    bool rolled_back_by_helm; /* the latest record is from `helm rollback` */
 
     /* Of the latest entry. Each is looked at only while those before it are false. */
     bool inputs_changed;
@@ -44,13 +47,14 @@ typedef enum {
     RELEASE_ALTERED,
     RELEASE_APIS_CHANGED,
     RELEASE_RENEWAL_DUE,     /* of a generated certificate */
-    RELEASE_REQUESTED_AGAIN, /* after a rollback */
+    RELEASE_REQUESTED_AGAIN, /* after a rollback, or by force */
     RELEASE_IN_PROGRESS,
     RELEASE_UNTESTED,
     RELEASE_FAILED,
     RELEASE_BACKING_OFF,
     RELEASE_OUT_OF_RETRIES,
     RELEASE_ROLLED_BACK,
+    RELEASE_LEFT_ALONE, /* a person has rolled it back, to a record that Keelson cannot vouch for */
     RELEASE_DEPLOYED,
 } ReleaseState;
 
@@ -70,6 +74,8 @@ typedef struct {
 } ReleaseDecision;
 
 ReleaseDecision release_decide(const ReleaseObservation *seen);
+/* Whether a person's rollback holds, so that no new revision is made. */
+bool release_stays_back(const ReleaseObservation *seen);
 /* Whether the action needs a new render. */
 bool release_action_renders(ReleaseAction action);
 

@@ -14,12 +14,17 @@ bool action_resume(Reconcile *r, Revision *revision, Error *err);
  * CRDs stay as the failed one left them. Sets `*obstacle` to the reason if that is not possible. */
 bool action_roll_back(Ledger *ledger, Reporter *reporter, Revision *revision, char **obstacle,
                       Error *err);
+/* Fills `revision` with a new one that has the content of revision `to`, as a person has asked, and
+ * writes nothing. Sets `*obstacle` instead if that is not possible. */
+bool rollback_prepare(Ledger *ledger, int to, Revision *revision, char **obstacle, Error *err);
 /* After a failed wait. If it is a rollback's, which has put back all that it can, moves the failure
  * from `err` to the rollback's cause and returns true. */
 bool rollback_accept_unready(Reporter *reporter, Error *err);
 
 /* test.c */
 bool action_test(Reconcile *r, Revision *revision, Error *err);
+/* Runs the tests if a command asks for that. Their failure is its answer, and not the release's. */
+bool action_test_on_command(Reconcile *r, Revision *revision, Error *err);
 
 /* drift.c */
 

@@ -1,8 +1,9 @@
 #include "actions.h"
+#include "health.h"
 #include "keelson/execute/execute.h"
 #include "pass/report.h"
 #include "planning.h"
-#include "state/drift_watch.h"
+#include "state/release_watches.h"
 
 typedef struct {
     Reconcile *r;
@@ -21,7 +22,7 @@ DEFINE_SCOPED(DriftCheck, drift_check_clear)
 
 static DriftWatch *watch_of(const Reconcile *r)
 {
-    return drift_watch_of(r->worker.job, &r->target.cluster->watches);
+    return &release_watches_of(r->worker.job, &r->target.cluster->watches)->drift;
 }
 
 void action_watch_begin(Reconcile *r, const Revision *revision)
@@ -125,6 +126,8 @@ static void report(DriftCheck *check)
 {
     Reconcile *r = check->r;
     AUTO(char) repaired = join_sorted(&check->repaired);
+    if (*repaired)
+        health_doubt(r);
     if (*repaired)
         report_event(&r->reporter, EVENT_WARNING, "DriftCorrected", "%s", repaired);
 

@@ -81,6 +81,19 @@ bool planning_deploy(Reconcile *r, Revision *revision, Stage stage, const Planni
     return plan_make(plan, err);
 }
 
+bool planning_test(Reconcile *r, Revision *revision, Error *err)
+{
+    Rollout *rollout = &revision->rollout;
+    rollout_clear(rollout);
+    rollout_begin(rollout, &r->target, &r->home, PURPOSE_UPGRADE, revision->entry.revision);
+    AUTO(char) of_revision = TAKE(rollout->occasion);
+    rollout->occasion = text_format("%s.%.8s", of_revision,
+                                    digest_of_text(r->spec->command).text + strlen("sha256:"));
+    rollout->plan.desired.occasion = rollout->occasion;
+    rollout->plan.desired.waves = WAVE_BIT(WAVE_TESTS);
+    return load(r, revision, err) && plan_make(&rollout->plan, err);
+}
+
 static void drop_unchanged(Manifest *manifest, const Subscription *subscription)
 {
     size_t count = 0;

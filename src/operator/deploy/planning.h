@@ -19,3 +19,6 @@ bool planning_repair(Reconcile *r, Revision *revision, bool only_changed,
 
 /* Locates the latest revision's objects, and notes which of their fields are no drift. */
 bool planning_ready_for_drift(const Reconcile *r, Manifest *manifest, Error *err);
+
+/* Its tests alone, as a run of their own for the command in the spec. */
+bool planning_test(Reconcile *r, Revision *revision, Error *err);

@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "actions.h"
+#include "health.h"
 #include "pass/records.h"
 #include "pass/report.h"
 #include "retained.h"
@@ -101,6 +102,7 @@ static bool attempt(ReleasePhase *phase, ReleaseDecision decision, Error *err)
         return action_test(r, phase->revision, err) || note_failure(phase, err);
     }
     report_drift(&r->reporter, "");
+    health_end(r);
     return action_resume(r, phase->revision, err) || note_failure(phase, err);
 }
 
@@ -122,22 +124,38 @@ static bool stop(const ReleasePhase *phase, ReleaseState state, Error *err)
     return false;
 }
 
+static bool tell_of_rollback(const HistoryEntry *entry, Error *err)
+{
+    const Rollback *rollback = &entry->rollback;
+    const char *cause = text_or_empty(rollback->cause);
+    if (rollback->is_requested)
+        error_set(err, "it was rolled back to revision %d, %s %s. " STAYS_BACK "%s%s", rollback->to,
+                  text_or_empty(rollback->chart.name), text_or_empty(rollback->chart.version),
+                  *cause ? ". " : "", cause);
+    else
+        error_set(err,
+                  "the upgrade to %s failed and was rolled back: %s. Change the spec, or annotate "
+                  "with " ANNOTATION_RECONCILE " to try again",
+                  text_or_empty(entry->chart.version), cause);
+    return reason_give(REASON_ROLLED_BACK, err);
+}
+
 static bool finish(const ReleasePhase *phase, ReleaseState state, Error *err)
 {
     Reconcile *r = phase->r;
-    const HistoryEntry *entry = latest_entry(phase);
     report_deployed(&r->reporter);
+    if (!health_begin(r, phase->revision, err))
+        return false;
     if (phase->attempted)
         action_watch_arm(r, phase->revision);
     else if (!action_check_drift(r, phase->revision, err))
         return false;
-    if (state != RELEASE_ROLLED_BACK)
-        return true;
-    error_set(err,
-              "the upgrade to %s failed and was rolled back: %s. Change the spec, or annotate "
-              "with " ANNOTATION_RECONCILE " to try again",
-              text_or_empty(entry->chart.version), text_or_empty(entry->rollback.cause));
-    return reason_give(REASON_ROLLED_BACK, err);
+    if (!action_test_on_command(r, phase->revision, err))
+        return false;
+    /* A requested rollback has not looked at the inputs. */
+    if (phase->attempted && entry_is_requested_rollback(latest_entry(phase)))
+        report_come_back(&r->reporter, 0);
+    return state != RELEASE_ROLLED_BACK || tell_of_rollback(latest_entry(phase), err);
 }
 
 static void begin_snapshots(Reconcile *r)

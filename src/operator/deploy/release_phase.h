@@ -3,6 +3,7 @@
 
 #include "revision/revision.h"
 
+#define STAYS_BACK "It stays there until the chart or the values change, or `keelson resume`"
 #define ANOTHER_ATTEMPT "another attempt was asked for"
 
 /* Decides on an action for the stored revision, runs it, and decides again, until the revision is

@@ -79,7 +79,8 @@ static bool supersede_older(Reconcile *r, int revision, Error *err)
             continue;
         record_set_status(older, was_deployed ? RECORD_SUPERSEDED : RECORD_FAILED,
                           was_deployed ? NULL : "Overtaken by a later revision");
-        if (!records_save(&r->ledger, older, NULL, err))
+        /* It stays signed, so that a person can go back to it. */
+        if (!records_save(&r->ledger, older, history_find(r->ledger.history, head->revision), err))
             return false;
     }
     return true;

@@ -50,10 +50,12 @@ bool dependencies_check(const Home *home, Error *err)
         return false;
     VECTOR_EACH (dependency, &home->spec->depends_on) {
         const Peer *peer = release_cache_find(&home->shared->releases, dependency->key);
-        if (peer && is_far_enough(home->spec, peer) && !peer->deleting &&
+        if (peer && is_far_enough(home->spec, peer) && !peer->deleting && !peer->is_unhealthy &&
             !queue_is_unsettled(&home->shared->queue, dependency->key))
             continue;
-        const char *state = peer ? "is not Ready" : "does not exist";
+        const char *state = !peer                               ? "does not exist"
+                            : peer->ready && peer->is_unhealthy ? "is not healthy"
+                                                                : "is not Ready";
         if (!explain_cycle(home, err))
             error_set(err, "waiting for ChartRelease %s, which %s", dependency->key,
                       rights_may_see(home, dependency->key) ? state : "is missing or not Ready");

@@ -51,6 +51,32 @@ bool records_load(Ledger *ledger, const HistoryEntry *entry, Record **record, Er
     return true;
 }
 
+HistoryEntry records_find_entry(const Ledger *ledger, int revision)
+{
+    if (history_find(ledger->history, revision))
+        return entry_copy(history_find(ledger->history, revision));
+    VECTOR_EACH (head, &ledger->records) {
+        SCOPED(Status) signed_status = {0};
+        if (head->revision == revision && signature_read_if_able(ledger, head, &signed_status))
+            return TAKE(signed_status.history.items[0]);
+    }
+    return (HistoryEntry){0};
+}
+
+bool records_fail_pending(Ledger *ledger, const char *description, Error *err)
+{
+    const RecordHead *head = record_heads_latest(&ledger->records);
+    const HistoryEntry *entry = head ? history_find(ledger->history, head->revision) : NULL;
+    AUTO(Record) record = NULL;
+    if (!entry_is_own(entry) || !text_starts_with(head->status, "pending"))
+        return true;
+    if (!records_load(ledger, entry, &record, err))
+        return false;
+    if (record)
+        record_set_status(record, RECORD_FAILED, description);
+    return !record || records_save(ledger, record, entry, err);
+}
+
 void records_note_helms(Ledger *ledger, Record *record)
 {
     HistoryEntry entry = entry_by_helm(record_revision(record), record_digest(record));

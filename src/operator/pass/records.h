@@ -12,9 +12,14 @@ bool records_list_consistently(Ledger *ledger, Error *err);
 
 /* Leaves `*record` NULL, with a warning, if the record is gone or is not what the entry says. */
 bool records_load(Ledger *ledger, const HistoryEntry *entry, Record **record, Error *err);
+/* The entry of any revision that has a record: the history's, or the one that the record is signed
+ * with. It is zeroed if there is neither. */
+HistoryEntry records_find_entry(const Ledger *ledger, int revision);
+/* Helm refuses to work on a release whose latest record is pending. */
+bool records_fail_pending(Ledger *ledger, const char *description, Error *err);
 /* Adds a record that Keelson did not make to the history. */
 void records_note_helms(Ledger *ledger, Record *record);
-/* Signs it for `entry`, whose record it must be. `entry` is NULL for any other record. */
+/* Signs it with `entry`, whose digest decides whether it is used later. `entry` may be NULL. */
 bool records_save(Ledger *ledger, Record *record, const HistoryEntry *entry, Error *err);
 /* Signs those of the history whose signatures are missing or behind: there may have been no key,
  * Helm drops them, and a key may have been deleted. */

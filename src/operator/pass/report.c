@@ -64,6 +64,38 @@ bool report_drift(Reporter *reporter, const char *objects)
     return is_news(reporter, CONDITION_DRIFTED);
 }
 
+bool report_health(Reporter *reporter, const char *troubles)
+{
+    bool was_bad = status_is(&reporter->saved.status, CONDITION_HEALTHY, "False");
+    put_condition(reporter, CONDITION_HEALTHY, !*troubles, *troubles ? "Unhealthy" : "Healthy",
+                  *troubles ? troubles : "Its objects are healthy");
+    return was_bad != (*troubles != '\0');
+}
+
+Command report_find_command(const Reporter *reporter)
+{
+    const HistoryEntry *latest = history_latest(&reporter->status.history);
+    Command command = command_parse(reporter->spec->command);
+    return latest && latest->revision == command.at ? command : (Command){0};
+}
+
+bool report_owes_answer(const Reporter *reporter)
+{
+    const char *command = reporter->spec->command;
+    return *command && !text_equal(command, reporter->status.command.handled);
+}
+
+void report_answer(Reporter *reporter, const char *failure)
+{
+    CommandAnswer *answer = &reporter->status.command;
+    if (!report_owes_answer(reporter))
+        return;
+    AUTO(char) redacted = failure ? secret_texts_hide(&reporter->secrets, failure) : NULL;
+    AUTO(char) printable = redacted ? text_printable(redacted, MESSAGE_LIMIT) : NULL;
+    text_replace(&answer->handled, reporter->spec->command);
+    text_replace(&answer->failure, printable);
+}
+
 void report_source(Reporter *reporter, const Error *failure)
 {
     if (!failure) {
@@ -86,7 +118,8 @@ static void set_reconciling(Reporter *reporter, bool holds, const char *message)
 
 static void set_ready(Reporter *reporter, Reason reason, const char *message)
 {
-    bool stalls = reason_stalls(reason) || reporter->outcome.out_of_retries;
+    bool stalls = (reason_stalls(reason) && !reporter->outcome.is_patient) ||
+                  reporter->outcome.out_of_retries;
     report_condition(reporter, CONDITION_READY, reason, message);
     put_abnormal(reporter, CONDITION_STALLED, stalls, reason_name(reason), message);
     set_reconciling(reporter, !stalls && reason != REASON_SUCCEEDED, message);
@@ -230,6 +263,21 @@ static char *describe_failure(const Reporter *reporter, const Error *failure)
     return reporter->tried ? text_format("%s: %s", reporter->tried, message) : TAKE(message);
 }
 
+static void note_attempted_version(Reporter *reporter)
+{
+    Status *status = &reporter->status;
+    const HistoryEntry *latest = history_latest(&status->history);
+    const char *named =
+        json_text(reporter->home->resource, "spec", "chart", "repository", "version");
+    const char *version = latest ? latest->chart.version : NULL;
+    if (reporter->tried)
+        version = strrchr(reporter->tried, ' ') + 1;
+    else if (reporter->outcome.reason == REASON_CHART_NOT_FOUND && *named)
+        version = named;
+    text_replace(&status->attempted_version,
+                 text_equal(version, status->chart.version) ? NULL : version);
+}
+
 bool report_outcome(Reporter *reporter, const Error *failure, Error *err)
 {
     if (failure)
@@ -237,8 +285,16 @@ bool report_outcome(Reporter *reporter, const Error *failure, Error *err)
     else
         reporter->outcome.reason =
             route_goes_on(&reporter->status) ? REASON_PROGRESSING : REASON_SUCCEEDED;
-    if (reporter->outcome.reason != REASON_AWAITING_APPROVAL)
+    if (!reason_is_pending(reporter->outcome.reason))
         shape_clear(&pending_shape, &reporter->status.pending);
+    note_attempted_version(reporter);
+    bool was_to_test = command_parse(reporter->spec->command).verb == COMMAND_TEST;
+    if (!failure || reporter->outcome.reason != REASON_PROGRESSING)
+        report_answer(
+            reporter,
+            was_to_test
+                ? "the tests did not run, since the release is not deployed as its spec says"
+                : NULL);
     reporter->progress = failure ? PROGRESS_IN_READY : PROGRESS_NOWHERE;
     text_replace(
         &reporter->status.last_handled_reconcile,

@@ -19,10 +19,18 @@ void report_condition(Reporter *reporter, const char *type, Reason reason, const
 bool report_failure(Reporter *reporter, const char *type, Error *err);
 /* Sets Drifted for the objects named, or removes it for "". Tells whether that is news. */
 bool report_drift(Reporter *reporter, const char *objects);
+/* Sets Healthy: False with these troubles, and True for "". Tells whether its value is news. */
+bool report_health(Reporter *reporter, const char *troubles);
 /* Sets SourceReady; `failure` is NULL if the source has answered. An outage gets an event. */
 void report_source(Reporter *reporter, const Error *failure);
 /* Lets Ready go on showing this failure while the revision is tried again. */
 void report_retry(Reporter *reporter, const Failures *failures);
+
+/* The person's command, or none if it has lapsed. */
+Command report_find_command(const Reporter *reporter);
+bool report_owes_answer(const Reporter *reporter);
+/* Unless the command has its answer already. `failure` is NULL if it was carried out. */
+void report_answer(Reporter *reporter, const char *failure);
 
 /* Says what is going on, and writes the status if it has changed. */
 bool report_progress(Reporter *reporter, Error *err, const char *format, ...)

@@ -24,6 +24,7 @@ typedef enum {
 typedef struct {
     Reason reason; /* as it was reported */
     bool out_of_retries;
+    bool is_patient; /* what is missing may be on its way, so the release has not stalled yet */
     Milliseconds come_back; /* the latest time for the next pass, from now; or NEVER */
 } Outcome;
 

@@ -40,6 +40,13 @@ RecordStamp signature_stamp(const Ledger *ledger, const char *owner, const Histo
     return stamp;
 }
 
+static bool parse(const RecordHead *head, Status *signed_status)
+{
+    AUTO(Json) json = json_parse(head->signed_status, strlen(head->signed_status), NULL);
+    *signed_status = status_read(json);
+    return signed_status->history.count == 1;
+}
+
 SignatureState signature_read(const Ledger *ledger, const RecordHead *head, Status *signed_status)
 {
     AUTO(char) message =
@@ -47,9 +54,14 @@ SignatureState signature_read(const Ledger *ledger, const RecordHead *head, Stat
     SignatureState state = signing_keys_verify(ledger->keys, message, head->signature);
     if (state != SIGNATURE_VALID)
         return state;
-    AUTO(Json) json = json_parse(head->signed_status, strlen(head->signed_status), NULL);
-    *signed_status = status_read(json);
-    return signed_status->history.count == 1 ? SIGNATURE_VALID : SIGNATURE_INVALID;
+    return parse(head, signed_status) ? SIGNATURE_VALID : SIGNATURE_INVALID;
+}
+
+bool signature_read_if_able(const Ledger *ledger, const RecordHead *head, Status *signed_status)
+{
+    if (ledger->may_lack_keys && !ledger->keys->keys.count)
+        return parse(head, signed_status);
+    return signature_read(ledger, head, signed_status) == SIGNATURE_VALID;
 }
 
 bool signature_is_behind(const Ledger *ledger, const RecordHead *head, const HistoryEntry *entry)

@@ -10,5 +10,7 @@ RecordStamp signature_stamp(const Ledger *ledger, const char *owner, const Histo
 
 /* If it is valid, `*signed_status` gets the entry as its history, and the retained objects. */
 SignatureState signature_read(const Ledger *ledger, const RecordHead *head, Status *signed_status);
+/* Whether it is valid. A caller that applies nothing and has no keys takes its word. */
+bool signature_read_if_able(const Ledger *ledger, const RecordHead *head, Status *signed_status);
 /* Whether a restore would find less than `entry` says, and a key is at hand to mend that. */
 bool signature_is_behind(const Ledger *ledger, const RecordHead *head, const HistoryEntry *entry);

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "decide/hold.h"
+#include "keelson/renderer/renderer.h"
+#include "pass/report.h"
 #include "revision/unused.h"
 
 /* A Helm release whose install has failed has objects too. */
@@ -24,13 +26,39 @@ static bool has_deployed(const History *history)
     return false;
 }
 
+/* Leaves `*opens` NULL while an upgrade may begin. */
+static bool find_opening(const Reconcile *r, char **opens, Error *err)
+{
+    const Json *windows = json_at(r->home.resource, "spec", "windows");
+    if (!json_first(windows))
+        return true;
+    AUTO(Json) question = json_build("{'windows': %j, 'now': %s}", windows, clock_timestamp().text);
+    AUTO(Json) answer = renderer_ask(FRAME_WINDOWS, question, r->target.budget, err);
+    if (!answer)
+        return error_wrap(err, "spec.windows") || reason_give(REASON_VALUES_INVALID, err);
+    *opens = json_at(answer, "opens") ? text_copy(json_text(answer, "opens")) : NULL;
+    return true;
+}
+
+/* For its approval if there are `causes`, and then for its window. */
 static bool hold(Reconcile *r, const Revision *revision, const Upgrade *upgrade,
                  const TextList *causes, Error *err)
 {
     Pending *pending = &r->reporter.status.pending;
-    AUTO(char) joined = text_list_join(causes, ". Also, ");
+    if (!find_opening(r, &pending->not_before, err))
+        return false;
+    if (!causes->count && !pending->not_before)
+        return true;
     pending->digest = text_copy(revision->digest.text);
     pending->summary = hold_summarise(upgrade);
+    if (!causes->count) {
+        report_come_back(&r->reporter,
+                         SECONDS(clock_parse_timestamp(pending->not_before) - time(NULL)));
+        error_set(err, "the upgrade waits for the next of spec.windows, which opens at %s",
+                  pending->not_before);
+        return reason_give(REASON_OUTSIDE_WINDOW, err);
+    }
+    AUTO(char) joined = text_list_join(causes, ". Also, ");
     error_set(err,
               "the upgrade is held, since %s. To let it go ahead as it is, run: kubectl annotate "
               "chartrelease %s -n %s --overwrite " ANNOTATION_APPROVE "=%s",
@@ -75,15 +103,15 @@ bool approval_check(Reconcile *r, Revision *revision, Error *err)
         .next_record = revision->record->content,
     };
     revision->digest = digest_upgrade(r->spec, head, revision, upgrade);
+    SCOPED(TextList) causes = {0};
     if (text_equal(r->spec->approved, revision->digest.text))
-        return true;
+        return hold(r, revision, &upgrade, &causes, err);
 
     AUTO(Record) record = NULL;
     if (hold_needs_record(r->spec->approval, &upgrade) &&
         !record_find(&r->target, head->revision, &record, err))
         return error_wrap(err, "reading the deployed revision");
     upgrade.deployed_record = record ? record->content : NULL;
-    SCOPED(TextList) causes = {0};
     hold_list_causes(r->spec->approval, &upgrade, &causes);
-    return !causes.count || hold(r, revision, &upgrade, &causes, err);
+    return hold(r, revision, &upgrade, &causes, err);
 }

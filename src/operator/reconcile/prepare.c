@@ -5,10 +5,13 @@
 #include "decide/renewal.h"
 #include "deploy/planning.h"
 #include "dropped_fields.h"
+#include "going_back.h"
 #include "keelson/cluster/health.h"
 #include "pass/records.h"
 #include "pass/recovery.h"
+#include "pass/report.h"
 #include "revision/chart_version.h"
+#include "revision/secret_values.h"
 #include "revision/takeover.h"
 #include "steps.h"
 
@@ -39,30 +42,71 @@ static bool read_ledger(Reconcile *r, Error *err)
            recovery_run(&r->ledger, &r->worker, err);
 }
 
+static bool compare_inputs(const Ledger *ledger, const Inputs *inputs, ReleaseObservation *seen,
+                           Error *err)
+{
+    bool are_same = false;
+    if (seen->latest &&
+        !digests_match_inputs(ledger, seen->latest, &inputs->digest, &are_same, err))
+        return false;
+    seen->inputs_changed = seen->latest && !are_same;
+    return true;
+}
+
+/* A route would lead a release that is to stay back forward again. */
+static bool choose_inputs(Reconcile *r, Inputs *inputs, ReleaseObservation *seen, Error *err)
+{
+    if (!compare_inputs(&r->ledger, inputs, seen, err))
+        return false;
+    if (release_stays_back(seen))
+        return true;
+    return steps_choose(r, inputs, err) &&
+           (!inputs->version || compare_inputs(&r->ledger, inputs, seen, err));
+}
+
+/* With NULL for `inputs`, they count as unchanged. */
 static bool observe(Reconcile *r, Inputs *inputs, ReleaseDecision *decision, Revision *revision,
                     Error *err)
 {
-    if (!read_ledger(r, err) || !steps_choose(r, inputs, err))
-        return false;
     AUTO(char) request = release_request(r->home.resource);
+    SCOPED(ChartId) helms_chart = {0};
     ReleaseObservation seen = revision_observe_records(&r->ledger, request);
-    seen.rotation_asked = rotation_is_asked(seen.latest, r->spec->rotate);
-    seen.renew_at = entry_renewal_time(seen.latest);
-    bool are_same = false;
-    if (seen.latest &&
-        !digests_match_inputs(&r->ledger, seen.latest, &inputs->digest, &are_same, err))
+    seen.command = report_find_command(&r->reporter).verb;
+    seen.rotation_asked = inputs && rotation_is_asked(seen.latest, r->spec->rotate);
+    seen.renew_at = inputs ? entry_renewal_time(seen.latest) : 0;
+    if (!going_back_observe_helm(&r->ledger, &seen, &helms_chart, err))
         return false;
-    seen.inputs_changed = seen.latest && !are_same;
-    if (!revision_observe(r, &seen, revision, err))
+    if (inputs && !choose_inputs(r, inputs, &seen, err))
+        return false;
+    if (!seen.rolled_back_by_helm && !revision_observe(r, &seen, revision, err))
         return false;
     *decision = release_decide(&seen);
-    if (!release_action_renders(decision->action))
+    if (decision->state == RELEASE_LEFT_ALONE)
+        return going_back_leave_alone(&r->reporter, &seen, &helms_chart, err);
+    if (inputs && !release_action_renders(decision->action))
         note_sources(history_latest(r->ledger.history), inputs);
     return true;
 }
 
-/* observe() reads the ledger again, since a repository may take long to answer. A missing right is
- * left to it, so that what is wrong with the inputs is told first. */
+static bool decide_without_inputs(Reconcile *r, ReleaseDecision *decision, Revision *revision,
+                                  Error *err)
+{
+    if (!read_ledger(r, err) || !going_back_begin(&r->ledger, revision, err))
+        return false;
+    if (revision->record) {
+        *decision = (ReleaseDecision){RELEASE_IN_PROGRESS, ACTION_ROLL_BACK};
+        secret_values_recall(&r->home, &r->target, revision->record, &r->reporter);
+        return true;
+    }
+    if (!observe(r, NULL, decision, revision, err))
+        return false;
+    return !release_action_renders(decision->action) ||
+           error_set(err,
+                     "the latest revision is due to be replaced; `keelson plan` shows by what");
+}
+
+/* The ledger is read again afterwards, since a repository may take long to answer. A missing right
+ * is left until then, so that what is wrong with the inputs is told first. */
 static bool look_at_deployed(Reconcile *r, Inputs *inputs, Error *err)
 {
     SCOPED(Error) failure = {0};
@@ -81,16 +125,19 @@ bool prepare_decide(Reconcile *r, Inputs *inputs, Revision *revision, ReleaseDec
     reconcile_enter(r, PHASE_LOAD);
     if (!health_checks_compile(&r->target, err))
         return reason_give(REASON_HEALTH_CHECK_INVALID, err);
-    if (!look_at_deployed(r, inputs, err))
+    if (inputs->are_ignored || going_back_is_due(&r->reporter))
+        return decide_without_inputs(r, decision, revision, err);
+    if (!look_at_deployed(r, inputs, err) ||
+        !inputs_load(&r->home, &r->reporter, &r->worker, inputs, err))
         return false;
-    return inputs_load(&r->home, &r->reporter, &r->worker, inputs, err) &&
-           observe(r, inputs, decision, revision, err);
+    return read_ledger(r, err) && observe(r, inputs, decision, revision, err);
 }
 
 bool prepare_begins_revision(ReleaseDecision decision, const Revision *revision)
 {
     return release_action_renders(decision.action) ||
-           (decision.action == ACTION_RESUME && revision->entry.stage == STAGE_PRE_HOOKS);
+           (decision.action == ACTION_RESUME && revision->entry.stage == STAGE_PRE_HOOKS &&
+            revision->entry.operation != OPERATION_ROLLBACK);
 }
 
 bool prepare_render(Reconcile *r, Inputs *inputs, ReleaseDecision decision, Revision *revision,
@@ -135,6 +182,8 @@ bool prepare_plan(Reconcile *r, Revision *revision, CrdPlan *crds, bool keeps_ob
         return true;
     if (!plan_new_revision(r, revision, &scope, err))
         return prepare_refuse(r, err);
+    if (revision->entry.operation == OPERATION_ROLLBACK)
+        return true;
     bool passes = dropped_fields_check(r, revision, crds, err) && approval_check(r, revision, err);
     buffer_clear(&revision->archive);
     json_free(TAKE(revision->config));

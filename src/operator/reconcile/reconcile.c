@@ -6,8 +6,10 @@
 #include "crds/phase.h"
 #include "crds/report.h"
 #include "crds/retire.h"
+#include "deploy/health.h"
 #include "deploy/release_phase.h"
 #include "deploy/uninstall.h"
+#include "going_back.h"
 #include "keelson/base/log.h"
 #include "pass/dependencies.h"
 #include "pass/finalizer.h"
@@ -15,6 +17,7 @@
 #include "pass/report.h"
 #include "prepare.h"
 #include "repair.h"
+#include "state/release_watches.h"
 #include "steady.h"
 #include "steps.h"
 
@@ -24,6 +27,8 @@ enum {
     /* A backup tool may create the ChartRelease a moment before its records or the key. */
     RESTORE_SECONDS = 10,
 };
+
+#define LOOK_RETRY_DELAY SECONDS(5)
 
 static const JobOutcome finished = {false, NEVER};
 static const JobOutcome try_again = {true, SECONDS(30)};
@@ -143,7 +148,8 @@ static JobOutcome schedule(const Reporter *reporter, const Worker *worker, bool 
     if (failed && renew_at <= time(NULL))
         renew_at = 0;
     Milliseconds latest = earliest(time_to_next_pass(reporter->spec, renew_at), outcome->come_back);
-    bool is_final = outcome->reason == REASON_ROLLED_BACK || outcome->out_of_retries;
+    bool is_final = outcome->reason == REASON_ROLLED_BACK ||
+                    outcome->reason == REASON_OUTSIDE_WINDOW || outcome->out_of_retries;
     if (!failed || is_final || latest <= 0)
         return (JobOutcome){.delay = latest};
 
@@ -221,11 +227,28 @@ static JobOutcome run_converge(Reconcile *r, Milliseconds started)
     if (!converged && reached.has_revision && !is_cut_short(r->worker.job, &err) &&
         is_stuck(&r->reporter, &r->worker, &err))
         err.reason = (int)ledger_failure_reason(&r->ledger);
+    if (converged || !is_cut_short(r->worker.job, &err))
+        health_look(r);
     JobOutcome outcome =
         conclude(&r->reporter, &r->worker, converged ? NULL : &err, clock_now() - started);
     if (converged && is_signed && !outcome.failed)
         steady_note(&r->home, &r->reporter, &r->worker);
     return outcome;
+}
+
+/* Leaves the release so that Helm can work on it. */
+static bool stand_still(Reconcile *r)
+{
+    SCOPED(Error) err = {0};
+    const HistoryEntry *latest = history_latest(r->ledger.history);
+    bool is_left = !latest || entry_is_deployed(latest) ||
+                   (records_list_consistently(&r->ledger, &err) &&
+                    records_fail_pending(&r->ledger, "Suspended before it was deployed", &err));
+    if (!is_left && err.kind != ERROR_FORBIDDEN)
+        return false;
+    health_end(r);
+    report_answer(&r->reporter, err.message);
+    return report_save(&r->reporter, NULL);
 }
 
 static JobOutcome run_pass(Reconcile *r, Milliseconds started)
@@ -236,11 +259,12 @@ static JobOutcome run_pass(Reconcile *r, Milliseconds started)
         return r->spec->suspend ? try_again : conclude(&r->reporter, &r->worker, &err, 0);
     if (is_deleted) {
         reconcile_enter(r, PHASE_UNINSTALL);
+        health_end(r);
         if (finalizer_is_on(&r->home) && !uninstall_run(r, &err))
             return conclude(&r->reporter, &r->worker, &err, 0);
-    } else if (!r->spec->suspend) {
+    } else if (!r->spec->suspend || going_back_is_due(&r->reporter)) {
         return run_converge(r, started);
-    } else if (!report_save(&r->reporter, NULL)) {
+    } else if (!stand_still(r)) {
         return try_again;
     }
     r->reporter.outcome.reason = REASON_SUCCEEDED;
@@ -262,7 +286,27 @@ static JobOutcome stay_steady(Operator *shared, const Job *job, const Spec *spec
     return (JobOutcome){.delay = time_to_next_pass(spec, peer ? peer->renew_at : 0)};
 }
 
-JobOutcome reconcile(Operator *shared, Job *job)
+/* A change to the spec is left to the pass that it has asked for. */
+static bool look_at_health(Operator *shared, Job *job)
+{
+    SCOPED(Error) err = {0};
+    AUTO(Json) resource = NULL;
+    if (job->unsettled || !fetch(shared, job->key, &resource, &err) || !resource || job->unsettled)
+        return false;
+    AUTO(Reconcile) r =
+        reconcile_new(shared, job, &turns_in_queue, &report_to_cluster, TAKE(resource));
+    if (r->reporter.status.observed_generation != home_generation(&r->home))
+        return false;
+    uint64_t before = strtoull(r->reporter.saved.resource_version, NULL, 10);
+    health_look(r);
+    if (!report_save(&r->reporter, &err))
+        return false;
+    if (job->steady_version == before)
+        job->steady_version = strtoull(r->reporter.saved.resource_version, NULL, 10);
+    return true;
+}
+
+static JobOutcome take_turn(Operator *shared, Job *job)
 {
     Milliseconds started = clock_now();
     IntervalAction action = steady_take_turn(shared, job);
@@ -292,5 +336,15 @@ JobOutcome reconcile(Operator *shared, Job *job)
     if (!r->worker.should_pass)
         job->failing_since = 0;
     count_pass(shared, job, r->reporter.outcome.reason, started);
+    return outcome;
+}
+
+JobOutcome reconcile(Operator *shared, Job *job)
+{
+    JobOutcome outcome = job->only_looks ? finished : take_turn(shared, job);
+    if (job->only_looks && !look_at_health(shared, job))
+        queue_ask_look(job, LOOK_RETRY_DELAY);
+    else
+        health_watch_schedule(&release_watches_of(job, &shared->home.watches)->health);
     return outcome;
 }

@@ -7,6 +7,7 @@
 #include "crds/windows.h"
 #include "crds/write.h"
 #include "deploy/actions.h"
+#include "deploy/health.h"
 #include "keelson/base/log.h"
 #include "pass/records.h"
 #include "pass/report.h"
@@ -81,6 +82,8 @@ static void repair(Reconcile *r)
     SCOPED(Error) err = {0};
     if (!load_deployed(r, &revision, &err))
         log_failure(&r->reporter, &err);
+    else if (!revision.record)
+        health_end(r);
     if (!revision.record)
         return;
 
@@ -91,7 +94,7 @@ static void repair(Reconcile *r)
     crd_bundle_clear(&revision.bundle);
 
     reconcile_enter(r, PHASE_RELEASE);
-    if (!action_check_drift(r, &revision, &err))
+    if (!health_begin(r, &revision, &err) || !action_check_drift(r, &revision, &err))
         log_failure(&r->reporter, &err);
 }
 
@@ -102,7 +105,7 @@ void repair_deployed(Reconcile *r, const Error *failure)
                               failure->reason != REASON_CHART_NOT_FOUND &&
                               failure->cause != CAUSE_SOURCE_PENDING;
     if (!entry_is_own(latest) || !entry_is_deployed(latest) || is_cluster_trouble ||
-        job_is_postponed(r->worker.job))
+        r->spec->suspend || job_is_postponed(r->worker.job))
         return;
     Outcome outcome = r->reporter.outcome;
     bool should_pass = r->worker.should_pass;

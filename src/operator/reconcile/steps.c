@@ -151,7 +151,7 @@ bool steps_suggest(Reconcile *r, const Revision *revision, const CrdPlan *plan, 
 {
     Reason reason = reason_of(err);
     /* A release that waits for its providers has no plan yet, and stepping would not help it. */
-    bool helps = reason == REASON_OUTSIDE_WINDOW
+    bool helps = reason == REASON_OUTSIDE_VERSION_WINDOW
                      ? plan->steps.count && !r->reporter.status.crds.wanted_version
                      : reason == REASON_CRD_CHANGE_UNSAFE && drops_stored_version(plan);
     if (!helps || r->spec->steps || !json_at(r->home.resource, "spec", "chart", "repository"))
@@ -171,5 +171,6 @@ bool steps_suggest(Reconcile *r, const Revision *revision, const CrdPlan *plan, 
     return error_append(
         err, ". This upgrade skips minor versions; spec.step: Minor would pass through %s%s%s",
         versions, is_cut ? " and more" : "",
-        reason == REASON_OUTSIDE_WINDOW ? ", and take turns with a release that steps too" : "");
+        reason == REASON_OUTSIDE_VERSION_WINDOW ? ", and take turns with a release that steps too"
+                                                : "");
 }

@@ -133,6 +133,8 @@ static void note_answer(const Home *home, Reporter *reporter, const Inputs *inpu
     SourceAnswer *answer = &reporter->status.source;
     text_replace(&answer->question, digest_question(home, inputs).text);
     text_replace(&answer->digest, *inputs->chart_digest.text ? inputs->chart_digest.text : NULL);
+    const char *newest = remote_chart_newest(inputs->remote);
+    text_replace(&answer->newest, *newest ? newest : NULL);
     text_replace(&answer->build, text_is_empty(inputs->build) ? NULL : inputs->build);
 }
 
@@ -279,7 +281,10 @@ bool chart_source_is_unchanged(const Home *home, Reporter *reporter, Worker *wor
     worker_step_aside(worker);
     bool found = ask(home, reporter, &scope, &inputs, &news, &ignored);
     worker_return(worker);
-    return found && !chart_version_is_news(&reporter->status, &news) &&
+    return found &&
+           text_equal(remote_chart_newest(inputs.remote),
+                      text_or_empty(reporter->status.source.newest)) &&
+           !chart_version_is_news(&reporter->status, &news) &&
            text_equal(remote_chart_digest(inputs.remote).text, reporter->status.source.digest);
 }
 

@@ -116,6 +116,15 @@ static bool load_values_from(const SourceScope *scope, const Json *source, Input
     return true;
 }
 
+/* Another controller may be about to make it, as for an ExternalSecret. */
+static void await_source(Reporter *reporter, Worker *worker)
+{
+    const Condition *stalled = status_condition(&reporter->saved.status, CONDITION_STALLED);
+    bool has_stalled = stalled && stalled->generation == home_generation(reporter->home) &&
+                       text_equal(stalled->reason, reason_name(REASON_VALUES_INVALID));
+    reporter->outcome.is_patient = !has_stalled && !worker_is_overdue(worker);
+}
+
 static bool load_values(const Home *home, const SourceScope *scope, Inputs *inputs, Error *err)
 {
     const Json *spec = json_at(home->resource, "spec");
@@ -167,9 +176,13 @@ static Digest digest_inputs(const Home *home, const Inputs *inputs, bool with_se
 bool inputs_load(const Home *home, Reporter *reporter, Worker *worker, Inputs *inputs, Error *err)
 {
     SourceScope scope = {home->kube, home->spec->namespace, inputs->given};
-    if (!chart_source_find(home, reporter, worker, &scope, inputs, err) ||
-        !load_values(home, &scope, inputs, err))
+    if (!chart_source_find(home, reporter, worker, &scope, inputs, err))
         return false;
+    if (!load_values(home, &scope, inputs, err)) {
+        if (err->kind == ERROR_NOT_FOUND)
+            await_source(reporter, worker);
+        return false;
+    }
     inputs->patches = json_at(home->resource, "spec", "patches");
     inputs->digest.whole = digest_inputs(home, inputs, true);
     if (inputs->secret_sources)

@@ -13,6 +13,8 @@ typedef struct {
     const Buffer *given_archive;
     /* Likewise: the Flux source for which spec.chart.repository stands in, or NULL. */
     const Json *given_source;
+    /* Likewise: nothing is loaded, and the latest revision is taken as it is stored. */
+    bool are_ignored;
     /* Set before loading, if the latest revision's chart will do while its source is down. */
     bool outlasts_outage;
     /* Set for a step of a route: its version in place of the spec's, the digest of the inputs at

@@ -53,6 +53,17 @@ static bool prepare_cluster(Reconcile *r, Revision *revision, Error *err)
     return true;
 }
 
+static char *describe_doing(const HistoryEntry *entry)
+{
+    const ChartId *chart = entry_deployed_chart(entry);
+    if (entry->operation == OPERATION_ROLLBACK)
+        return text_format("Rolling back to revision %d, %s %s", entry->rollback.to, chart->name,
+                           chart->version);
+    return text_format("%s %s %s",
+                       entry->operation == OPERATION_INSTALL ? "Installing" : "Upgrading to",
+                       chart->name, chart->version);
+}
+
 static bool vouch(Reconcile *r, const HistoryEntry *entry, Error *err)
 {
     takeover_announce(&r->ledger, &r->reporter);
@@ -60,9 +71,12 @@ static bool vouch(Reconcile *r, const HistoryEntry *entry, Error *err)
         !takeover_note_history(&r->target, &r->ledger, err))
         return false;
     history_add(&r->reporter.status.history, entry_copy(entry));
-    AUTO(char) doing = text_format(
-        "%s %s %s", entry->operation == OPERATION_INSTALL ? "Installing" : "Upgrading to",
-        entry->chart.name, entry->chart.version);
+    text_replace(&r->reporter.status.attempted_version,
+                 text_equal(entry->chart.version, r->reporter.status.chart.version)
+                     ? NULL
+                     : entry->chart.version);
+    status_remove_condition(&r->reporter.status, CONDITION_HEALTHY);
+    AUTO(char) doing = describe_doing(entry);
     report_condition(&r->reporter, CONDITION_RELEASED, REASON_PROGRESSING, doing);
     /* Other releases go by the status for CRDs, so one that has any to do with them writes it. */
     return !r->locked.count && finalizer_can_carry_history(&r->reporter)
@@ -77,6 +91,10 @@ static void announce(Reconcile *r, const HistoryEntry *entry)
     const char *before = r->reporter.status.chart.version;
     if (entry->operation == OPERATION_INSTALL)
         log_info("Installing", "release", r->spec->key, "detail", text_or_empty(chart));
+    else if (entry->operation == OPERATION_ROLLBACK)
+        report_event(&r->reporter, EVENT_NORMAL, "RollingBack",
+                     "Rolling back to revision %d, as revision %d", entry->rollback.to,
+                     entry->revision);
     else
         report_event(&r->reporter, EVENT_NORMAL, "Upgrading",
                      "Upgrading to %s %s%s%s, as revision %d", entry->chart.name,
@@ -92,7 +110,7 @@ bool revision_store(Reconcile *r, Revision *revision, Error *err)
     SCOPED(Buffer) bundle = {0};
     crd_bundle_write(&bundle, &revision->bundle);
     if (bundle.length)
-        entry->bundle = text_copy(digest_of(bundle.data, bundle.length).text);
+        text_replace(&entry->bundle, digest_of(bundle.data, bundle.length).text);
     if (!vouch(r, entry, err))
         return false;
 

@@ -1,5 +1,7 @@
 #include "state/drift_watch.h"
 
+#include "state/release_watches.h"
+
 #define FIRST_DELAY ((Milliseconds)250)
 #define CALM_TIME MINUTES(1)
 
@@ -22,23 +24,16 @@ static void on_change(ObjectChange change, void *argument)
         queue_add(watch->job->queue, watch->job->key, FIRST_DELAY << watch->false_alarms);
 }
 
-DriftWatch *drift_watch_of(Job *job, SharedWatches *watches)
+void drift_watch_init(DriftWatch *watch, Job *job, SharedWatches *watches)
 {
-    if (job->kept)
-        return job->kept;
-    DriftWatch *watch = NEW(DriftWatch);
     *watch = (DriftWatch){.job = job,
                           .objects = {.watches = watches, .notify = on_change, .argument = watch}};
-    job->kept = watch;
-    return watch;
 }
 
-void drift_watch_free(void *kept)
+static DriftWatch *find(const Job *job)
 {
-    DriftWatch *watch = kept;
-    subscription_clear(&watch->objects);
-    fights_clear(&watch->fights);
-    free(watch);
+    ReleaseWatches *kept = job ? job->kept : NULL;
+    return kept ? &kept->drift : NULL;
 }
 
 void drift_watch_begin(DriftWatch *watch, int revision)
@@ -66,14 +61,14 @@ void drift_watch_count_check(DriftWatch *watch, bool found_drift)
 
 bool drift_watch_is_quiet(const Job *job)
 {
-    const DriftWatch *watch = job->kept;
+    const DriftWatch *watch = find(job);
     return watch && watch->is_armed && watch->is_clean && !watch->fights.count &&
            subscription_is_quiet(&watch->objects);
 }
 
 void drift_watch_stop(const Queue *queue, const char *key)
 {
-    const Job *job = queue_find(queue, key);
-    if (job && job->kept)
-        drift_watch_begin(job->kept, 0);
+    DriftWatch *watch = find(queue_find(queue, key));
+    if (watch)
+        drift_watch_begin(watch, 0);
 }

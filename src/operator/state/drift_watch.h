@@ -19,10 +19,8 @@ typedef struct {
     Fights fights;
 } DriftWatch;
 
-/* Borrowed; it lasts as long as the job. */
-DriftWatch *drift_watch_of(Job *job, SharedWatches *watches);
-/* For Queue.free_kept. */
-void drift_watch_free(void *kept);
+/* It must not move afterwards. */
+void drift_watch_init(DriftWatch *watch, Job *job, SharedWatches *watches);
 
 /* Forgets the objects, before all those of `revision` are applied or checked. */
 void drift_watch_begin(DriftWatch *watch, int revision);

@@ -26,6 +26,8 @@ typedef struct {
     time_t started;
     uint64_t reconciles[REASON_COUNT];
     Milliseconds reconcile_time;
+    uint64_t notices_sent;
+    uint64_t notices_dropped;
     Histogram phases[PHASE_COUNT];
 } Metrics;
 

@@ -24,8 +24,11 @@ static Job *find_or_add(Queue *queue, const char *key)
     if (job)
         return job;
     job = NEW(Job);
-    *job =
-        (Job){.key = text_copy(key), .due = NEVER, .turn = HASH_COUNT(queue->jobs), .queue = queue};
+    *job = (Job){.key = text_copy(key),
+                 .due = NEVER,
+                 .run_due = NEVER,
+                 .turn = HASH_COUNT(queue->jobs),
+                 .queue = queue};
     HASH_ADD_KEYPTR(hh, queue->jobs, job->key, strlen(job->key), job);
     return job;
 }
@@ -53,7 +56,9 @@ static void set_due(Job *job, Milliseconds due)
 static void schedule(Job *job, Milliseconds delay)
 {
     job->asked = clock_now();
-    set_due(job, job->asked + delay);
+    if (job->asked + delay < job->run_due)
+        job->run_due = job->asked + delay;
+    set_due(job, job->run_due);
 }
 
 static void ask_for_run(Job *job, Milliseconds delay)
@@ -82,6 +87,11 @@ void queue_mark_dirty(Queue *queue, const char *key, Milliseconds delay)
     job->dirty = job->unsettled = true;
     ask_for_run(job, delay);
     wait_queue_wake(&job->interrupted);
+}
+
+void queue_ask_look(Job *job, Milliseconds delay)
+{
+    set_due(job, clock_now() + delay);
 }
 
 void queue_note_change(Queue *queue, const char *key)
@@ -126,25 +136,30 @@ void queue_drop(Queue *queue, const char *key)
     }
 }
 
-static void run_job(void *argument)
+static void take_outcome(Job *job, JobOutcome outcome)
 {
-    Job *job = argument;
-    Queue *queue = job->queue;
-    JobOutcome outcome = queue->work(job, queue->argument);
-
     Milliseconds backoff = FIRST_BACKOFF
                            << (job->failures < DOUBLING_LIMIT ? job->failures : DOUBLING_LIMIT);
     if (outcome.failed && backoff < outcome.delay)
         outcome.delay = backoff;
     job->failures = outcome.failed && !job->dirty ? job->failures + 1 : 0;
     job->unsettled = job->dirty;
+    if (outcome.delay != NEVER)
+        schedule(job, outcome.delay);
+}
+
+static void run_job(void *argument)
+{
+    Job *job = argument;
+    Queue *queue = job->queue;
+    JobOutcome outcome = queue->work(job, queue->argument);
+    if (!job->only_looks)
+        take_outcome(job, outcome);
     job->running = job->was_slow = false;
     queue->running--;
     job_step_aside(job);
-    if (outcome.delay != NEVER)
-        schedule(job, outcome.delay);
-    else if (job->due != NEVER)
-        set_due(job, job->due);
+    if (job->run_due != NEVER)
+        set_due(job, job->run_due);
     else
         queue_drop(queue, job->key);
 }
@@ -152,9 +167,13 @@ static void run_job(void *argument)
 static void start(Job *job)
 {
     job_heap_remove(job);
-    job->asked = job->asked > job->due ? job->asked : job->due;
+    job->only_looks = job->run_due > clock_now();
+    if (!job->only_looks) {
+        job->asked = job->asked > job->run_due ? job->asked : job->run_due;
+        job->run_due = NEVER;
+        job->dirty = job->hurried = false;
+    }
     job->due = NEVER;
-    job->dirty = job->hurried = false;
     job->running = true;
     workers_assign(job);
     job->queue->running++;

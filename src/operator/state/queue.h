@@ -19,21 +19,23 @@ typedef enum {
 
 struct Job {
     char *key;
-    Milliseconds due;   /* NEVER if nothing is asked of it */
-    Milliseconds asked; /* it is to see the cluster no older than this */
-    int failures;       /* in a row */
-    bool large;         /* it has needed the slot for large work once, and gets it from then on */
+    Milliseconds due;     /* NEVER if nothing is asked of it */
+    Milliseconds run_due; /* likewise, leaving aside queue_ask_look() */
+    Milliseconds asked;   /* it is to see the cluster no older than this */
+    int failures;         /* in a row */
+    bool large;           /* it has needed the slot for large work once, and gets it from then on */
     bool has_large_slot;
     bool has_worker;
     bool running;
-    bool dirty;     /* its inputs changed, and no run has begun since */
-    bool unsettled; /* its inputs changed, and no run has ended since */
-    bool hurried;   /* queue_hurry() was called, and no run has begun since */
-    bool woken;     /* job_wake() was called, and no pause has ended since */
-    bool stalled;   /* it has no worker, and still holds its memory */
-    bool was_slow;  /* it has stalled on a write in this run */
-    int requests;   /* those under way */
-    int writes;     /* those among them that write */
+    bool only_looks; /* it runs for queue_ask_look() alone, and its outcome is ignored */
+    bool dirty;      /* its inputs changed, and no run has begun since */
+    bool unsettled;  /* its inputs changed, and no run has ended since */
+    bool hurried;    /* queue_hurry() was called, and no run has begun since */
+    bool woken;      /* job_wake() was called, and no pause has ended since */
+    bool stalled;    /* it has no worker, and still holds its memory */
+    bool was_slow;   /* it has stalled on a write in this run */
+    int requests;    /* those under way */
+    int writes;      /* those among them that write */
     Milliseconds turn_began;
     Milliseconds last_answer;   /* or when it began to wait for one */
     Milliseconds failing_since; /* 0, or when its runs began to end in trouble that should pass */
@@ -80,6 +82,9 @@ void queue_add(Queue *queue, const char *key, Milliseconds delay);
 void queue_hurry(Queue *queue, const char *key, Milliseconds delay);
 /* The same for a key whose inputs changed: also resets its back-off, and interrupts its pauses. */
 void queue_mark_dirty(Queue *queue, const char *key, Milliseconds delay);
+/* Asks for a short piece of work that leaves the job's schedule and back-off as they are. A run
+ * that comes first takes its place. */
+void queue_ask_look(Job *job, Milliseconds delay);
 /* For a change that can wait for the next run: only resets `steady_version`. */
 void queue_note_change(Queue *queue, const char *key);
 /* Forgets a key. A run that is under way is dirty instead. */

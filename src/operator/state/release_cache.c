@@ -17,8 +17,20 @@ static void read_status(Peer *peer, const Json *resource)
     const Condition *source = status_condition(&status, CONDITION_SOURCE_READY);
     const HistoryEntry *latest = history_latest(&status.history);
 
+    /* To set spec.suspend makes a generation that no pass reports on. */
+    if (peer->spec->suspend && ready)
+        generation = ready->generation;
     peer->ready = status_holds(&status, CONDITION_READY, generation);
     peer->crds_ready = status_holds(&status, CONDITION_CRDS_READY, generation);
+    peer->has_health = status_condition(&status, CONDITION_HEALTHY) != NULL;
+    peer->is_unhealthy = status_is(&status, CONDITION_HEALTHY, "False");
+    if (ready &&
+        (status.pending.digest || text_equal(ready->reason, reason_name(REASON_ROLLED_BACK))))
+        peer->held_since = clock_parse_timestamp(text_or_empty(ready->since));
+    peer->chart = copy_or_empty(latest ? latest->chart.name : NULL);
+    peer->attempted_version = text_copy(status.attempted_version);
+    peer->newest_version =
+        text_copy(status.source.newer_major ? status.source.newer_major : status.source.newest);
     peer->source_is_out = source && !text_equal(source->status, "True");
     peer->renew_at = entry_renewal_time(latest);
     peer->installed = latest != NULL;
@@ -52,12 +64,13 @@ Peer *peer_read(const Json *resource)
     read_status(peer, resource);
 
     AUTO(Json) spec_digest = json_build(
-        "[%s, %j, %b, %s, %b, %s, %s]", json_text(metadata, "uid"), json_at(metadata, "generation"),
-        peer->deleting, json_text(metadata, "annotations", ANNOTATION_RECONCILE),
-        peer->spec->skips_dry_run, peer->spec->rotate, peer->spec->approved);
+        "[%s, %j, %b, %s, %b, %s, %s, %b, %s]", json_text(metadata, "uid"),
+        json_at(metadata, "generation"), peer->deleting,
+        json_text(metadata, "annotations", ANNOTATION_RECONCILE), peer->spec->skips_dry_run,
+        peer->spec->rotate, peer->spec->approved, peer->spec->suspend, peer->spec->command);
     AUTO(Json) peer_digest = json_build(
-        "[%j, %b, %b, %s, %s, %s, %j, %j]", spec_digest, peer->ready, peer->crds_ready,
-        peer->deployed_version, peer->latest_version, peer->wanted_version,
+        "[%j, %b, %b, %b, %s, %s, %s, %j, %j]", spec_digest, peer->ready, peer->is_unhealthy,
+        peer->crds_ready, peer->deployed_version, peer->latest_version, peer->wanted_version,
         json_at(resource, "status", "crds", "items"), json_at(resource, "status", "route", "next"));
     peer->spec_digest = json_digest(spec_digest);
     peer->peer_digest = json_digest(peer_digest);
@@ -69,8 +82,9 @@ void peer_free(Peer *peer)
     if (!peer)
         return;
     spec_free(peer->spec);
-    char *texts[] = {peer->reason, peer->origin, peer->deployed_version, peer->latest_version,
-                     peer->wanted_version};
+    char *texts[] = {
+        peer->reason,         peer->origin, peer->deployed_version,  peer->latest_version,
+        peer->wanted_version, peer->chart,  peer->attempted_version, peer->newest_version};
     for (size_t i = 0; i < LENGTH(texts); i++)
         free(texts[i]);
     VECTOR_EACH (crd, &peer->crds) {

@@ -22,8 +22,11 @@ typedef struct {
     Digest peer_digest; /* of everything here that bears on other releases */
     bool deleting;
     bool has_finalizer;
-    bool ready;      /* at its present generation */
+    bool ready;      /* at its present generation, or when it was suspended */
     bool crds_ready; /* likewise */
+    bool has_health; /* the condition is there */
+    bool is_unhealthy;
+    time_t held_since; /* when Ready turned False, if an upgrade is held or rolled back; else 0 */
     bool source_is_out;
     time_t renew_at;    /* entry_renewal_time() of its latest revision */
     bool installed;     /* it may have objects in the cluster */
@@ -35,6 +38,9 @@ typedef struct {
     char *origin;           /* of its latest revision's chart */
     char *deployed_version; /* "" where there is none */
     char *latest_version;
+    char *chart; /* these three are for the metrics */
+    char *attempted_version;
+    char *newest_version;
     char *wanted_version; /* set while it waits for CRDs to suit that version */
     VECTOR(PeerCrd) crds;
     TextList asked_apis;

@@ -1,6 +1,7 @@
 /* A pass over a release that is to stay. */
 #include "crds/report.h"
 #include "deploy/planning.h"
+#include "deploy/release_phase.h"
 #include "keelson/kube/files.h"
 #include "pass/dependencies.h"
 #include "pass/records.h"
@@ -17,7 +18,10 @@ static void describe_revision(PlanPass *pass, const Revision *revision)
     Reconcile *r = pass->r;
     Json *result = pass->result;
     const HistoryEntry *entry = &revision->entry;
-    json_set(result, "chart", shape_write(&chart_id_shape, &entry->chart));
+    json_set(result, "chart",
+             shape_write(&chart_id_shape, entry_is_requested_rollback(entry)
+                                              ? &entry->rollback.chart
+                                              : &entry->chart));
     json_set(result, "revision", json_number(entry->revision));
     json_set(result, "unusedValues", unused_describe(&r->reporter, revision));
     VECTOR_EACH (warning, &revision->warnings)
@@ -151,6 +155,7 @@ static bool render(PlanPass *pass, Revision *revision, bool *begins, Error *err)
     const Proposal *proposal = pass->proposal;
     size_t began_at = pass->planner->turn;
     SCOPED(Inputs) inputs = {.given = proposal->given,
+                             .are_ignored = pass->planner->request->ignores_inputs,
                              .given_archive = proposal->archive,
                              .given_source =
                                  proposal->is_direct ? json_first(proposal->sources) : NULL};
@@ -181,7 +186,7 @@ static bool make_changes(PlanPass *pass, Revision *revision, CrdPlan *plan, bool
         json_set(pass->result, "crds", plan_describe_crds(pass->planner, plan, &pass->changes));
     if (*revision->digest.text)
         json_set_text(pass->result, "digest", revision->digest.text);
-    if (passes || err->reason == REASON_AWAITING_APPROVAL) {
+    if (passes || reason_is_pending((Reason)err->reason)) {
         if (!revision_is_new(revision) && !plan_stored_revision(r, revision, plan, err))
             return false;
         if (!plan_find_secret_places(pass, revision->record, err))
@@ -217,13 +222,22 @@ bool plan_converge(PlanPass *pass, Error *err)
     SCOPED(CrdPlan) plan = {0};
     bool begins = false;
     bool passes = make_changes(pass, &revision, &plan, &begins, err);
+    if (!passes && err->reason == REASON_ROLLED_BACK) {
+        pass->stands_still = true;
+        text_list_add(&pass->notes, err->message);
+        error_clear(err);
+        return true;
+    }
     bool may_wait = begins && !pass->planner->installs && !pass->is_outdated;
     if ((may_wait && !dependencies_check(&r->home, err)) || !passes)
         return false;
     if (revision.entry.operation == OPERATION_ROLLBACK && revision.entry.stage == STAGE_DONE) {
         pass->stands_still = true;
-        text_list_add(&pass->notes, "The upgrade to this chart and these values was rolled back, "
-                                    "and is not tried again until the spec changes");
+        text_list_add(&pass->notes,
+                      revision.entry.rollback.is_requested
+                          ? "It was rolled back. " STAYS_BACK
+                          : "The upgrade to this chart and these values was rolled back, "
+                            "and is not tried again until the spec changes");
     }
     if (pass->stands_still)
         return true;

@@ -202,6 +202,9 @@ static bool list_proposals(Comparison *comparison, Error *err)
     const PlanRequest *request = comparison->planner.request;
     SCOPED(Proposals) all = {0};
     proposals_list(&comparison->proposals, &comparison->side, comparison->kube, request->namespace);
+    if (request->resource)
+        VECTOR_PUSH(&comparison->proposals, proposal_make(&comparison->side, comparison->kube,
+                                                          request->resource, NULL, ""));
     JSON_EACH (named, request->deleted)
         add_deletion(comparison, &all, named);
     size_t deletions = all.count;

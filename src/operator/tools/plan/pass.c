@@ -5,6 +5,7 @@
 #include "pass/hints.h"
 #include "pass/report.h"
 #include "planner.h"
+#include "reconcile/going_back.h"
 #include "revision/unused.h"
 
 enum {
@@ -71,9 +72,10 @@ static bool is_refusal(const Target *target, const Error *failure)
     case REASON_VALUES_INVALID:
         return failure->cause == CAUSE_LOST_SETTING;
     case REASON_AWAITING_APPROVAL:
+    case REASON_OUTSIDE_WINDOW:
     case REASON_CRD_CONFLICT:
     case REASON_CRD_CHANGE_UNSAFE:
-    case REASON_OUTSIDE_WINDOW:
+    case REASON_OUTSIDE_VERSION_WINDOW:
     case REASON_DEPENDENCY_NOT_READY:
     case REASON_RESOURCE_CONFLICT:
     case REASON_INSTALL_FAILED:
@@ -157,7 +159,7 @@ Json *plan_pass(Planner *planner, Proposal *proposal, size_t number, bool *goes_
     begin(&pass);
     Reconcile *r = pass.r;
     bool deletes = json_at(proposal->admitted, "metadata", "deletionTimestamp") != NULL;
-    pass.stands_still = r->spec->suspend && !deletes;
+    pass.stands_still = r->spec->suspend && !deletes && !going_back_is_due(&r->reporter);
     if (pass.stands_still)
         text_list_add(&pass.notes,
                       "The release is suspended, so nothing happens until it is resumed");

@@ -79,6 +79,9 @@ static bool admit(Planner *planner, Proposal *proposal, int generation, const Js
     }
     proposal->is_direct = proposal->repository != NULL;
     proposal->admitted = as_stored(proposal, generation, status);
+    AUTO(Json) windows = json_detach(json_at(proposal->admitted, "spec"), "windows");
+    if (json_first(windows))
+        text_list_add_once(&proposal->notes, "An upgrade waits for one of spec.windows to open");
     put_namespaces(planner, proposal->admitted);
     return true;
 }
@@ -88,6 +91,7 @@ static void clear_the_way(Json *resource)
 {
     Json *spec = json_at(resource, "spec");
     json_remove(spec, "suspend");
+    json_remove(json_at(resource, "metadata", "annotations"), ANNOTATION_SUSPEND);
     json_remove(spec, "step");
     json_set_text(spec, "approval", "Never");
     json_set(spec, "takeOwnership", json_boolean(true));
