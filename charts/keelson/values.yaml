@@ -28,6 +28,10 @@ selector: ""
 workers: 4
 logLevel: info
 extraArgs: []
+# Who is told when a release fails, is held, turns unhealthy or recovers. Each URL is in a Secret of
+# Keelson's namespace. For example:
+#   - {type: slack, urlSecret: {name: slack, key: url}, severity: warning, namespaces: [shop]}
+notices: []
 
 crd:
   # Whether this release holds the ChartRelease CRD: Always, Never, or IfUnclaimed, which leaves

@@ -152,7 +152,8 @@ static Json *read_first_document(Reader *reader)
     while (advance(reader)) {
         if (reader->event.type == YAML_STREAM_END_EVENT)
             return json_object();
-        if (reader->event.type == YAML_MAPPING_START_EVENT)
+        if (reader->event.type == YAML_MAPPING_START_EVENT ||
+            reader->event.type == YAML_SEQUENCE_START_EVENT)
             return read_node(reader, 0);
     }
     return NULL;

@@ -113,6 +113,23 @@ class Release:
         self.until(lambda resource: resource["status"].get("lastHandledReconcile") == token)
         return self
 
+    def has_health(self, value, text=""):
+        """Waits for that on Healthy, and returns the message."""
+
+        def message(resource):
+            healthy = condition(resource, "Healthy")
+            return healthy.get("status") == value and text in healthy["message"] and healthy
+
+        return self.until(message)["message"]
+
+    def run(self, command, *arguments, check=True):
+        """`keelson COMMAND` on this release."""
+        words = [command, self.name, *map(str, arguments), "-n", self.space.name]
+        return self.space.keelson(*words, check=check)
+
+    def ask(self, command, *arguments):
+        return json.loads(self.run(command, *arguments, "-o", "json").stdout)
+
     def approve(self):
         return self.edit(crds={"approve": self.status["crds"]["plan"]})
 
@@ -230,6 +247,10 @@ class Space:
         counts = ["replicas", "updatedReplicas", "readyReplicas", "availableReplicas"]
         status = dict.fromkeys(counts, deployment["spec"]["replicas"])
         status["observedGeneration"] = deployment["metadata"]["generation"]
+        self.cluster.patch(self.path("deployments", name) + "/status", {"status": status})
+
+    def take_down(self, name, available=0):
+        status = dict.fromkeys(["readyReplicas", "availableReplicas"], available)
         self.cluster.patch(self.path("deployments", name) + "/status", {"status": status})
 
     def grant(self, account, rules, cluster_wide=False):

@@ -116,13 +116,6 @@ def test_helm_carries_on_from_an_orphaned_release(space):
     space.assert_survives(theirs)
 
 
-def test_a_manual_rollback_is_followed_by_a_new_revision(space):
-    release = space.install(chart("1.0.0")).ready().upgrade(chart("1.1.0"))
-    space.helm("rollback", "app", "1")
-    assert release.reconcile().status["revision"] == 4
-    assert release.settings["version"] == "1.1.0"
-
-
 def test_an_upgrade_by_hand_is_overtaken_and_leaves_no_crd_in_a_manifest(space):
     archive = chart(files={"templates/w.yaml": crd(space.group)})
     release = space.install(archive, interval="100h").ready()

@@ -42,6 +42,15 @@ def test_argo_cds_health_follows_the_release(space):
     assert argo_health(space, healthy).startswith("Healthy ")
     healthy["metadata"]["generation"] += 1
     assert argo_health(space, healthy).startswith("Progressing ")
+    space.take_down("app")
+    release.has_health("False")
+    assert argo_health(space, release.get()).startswith("Degraded Deployment ")
+    space.roll_out("app")
+    release.has_health("True")
+    release.edit(approval="Always", values={"text": "new"}).reaches("AwaitingApproval")
+    assert argo_health(space, release.get()).startswith("Suspended AwaitingApproval: ")
+    release.run("suspend", "-m", "at night")
+    assert argo_health(space, release.get()) == "Suspended at night"
     assert argo_health(space, release.edit(suspend=True).get()).startswith("Suspended ")
 
 

@@ -15,6 +15,11 @@ tests:
       - {series: 'keelson_refusals_total{job="ops/keelson",reason="CRDConflict"}', values: 3x40}
       - {series: 'keelson_api_requests_total{job="ops/keelson"}', values: 0+100x40}
       - {series: 'keelson_api_failures_total{job="ops/keelson"}', values: 0+5x40}
+      - {series: 'keelson_release_healthy{job="ops/keelson",namespace="n",name="r"}', values: 1x38 0x1}
+      - {series: 'keelson_release_ready{job="ops/keelson",namespace="n",name="w"}', values: 0x40}
+      - {series: 'keelson_release_held_seconds{job="ops/keelson",namespace="n",name="w",reason="OutsideWindow"}', values: 90000+60x40}
+      - {series: 'keelson_refusals_total{job="ops/keelson",reason="OutsideWindow"}', values: 0+1x40}
+      - {series: 'keelson_notices_dropped_total{job="ops/keelson"}', values: 2x40}
       - {series: 'keelson_queue_depth{job="ops/keelson"}', values: 9x15 0 9x24}
     promql_expr_test:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 40m, exp_samples: []}
@@ -30,6 +35,11 @@ tests:
       - {series: 'keelson_refusals_total{job="ops/keelson",reason="CRDConflict"}', values: 0x20 1x20}
       - {series: 'keelson_api_requests_total{job="ops/keelson"}', values: 0+100x40}
       - {series: 'keelson_api_failures_total{job="ops/keelson"}', values: 0+50x40}
+      - {series: 'keelson_release_healthy{job="ops/keelson",namespace="n",name="r"}', values: 1x30 0x10}
+      - {series: 'keelson_release_held_seconds{job="ops/keelson",namespace="n",name="a",reason="AwaitingApproval"}', values: 3000+60x40}
+      - {series: 'keelson_release_held_seconds{job="ops/keelson",namespace="n",name="b",reason="RolledBack"}', values: 0+60x40}
+      - {series: 'keelson_release_held_seconds{job="ops/keelson",namespace="n",name="c",reason="OutsideWindow"}', values: 700000+60x40}
+      - {series: 'keelson_notices_dropped_total{job="ops/keelson"}', values: 0x30 1x10}
       - {series: 'keelson_queue_depth{job="ops/keelson"}', values: 9x40}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -38,6 +48,9 @@ tests:
           - {labels: '{alertname="KeelsonHasNoLeader"}', value: 1}
           - {labels: '{alertname="KeelsonRestarts"}', value: 1}
           - {labels: '{alertname="KeelsonReleaseNotReady"}', value: 1}
+          - {labels: '{alertname="KeelsonReleaseUnhealthy"}', value: 1}
+          - {labels: '{alertname="KeelsonReleaseHeld"}', value: 3}
+          - {labels: '{alertname="KeelsonDropsNotices"}', value: 1}
           - {labels: '{alertname="KeelsonRefusesChanges"}', value: 1}
           - {labels: '{alertname="KeelsonAPIRequestsFail"}', value: 1}
           - {labels: '{alertname="KeelsonQueueDoesNotDrain"}', value: 1}

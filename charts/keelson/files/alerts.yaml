@@ -18,13 +18,36 @@ groups:
         expr: >-
           max by (namespace, name) (keelson_release_ready{job="JOB"}) == 0
           unless max by (namespace, name) (keelson_release_suspended{job="JOB"}) == 1
+          unless max by (namespace, name) (keelson_release_held_seconds{job="JOB"})
         for: 15m
         labels: {severity: warning}
         annotations:
           summary: ChartRelease {{ $labels.namespace }}/{{ $labels.name }} is not ready.
           description: Run keelson status {{ $labels.name }} -n {{ $labels.namespace }}.
+      - alert: KeelsonReleaseUnhealthy
+        expr: max by (namespace, name) (keelson_release_healthy{job="JOB"}) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: ChartRelease {{ $labels.namespace }}/{{ $labels.name }} is not healthy.
+          description: Run keelson tree {{ $labels.name }} -n {{ $labels.namespace }}.
+      - alert: KeelsonReleaseHeld
+        expr: >-
+          max by (namespace, name, reason) (keelson_release_held_seconds{job="JOB",reason="RolledBack"}) > 900
+          or max by (namespace, name, reason) (keelson_release_held_seconds{job="JOB",reason="AwaitingApproval"}) > 3600
+          or max by (namespace, name, reason) (keelson_release_held_seconds{job="JOB"}) > 8 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: ChartRelease {{ $labels.namespace }}/{{ $labels.name }} is held with {{ $labels.reason }}.
+          description: Run keelson status {{ $labels.name }} -n {{ $labels.namespace }}.
+      - alert: KeelsonDropsNotices
+        expr: sum(increase(keelson_notices_dropped_total{job="JOB"}[30m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: JOB could not deliver notices.
+          description: Its log names the receiver.
       - alert: KeelsonRefusesChanges
-        expr: sum by (reason) (increase(keelson_refusals_total{job="JOB"}[30m])) > 0
+        expr: sum by (reason) (increase(keelson_refusals_total{job="JOB",reason!="OutsideWindow"}[30m])) > 0
         for: 5m
         labels: {severity: info}
         annotations:

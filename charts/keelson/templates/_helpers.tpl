@@ -66,3 +66,12 @@ labels:
 {{- end }}
 {{- end }}
 {{- end }}
+
+{{/* The file of --notify. It names each URL by the file in which its Secret is mounted. */}}
+{{- define "keelson.receivers" -}}
+{{- $receivers := list }}
+{{- range $index, $notice := .Values.notices }}
+{{- $receivers = append $receivers (set (omit $notice "urlSecret") "urlFile" (printf "/etc/keelson/notices/url-%d" $index)) }}
+{{- end }}
+{{- toYaml $receivers }}
+{{- end }}

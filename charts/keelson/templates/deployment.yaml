@@ -16,7 +16,11 @@ spec:
     metadata:
       labels:
         {{- include "keelson.labels" (list . .Values.podLabels) | nindent 8 }}
-      {{- with .Values.podAnnotations }}
+      {{- $annotations := deepCopy (.Values.podAnnotations | default dict) }}
+      {{- if .Values.notices }}
+      {{- $_ := set $annotations "checksum/notices" (include "keelson.receivers" . | sha256sum) }}
+      {{- end }}
+      {{- with $annotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
       {{- end }}
@@ -44,6 +48,9 @@ spec:
             - {{ print "--selector=" . | quote }}
             {{- end }}
             - --cache-dir=/var/cache/keelson
+            {{- if .Values.notices }}
+            - --notify=/etc/keelson/notices/receivers.yaml
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -72,6 +79,9 @@ spec:
             {{- toYaml .Values.securityContext | nindent 12 }}
           volumeMounts:
             - {name: keelson-cache, mountPath: /var/cache/keelson}
+            {{- if .Values.notices }}
+            - {name: keelson-notices, mountPath: /etc/keelson/notices, readOnly: true}
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -79,6 +89,19 @@ spec:
         # Keelson keeps it within 256 MiB.
         - name: keelson-cache
           emptyDir: {sizeLimit: 320Mi}
+        {{- if .Values.notices }}
+        # A Secret that is missing must not keep the operator from starting.
+        - name: keelson-notices
+          projected:
+            sources:
+              - configMap: {name: {{ include "keelson.name" . }}-notices}
+              {{- range $index, $notice := .Values.notices }}
+              - secret:
+                  name: {{ $notice.urlSecret.name | quote }}
+                  optional: true
+                  items: [{key: {{ $notice.urlSecret.key | default "url" | quote }}, path: url-{{ $index }}}]
+              {{- end }}
+        {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}

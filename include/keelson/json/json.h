@@ -45,8 +45,9 @@ bool json_parse_lines(const Buffer *text, bool (*take)(Json *value, void *argume
 size_t json_footprint(const Buffer *text);
 /* Adds the text's values to `*values`, and fails with ERROR_LIMIT past a million. */
 Json *json_parse_untrusted(const Buffer *text, size_t *values, Error *err);
-/* The first document of a YAML configuration file. Scalars are strings, but for plain true, false
- * and null; aliases are followed. Not for charts or values, which belong in the renderer. */
+/* The first map or list of a YAML configuration file, or else {}. Scalars are strings, but for
+ * plain true, false and null; aliases are followed. Not for charts or values, which belong in the
+ * renderer. */
 Json *json_parse_yaml(const Buffer *text, Error *err);
 /* Appends compact JSON, all on one line. */
 void json_write(Buffer *out, const Json *json);

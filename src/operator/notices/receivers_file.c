@@ -69,7 +69,7 @@ bool receivers_load(Receivers *receivers, const char *path, Error *err)
     if (!list)
         return false;
     if (json_type(list) != JSON_ARRAY)
-        return error_set(err, "the first YAML document of %s is no list of receivers", path);
+        return error_set(err, "%s has no list of receivers", path);
     if (json_count(list) > RECEIVER_LIMIT)
         return error_set_kind(err, ERROR_LIMIT, "there may be %d receivers at most",
                               RECEIVER_LIMIT);

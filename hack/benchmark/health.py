@@ -1,0 +1,81 @@
+"""What it costs to keep the condition Healthy, and how soon it shows an outage."""
+
+import time
+from collections.abc import Iterator
+from statistics import median
+
+from harness.control_plane import Request
+
+from .cluster import Cluster, Json, merge_patch
+from .daemon import Daemon
+from .fleet import release_names
+from .podinfo import DEPLOYMENTS, EDITS
+from .releases import RELEASES, await_ready, new_release, upload_chart
+from .report import duration, megabytes, spread
+from .session import Session
+
+QUIET_SECONDS = 30
+
+
+def report_replicas(name: str, available: int) -> Request:
+    """There is no controller to do it."""
+    status = {"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1}
+    status |= {"readyReplicas": available, "availableReplicas": available}
+    return merge_patch(f"{DEPLOYMENTS}/{name}/status", {"status": status})
+
+
+def await_unhealthy(changes: Iterator[Json], name: str) -> None:
+    for release in changes:
+        values = {item["type"]: item["status"] for item in release["status"]["conditions"]}
+        if release["metadata"]["name"] == name and values.get("Healthy") == "False":
+            return
+
+
+def settle(daemon: Daemon, count: int) -> int:
+    daemon.await_ready()
+    daemon.await_reconciles(count)
+    daemon.await_rest()
+    return daemon.memory()
+
+
+def time_outages(cluster: Cluster, names: list[str]) -> list[float]:
+    changes = cluster.watch(RELEASES)
+    times = []
+    for name in names[:: max(1, len(names) // EDITS)][:EDITS]:
+        time.sleep(0.25)
+        start = time.monotonic()
+        cluster.send(report_replicas(name, 0))
+        await_unhealthy(changes, name)
+        times.append(time.monotonic() - start)
+    return times
+
+
+def run(session: Session) -> None:
+    report, keelson = session.report, session.programs.keelson
+    names = release_names(session.scaled(1000))
+    report.begin("health", f"{len(names)} settled podinfo releases, without and with wait")
+    with Cluster(session.scratch) as cluster:
+        upload_chart(keelson, cluster, session.programs.chart("podinfo"))
+        cluster.send_together([new_release(name, interval="24h") for name in names])
+        changes = cluster.watch(RELEASES)
+        with Daemon(keelson, cluster):
+            await_ready(changes, names)
+        cluster.send_together([report_replicas(name, 1) for name in names])
+        with Daemon(keelson, cluster) as daemon:
+            without = settle(daemon, len(names))
+
+        waits = {"spec": {"wait": True}}
+        cluster.send_together([merge_patch(f"{RELEASES}/{name}", waits) for name in names])
+        with Daemon(keelson, cluster) as daemon:
+            added = settle(daemon, len(names)) - without
+            healthy = daemon.metric("keelson_release_healthy")
+            before = daemon.metric("keelson_api_requests_total")
+            time.sleep(QUIET_SECONDS)
+            requests = daemon.metric("keelson_api_requests_total") - before
+            times = time_outages(cluster, names)
+    report.figure("memory without", megabytes(without))
+    report.figure(f"{len(times)} outages", spread(times))
+    report.target("all are healthy", healthy == len(names), f"{healthy:.0f}")
+    report.target(f"no request in {QUIET_SECONDS} s", not requests, f"{requests:.0f}")
+    report.memory_target("memory that health adds", added, 8)
+    report.target("median within 1 s", median(times) <= 1, duration(median(times)))
