@@ -57,7 +57,8 @@ def measure(*command: str | Path, status: int = 0) -> Usage:
     with tempfile.TemporaryFile() as errors:
         start = time.monotonic()
         process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=errors)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
+        _, ending, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(ending)
         seconds = time.monotonic() - start
         if process.returncode != status:
             errors.seek(0)

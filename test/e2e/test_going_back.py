@@ -86,9 +86,11 @@ def test_a_command_is_not_carried_out_again_after_the_status_is_lost(space):
     release = two_revisions(space)
     release.run("rollback")
     release.upgrade(chart("1.2.0"))
-    space.cluster.patch(f"{release.path}/status", {"status": None})
-    assert release.reconcile().event("Recovered")
-    assert release.ready().settings["version"] == "1.2.0"
+    loss = [{"op": "replace", "path": "/status", "value": {}}]
+    space.cluster.request("PATCH", f"{release.path}/status", loss, "application/json-patch+json")
+    assert not release.get().get("status")
+    release.edit(timeout="4m").ready()
+    assert release.revisions() == [1, 2, 3, 4] and release.settings["version"] == "1.2.0"
 
 
 def test_helms_rollback_is_left_alone_until_resume_or_a_change(space):
@@ -106,7 +108,7 @@ def test_helms_rollback_is_left_alone_until_resume_or_a_change(space):
 
 
 def test_a_release_that_steps_stays_back(space, site):
-    site.publish({number: chart(number) for number in ("1.0.0", "1.1.0", "1.2.0")})
+    site.publish([chart(number) for number in ("1.0.0", "1.1.0", "1.2.0")])
 
     def at(number):
         return {"configMap": None, "repository": {"url": site.url, "name": "demo", "version": number}}
