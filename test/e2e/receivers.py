@@ -83,6 +83,9 @@ class Alertmanager:
 
     def alerts(self):
         """The reasons of those that fire, by release; None if it does not answer."""
-        with contextlib.suppress(OSError), urllib.request.urlopen(f"{self.url}/api/v2/alerts") as page:
+        with (
+            contextlib.suppress(OSError),
+            urllib.request.urlopen(f"{self.url}/api/v2/alerts") as page,
+        ):
             return sorted((a["labels"]["name"], a["labels"]["reason"]) for a in json.load(page))
         return None

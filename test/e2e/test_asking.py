@@ -8,7 +8,19 @@ from charts import chart, configmap, hook_job
 from cluster import eventually
 from space import condition, encode
 
-COMMANDS = "history diff rollback suspend resume reconcile rotate approve test tree logs".split()
+COMMANDS = [
+    "history",
+    "diff",
+    "rollback",
+    "suspend",
+    "resume",
+    "reconcile",
+    "rotate",
+    "approve",
+    "test",
+    "tree",
+    "logs",
+]
 
 
 def window(opens_in, closes_in, zone="Asia/Kathmandu", days_off=0):
@@ -102,7 +114,9 @@ def test_only_an_upgrade_waits_for_its_window(space, hours, days_off, wait):
     space.cluster.delete(space.path("configmaps", "app-settings"))
     eventually(lambda: release.settings)
 
-    release.edit(windows=[window(1, 2) | {"timeZone": "Mars/Base"}]).reaches("ValuesInvalid", "Mars")
+    release.edit(windows=[window(1, 2) | {"timeZone": "Mars/Base"}]).reaches(
+        "ValuesInvalid", "Mars"
+    )
     release.edit(windows=[window(2, 3), window(-23, 0.5)]).ready()
     assert "pending" not in release.status
     release.edit(windows=[window(2, 3)]).run("rollback")

@@ -15,7 +15,9 @@ def two_revisions(space, **spec):
 def test_a_rollback_holds_until_the_inputs_change(space, daemon):
     release = two_revisions(space)
     planned = release.ask("rollback", "--dry-run")
-    assert planned["objects"][0]["fields"] == [{"path": "data.version", "before": "1.1.0", "after": "1.0.0"}]
+    assert planned["objects"][0]["fields"] == [
+        {"path": "data.version", "before": "1.1.0", "after": "1.0.0"}
+    ]
     assert release.revisions() == [1, 2]
 
     assert release.ask("rollback")["reason"] == "RolledBack"
@@ -111,9 +113,16 @@ def test_a_release_that_steps_stays_back(space, site):
     site.publish([chart(number) for number in ("1.0.0", "1.1.0", "1.2.0")])
 
     def at(number):
-        return {"configMap": None, "repository": {"url": site.url, "name": "demo", "version": number}}
+        return {
+            "configMap": None,
+            "repository": {"url": site.url, "name": "demo", "version": number},
+        }
 
-    release = space.release().create(chart={"repository": at("1.0.0")["repository"]}, step="Minor").ready()
+    release = (
+        space.release()
+        .create(chart={"repository": at("1.0.0")["repository"]}, step="Minor")
+        .ready()
+    )
     assert release.status["source"]["newest"] == "1.2.0"
     release.edit(chart=at("1.2.0")).ready()
     release.run("rollback", 1)
@@ -137,7 +146,11 @@ def test_suspending_leaves_no_record_pending_and_survives_an_apply(space):
 
 def test_no_command_shows_a_secret(space):
     def put(word):
-        body = {"apiVersion": "v1", "kind": "Secret", "data": {"values.yaml": encode(f"text: {word}")}}
+        body = {
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "data": {"values.yaml": encode(f"text: {word}")},
+        }
         space.cluster.apply(space.path("secrets", "v"), body)
 
     put("first-sesame")
@@ -147,7 +160,9 @@ def test_no_command_shows_a_secret(space):
     eventually(lambda: release.settings["text"] == "second-sesame")
     space.cluster.patch(release.path, {"spec": {"drift": "Ignore"}})
     release.ready()
-    space.cluster.patch(space.path("configmaps", "app-settings"), {"data": {"text": "x", "version": "y"}})
+    space.cluster.patch(
+        space.path("configmaps", "app-settings"), {"data": {"text": "x", "version": "y"}}
+    )
 
     commands = ["diff", 1], ["diff"], ["history"], ["tree"], ["rollback", 1, "--dry-run"]
     outputs = [release.run(*command).stdout for command in commands]

@@ -32,7 +32,10 @@ def test_each_change_of_state_is_told_once_in_each_format(space, operators, inbo
         {"type": "webhook", "url": inbox.url("other"), "namespaces": ["other"]},
     )
     operator = operators(*flags)
-    secret = {"metadata": {"name": "v"}, "data": {"values.yaml": encode("password: hunter2-sesame")}}
+    secret = {
+        "metadata": {"name": "v"},
+        "data": {"values.yaml": encode("password: hunter2-sesame")},
+    }
     space.cluster.create(space.path("secrets"), secret)
     release = space.install(chart(), valuesFrom=[{"kind": "Secret", "name": "v"}]).ready()
     release.put_chart(chart("1.1.0", BROKEN))
@@ -46,7 +49,11 @@ def test_each_change_of_state_is_told_once_in_each_format(space, operators, inbo
     told = ["Succeeded", "RenderFailed", "Succeeded"]
     assert inbox.reasons("webhook") == inbox.reasons("flux") == inbox.reasons("flaky") == told
     assert inbox.reasons("mounted") == told[1:] and "other" not in inbox.got
-    assert (failure["release"], failure["severity"], failure["revision"]) == (release.key, "error", 1)
+    assert (failure["release"], failure["severity"], failure["revision"]) == (
+        release.key,
+        "error",
+        1,
+    )
     assert failure["chart"]["version"] == "1.0.0" and "hunter2" not in json.dumps(inbox.got)
     chat = inbox.got["slack"][1]["text"]
     assert "&lt;!channel&gt;" in chat and chat.count("```") == 2
@@ -79,7 +86,9 @@ def test_an_alert_fires_while_the_trouble_lasts(space, operators, tmp_path):
         assert manager.alerts() == []
 
 
-def test_receivers_that_hang_fail_or_flood_delay_nobody_and_lose_the_oldest(space, operators, inbox):
+def test_receivers_that_hang_fail_or_flood_delay_nobody_and_lose_the_oldest(
+    space, operators, inbox
+):
     paths = ["hang?token=sesame", "fail?token=sesame", "flood", "webhook"]
     operator = operators(*notify(space, *({"type": "webhook", "url": inbox.url(p)} for p in paths)))
     release = space.install(chart()).ready().upgrade(chart("1.1.0"))
@@ -111,5 +120,7 @@ def test_receivers_that_hang_fail_or_flood_delay_nobody_and_lose_the_oldest(spac
 )
 def test_a_wrong_receiver_is_named_without_its_url(cluster, keelson, tmp_path, text, cause):
     (tmp_path / "n.yaml").write_text(text)
-    done = cluster.run(keelson, "run", "--listen=127.0.0.1:0", "--notify", tmp_path / "n.yaml", check=False)
+    done = cluster.run(
+        keelson, "run", "--listen=127.0.0.1:0", "--notify", tmp_path / "n.yaml", check=False
+    )
     assert done.returncode == 1 and cause in done.stderr and "sesame" not in done.stderr
