@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 
 from .programs import BenchError, measure
-from .report import duration, progress, spread
+from .report import progress, spread
 from .repository import VERSIONS, serve_folder, serve_repository
 from .session import ROUNDS, Session
 
@@ -116,14 +116,18 @@ def many(session: Session) -> None:
     with serve_folder(folder / "charts") as url:
         chosen = choose_charts(session, folder, url, sorted(names))
         command = plan_command(session, *(folder / "chosen" / version for version in VERSIONS))
-        times = [measure(*command, "-o", "markdown", status=2).seconds for _ in range(ROUNDS)]
-    report.figure(f"Keelson, {len(chosen)} releases", spread(times))
-    archives = [folder / f"charts/{name}-{version}.tgz" for name in chosen for version in VERSIONS]
-    helms = {name: time_helm(helm, archives) for name, helm in programs.helms.items()}
-    for name, seconds in helms.items():
-        report.figure(f"{name}, one process for each core", duration(seconds))
-    if helms:
-        ratio = min(helms.values()) / median(times)
+        archives = [folder / f"charts/{name}-{each}.tgz" for name in chosen for each in VERSIONS]
+        ours = []
+        theirs: dict[str, list[float]] = {name: [] for name in programs.helms}
+        for _ in range(ROUNDS):
+            ours.append(measure(*command, "-o", "markdown", status=2).seconds)
+            for name, helm in programs.helms.items():
+                theirs[name].append(time_helm(helm, archives))
+    report.figure(f"Keelson, {len(chosen)} releases", spread(ours))
+    for name, times in theirs.items():
+        report.figure(f"{name}, one process for each core", spread(times))
+    if theirs:
+        ratio = min(map(median, theirs.values())) / median(ours)
         report.target("8x the faster Helm's `template`", ratio >= 8, f"{ratio:.1f}x")
 
 

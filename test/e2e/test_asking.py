@@ -137,3 +137,12 @@ def test_a_command_waits_no_longer_than_it_is_told(space, daemon):
     daemon.stop()
     done = release.run("suspend", "--timeout", "300ms", check=False)
     assert done.returncode == 1 and "waiting for the operator" in done.stderr
+
+
+def test_a_revision_that_was_asked_for_can_be_approved(space):
+    release = space.install(chart()).ready().upgrade(chart("1.1.0")).edit(approval="Always")
+    release.run("rollback")
+    for revision, command in (4, ["resume"]), (5, ["reconcile", "--force"]):
+        assert "AwaitingApproval" in release.run(*command, check=False).stderr
+        release.run("approve", "--yes")
+        assert release.status["revision"] == revision and release.settings["version"] == "1.1.0"

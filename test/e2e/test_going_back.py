@@ -168,3 +168,17 @@ def test_no_command_shows_a_secret(space):
     outputs = [release.run(*command).stdout for command in commands]
     assert not any("sesame" in output for output in outputs)
     assert '- data.version: "1.0.0"' in outputs[0] and '- data.version: "y"' in outputs[1]
+
+
+def test_a_password_that_only_the_undone_revision_had_comes_back(space):
+    def with_keys(number, *keys):
+        secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}}
+        secret["stringData"] = dict.fromkeys(keys, "{{ randAlphaNum 20 }}")
+        return chart(number, {"templates/s.yaml": secret})
+
+    release = space.install(with_keys("1.0.0", "a")).ready().upgrade(with_keys("1.1.0", "a", "b"))
+    drawn = space.find("secrets", "s")["data"]
+    release.run("rollback")
+    assert space.find("secrets", "s")["data"] == {"a": drawn["a"]}
+    release.upgrade(with_keys("1.2.0", "a", "b"))
+    assert space.find("secrets", "s")["data"] == drawn

@@ -9,6 +9,7 @@
 void recall_clear(Recall *recall)
 {
     VECTOR_EACH (revision, &recall->revisions) {
+        entry_clear(&revision->entry);
         json_free(revision->objects);
         json_free(revision->origins);
     }
@@ -16,18 +17,33 @@ void recall_clear(Recall *recall)
     error_clear(&recall->failure);
 }
 
+/* A value that only an undone revision had may still open a volume that was retained. */
+static void list_undone(Recall *recall, const HistoryEntry *rollback)
+{
+    const RecordHeads *heads = &recall->ledger->records;
+    for (size_t i = heads->count; i-- > 0 && heads->items[i].revision > rollback->rollback.to;) {
+        SCOPED(HistoryEntry) entry = records_find_entry(recall->ledger, heads->items[i].revision);
+        if (entry_is_own(&entry) && entry.revision < rollback->revision)
+            VECTOR_PUSH(&recall->revisions, (Recalled){.entry = TAKE(entry)});
+    }
+}
+
 static void list_revisions(Recall *recall)
 {
     const History *history = recall->ledger->history;
-    for (size_t i = recall->revisions.count ? 0 : history->count; i-- > 0;)
+    if (recall->revisions.count)
+        return;
+    for (size_t i = history->count; i-- > 0;)
         if (entry_is_own(&history->items[i]))
-            VECTOR_PUSH(&recall->revisions, (Recalled){.entry = &history->items[i]});
+            VECTOR_PUSH(&recall->revisions, (Recalled){.entry = entry_copy(&history->items[i])});
+    if (history->count && history->items[0].operation == OPERATION_ROLLBACK)
+        list_undone(recall, &history->items[0]);
 }
 
 static bool load(Recall *recall, Recalled *revision, Error *err)
 {
     AUTO(Record) record = NULL;
-    if (!revision->is_loaded && !records_load(recall->ledger, revision->entry, &record, err))
+    if (!revision->is_loaded && !records_load(recall->ledger, &revision->entry, &record, err))
         return false;
     revision->is_loaded = true;
     if (!record)
@@ -39,7 +55,7 @@ static bool load(Recall *recall, Recalled *revision, Error *err)
     VECTOR_EACH (object, &manifest)
         json_append(revision->objects, TAKE(object->body));
     const Json *origins = json_at(record->content, RECORD_GENERATED_ORIGINS);
-    if (origins && digests_vouch(recall->ledger, revision->entry->generated.origins,
+    if (origins && digests_vouch(recall->ledger, revision->entry.generated.origins,
                                  json_digest(origins), record))
         revision->origins = json_copy(origins);
     return true;
@@ -136,7 +152,7 @@ static bool add_objects(Recall *recall, const Json *question, Json *objects, Err
 static bool add_origins(Recall *recall, Json *origins, Error *err)
 {
     VECTOR_EACH (revision, &recall->revisions) {
-        if (revision->entry->generated.origins && !load(recall, revision, err))
+        if (revision->entry.generated.origins && !load(recall, revision, err))
             return false;
         if (revision->origins)
             json_merge(origins, revision->origins);

@@ -7,9 +7,9 @@
 /* The field of a record that has the draws behind its derived values. */
 #define RECORD_GENERATED_ORIGINS "keelson_generated_origins"
 
-/* One revision of the history, read when it is first needed. */
+/* One revision of the history, or one that a rollback has undone, read when it is first needed. */
 typedef struct {
-    const HistoryEntry *entry;
+    HistoryEntry entry;
     bool is_loaded;
     Json *objects; /* an array, with its hooks; NULL if the record cannot be vouched for */
     Json *origins;

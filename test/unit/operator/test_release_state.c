@@ -191,6 +191,52 @@ TEST(test_only_a_text_that_the_release_has_not_had_asks_for_a_rotation)
     assert_false(rotation_is_asked(&second, ""));
 }
 
+static HistoryEntry requested_rollback(void)
+{
+    return (HistoryEntry){.revision = 2,
+                          .operation = OPERATION_ROLLBACK,
+                          .stage = STAGE_DONE,
+                          .request = "earlier",
+                          .rollback = {.to = 1, .is_requested = true}};
+}
+
+TEST(test_only_new_inputs_or_a_resume_end_a_persons_rollback)
+{
+    HistoryEntry entry = requested_rollback();
+    ReleaseObservation seen = seeing(&entry);
+    seen.apis_changed = seen.rotation_asked = true;
+    seen.command = COMMAND_RENDER;
+    assert_decides(seen, RELEASE_ROLLED_BACK, ACTION_CHECK_DRIFT);
+    seen.altered = true;
+    assert_decides(seen, RELEASE_LEFT_ALONE, ACTION_STOP);
+    seen.inputs_changed = true;
+    assert_decides(seen, RELEASE_OUTDATED, ACTION_UPGRADE);
+    seen = seeing(&entry);
+    seen.command = COMMAND_RESUME;
+    assert_decides(seen, RELEASE_REQUESTED_AGAIN, ACTION_UPGRADE);
+}
+
+TEST(test_helms_rollback_is_left_alone_unless_keelson_has_no_revision)
+{
+    HistoryEntry entry = upgrade_at(STAGE_DONE);
+    ReleaseObservation seen = seeing(&entry);
+    seen.latest_record = 3;
+    seen.rolled_back_by_helm = true;
+    assert_decides(seen, RELEASE_LEFT_ALONE, ACTION_STOP);
+    seen.latest = NULL;
+    assert_decides(seen, RELEASE_UNMANAGED, ACTION_UPGRADE);
+}
+
+TEST(test_a_resume_makes_no_revision_of_a_release_that_is_not_rolled_back)
+{
+    HistoryEntry entry = upgrade_at(STAGE_DONE);
+    ReleaseObservation seen = seeing(&entry);
+    seen.command = COMMAND_RESUME;
+    assert_decides(seen, RELEASE_DEPLOYED, ACTION_CHECK_DRIFT);
+    seen.command = COMMAND_RENDER;
+    assert_decides(seen, RELEASE_REQUESTED_AGAIN, ACTION_UPGRADE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +252,9 @@ int main(void)
         cmocka_unit_test(test_a_hooks_back_off_doubles_up_to_ten_minutes),
         cmocka_unit_test(test_a_rotation_or_an_aging_certificate_gets_a_revision),
         cmocka_unit_test(test_only_a_text_that_the_release_has_not_had_asks_for_a_rotation),
+        cmocka_unit_test(test_only_new_inputs_or_a_resume_end_a_persons_rollback),
+        cmocka_unit_test(test_helms_rollback_is_left_alone_unless_keelson_has_no_revision),
+        cmocka_unit_test(test_a_resume_makes_no_revision_of_a_release_that_is_not_rolled_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

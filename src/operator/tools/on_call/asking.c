@@ -42,19 +42,29 @@ static bool check_state(const Json *resource, const Status *status, OnCallVerb v
     return true;
 }
 
-Json *on_call_make_patch(const Json *resource, const OnCallRequest *request, Error *err)
+/* A new revision that was asked for may still be held, and then the next command keeps it asked. */
+static CommandVerb choose_verb(const Json *resource, OnCallVerb verb, int at)
 {
     static const CommandVerb verbs[] = {[ASK_TO_RENDER] = COMMAND_RENDER,
                                         [ASK_TO_ROLL_BACK] = COMMAND_ROLL_BACK,
                                         [ASK_TO_END_ROLLBACK] = COMMAND_RESUME,
                                         [ASK_TO_TEST] = COMMAND_TEST};
+    Command standing =
+        command_parse(json_text(resource, "metadata", "annotations", ANNOTATION_COMMAND));
+    bool stands =
+        standing.at == at && (standing.verb == COMMAND_RENDER || standing.verb == COMMAND_RESUME);
+    return verbs[verb] == COMMAND_NONE && stands ? standing.verb : verbs[verb];
+}
+
+Json *on_call_make_patch(const Json *resource, const OnCallRequest *request, Error *err)
+{
     SCOPED(Status) status = status_read(json_at(resource, "status"));
     if (!check_state(resource, &status, request->verb, err))
         return NULL;
     const HistoryEntry *latest = history_latest(&status.history);
-    AUTO(char) command = command_print((Command){.verb = verbs[request->verb],
-                                                 .at = latest ? latest->revision : 0,
-                                                 .to = request->revision});
+    int at = latest ? latest->revision : 0;
+    AUTO(char) command = command_print((Command){
+        .verb = choose_verb(resource, request->verb, at), .at = at, .to = request->revision});
     const char *id = strrchr(command, ' ') + 1;
     Json *patch = json_build("{'metadata': {'uid': %s, 'annotations': {%s: %s}}}",
                              json_text(resource, "metadata", "uid"), ANNOTATION_COMMAND, command);
