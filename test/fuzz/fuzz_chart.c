@@ -1,5 +1,6 @@
 /* The input is a chart as text: a line of --set assignments, then for each file a line "=== NAME"
  * and its content. It goes through loading, dependencies, values and manifests. */
+#include "keelson/base/built_in.h"
 #include "keelson/chart/render.h"
 #include "keelson/chart/values.h"
 
@@ -31,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .config = map_new(&arena),
         .release_name = "demo",
         .namespace = "default",
-        .kube_version = RENDER_DEFAULT_KUBE_VERSION,
+        .kube_version = DEFAULT_KUBE_VERSION,
         .api_versions = &(TextList){0},
         .track_values = true,
         .detail = MANIFEST_OBJECTS,
