@@ -312,3 +312,14 @@ bool semver_in_range(const Semver *version, const char *range, bool *inside, Err
     *inside = found;
     return true;
 }
+
+bool semver_is_wanted(const Semver *version, const char *wanted)
+{
+    Semver named;
+    bool inside = false;
+    if (semver_parse(&named, wanted + (*wanted == '='), NULL) && named.metadata_length &&
+        (named.metadata_length != version->metadata_length ||
+         memcmp(named.metadata, version->metadata, named.metadata_length) != 0))
+        return false;
+    return semver_in_range(version, *wanted ? wanted : "*", &inside, NULL) && inside;
+}

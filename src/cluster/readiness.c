@@ -113,7 +113,7 @@ bool readiness_note(const Target *target, Awaited *awaited, const Object *object
 {
     if (target->applied && !awaited->hook_event)
         subscription_note(target->applied, object->path, live);
-    if (awaited->is_unwanted)
+    if (awaited->is_unwanted || (readiness_awaits_person(live) && !health_check_for(target, live)))
         return true;
     if (!awaited->hook_event && !learn_kind(target->cluster, awaited, object->resource, live, err))
         return false;

@@ -56,7 +56,8 @@ static bool run_program(const Builder *builder, const Build *build, Error *err)
         &(ChildCommand){.arguments = arguments,
                         .environment = builder->allows_remote_bases ? NULL : environment,
                         .timeout = TIMEOUT,
-                        .reads_stderr = true},
+                        .reads_stderr = true,
+                        .has_no_input = true},
         err);
     SCOPED(Buffer) said = {0};
     if (!child || !child_read(child, &said, MANIFEST_FILE_LIMIT, err) ||

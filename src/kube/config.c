@@ -18,8 +18,8 @@ void config_clear(KubeConfig *config)
     free(config->token_file);
     json_free(config->plugin);
     json_free(config->plugin_cluster);
-    free(config->acts_as);
-    text_list_clear(&config->acts_as_groups);
+    text_list_clear(&config->acts_as);
+    free(config->host);
 }
 
 /* As for kubectl, the first file to define a name wins. */

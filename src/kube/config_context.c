@@ -30,12 +30,33 @@ static bool read_pem(Buffer *pem, const Json *entry, const Json *body, const cha
     return file_read(pem, path, CONFIG_FILE_LIMIT, err) || error_wrap(err, "%s", key);
 }
 
+static void add_header(TextList *headers, const char *name, const Json *value)
+{
+    if (*json_as_text(value))
+        VECTOR_PUSH(headers, text_format("Impersonate-%s: %s", name, json_as_text(value)));
+}
+
+static void read_impersonation(TextList *headers, const Json *user)
+{
+    add_header(headers, "User", json_at(user, "as"));
+    add_header(headers, "Uid", json_at(user, "as-uid"));
+    JSON_EACH (group, json_at(user, "as-groups"))
+        add_header(headers, "Group", group);
+    JSON_EACH (values, json_at(user, "as-user-extra")) {
+        AUTO(char) key = http_escape(text_or_empty(json_key(values)));
+        AUTO(char) name = text_format("Extra-%s", key);
+        JSON_EACH (value, values)
+            add_header(headers, name, value);
+    }
+}
+
 /* The URL takes the name that the certificate must have, and the real address is dialled. */
 static void use_server_name(KubeConfig *config, const char *name)
 {
     const char *host = config->server + strlen("https://");
     const char *path = strchrnul(host, '/');
-    config->transport.connect_to = text_format("::%.*s", (int)(path - host), host);
+    config->host = text_format("%.*s", (int)(path - host), host);
+    config->transport.connect_to = text_format("::%s", config->host);
     AUTO(char) original = config->server;
     config->server = text_format("https://%s%s", name, path);
 }
@@ -107,8 +128,7 @@ static bool use_user(KubeConfig *config, const Json *entry, const Json *cluster,
     config->token = copy_if_set(json_text(user, "token"));
     if (*json_text(user, "tokenFile"))
         config->token_file = resolve(entry, json_text(user, "tokenFile"));
-    config->acts_as = copy_if_set(json_text(user, "as"));
-    json_read_texts(&config->acts_as_groups, json_at(user, "as-groups"));
+    read_impersonation(&config->acts_as, user);
     if (!read_pem(&config->transport.certificate, entry, user, "client-certificate", err) ||
         !read_pem(&config->transport.key, entry, user, "client-key", err))
         return false;

@@ -16,8 +16,8 @@ typedef struct {
     char *token_file;     /* read again and again, since it is rotated */
     Json *plugin;         /* a kubeconfig's `exec` */
     Json *plugin_cluster; /* what the plugin is told about the cluster, if it asks */
-    char *acts_as;        /* a kubeconfig's `as` */
-    TextList acts_as_groups;
+    TextList acts_as;     /* the headers for a kubeconfig's `as`, `as-groups` and the like */
+    char *host;           /* for the Host header, where `server` has tls-server-name in its place */
 } KubeConfig;
 
 /* What /api or /apis last answered. A row without a kind is a group version that does not answer.

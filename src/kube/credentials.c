@@ -61,6 +61,7 @@ static Json *run_plugin(const KubeConfig *config, Error *err)
     AUTO(Child) child = child_start(&(ChildCommand){.arguments = arguments.items,
                                                     .environment = environment.items,
                                                     .shares_stderr = true,
+                                                    .has_no_input = true,
                                                     .timeout = MINUTES(2)},
                                     err);
     const char *hint = json_text(config->plugin, "installHint");

@@ -67,9 +67,10 @@ static HttpTransfer *start(Kube *kube, const KubeRequest *request, int attempt, 
     add_header(&headers, "Accept", request->accept ? request->accept : "application/json");
     add_header(&headers, "Content-Type", request->content_type);
     add_header(&headers, "If-None-Match", request->etag);
-    add_header(&headers, "Impersonate-User", kube->user ? kube->user : config->acts_as);
-    for (size_t i = 0; !kube->user && i < config->acts_as_groups.count; i++)
-        add_header(&headers, "Impersonate-Group", config->acts_as_groups.items[i]);
+    add_header(&headers, "Host", config->host);
+    add_header(&headers, "Impersonate-User", kube->user);
+    for (size_t i = 0; !kube->user && i < config->acts_as.count; i++)
+        text_list_add(&headers, config->acts_as.items[i]);
     if (!text_is_empty(config->token) && text_starts_with(config->server, "https://"))
         VECTOR_PUSH(&headers, text_format("Authorization: Bearer %s", config->token));
 

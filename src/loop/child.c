@@ -101,6 +101,9 @@ Child *child_start(const ChildCommand *command, Error *err)
     uv_signal_start(&child->ended, on_any_exit, SIGCHLD);
     int ends[] = {open_stream(&child->input), open_stream(&child->output)};
     int status = ends[0] < 0 || ends[1] < 0 ? errno : spawn(command, ends[0], ends[1], &child->pid);
+    uv_os_fd_t own_end = -1;
+    if (command->has_no_input && uv_fileno((uv_handle_t *)&child->input, &own_end) == 0)
+        shutdown(own_end, SHUT_WR);
     for (size_t i = 0; i < LENGTH(ends); i++)
         if (ends[i] >= 0)
             close(ends[i]);

@@ -11,7 +11,8 @@ enum {
 
 static const char *system_authorities(void)
 {
-    return curl_version_info(CURLVERSION_NOW)->cainfo;
+    const char *named = getenv("SSL_CERT_FILE");
+    return text_is_empty(named) ? curl_version_info(CURLVERSION_NOW)->cainfo : named;
 }
 
 void http_transport_trust_system(HttpTransport *transport)
@@ -78,6 +79,9 @@ struct curl_slist *http_transport_apply(const HttpTransport *transport, const ch
         /* A given authority replaces the system's. */
         curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    } else if (system_authorities()) {
+        curl_easy_setopt(easy, CURLOPT_CAINFO, system_authorities());
+        curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, system_authorities());
     }
     /* Kept, the system's authorities would add a tenth to the idle daemon. */
     curl_easy_setopt(easy, CURLOPT_CA_CACHE_TIMEOUT, 0L);

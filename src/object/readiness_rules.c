@@ -16,6 +16,13 @@ static const Json *condition(const Json *object, const char *type, const char *s
     return json_text_is(found, status, "status") ? found : NULL;
 }
 
+/* Of a condition. A generation of 0 is a field that nobody fills. */
+static bool is_outdated(const Json *object, const Json *found)
+{
+    int64_t observed = json_integer(found, "observedGeneration");
+    return observed > 0 && observed < json_integer(object, "metadata", "generation");
+}
+
 static Readiness because_of(const Json *found, Readiness readiness, Buffer *cause)
 {
     buffer_printf(cause, "%s is %s", json_text(found, "type"), json_text(found, "status"));
@@ -155,10 +162,15 @@ static Readiness by_conditions(const Json *object, Buffer *cause)
         {"Ready", "False", READINESS_PROGRESSING},
         {"Ready", "Unknown", READINESS_PROGRESSING},
     };
-    for (size_t i = 0; i < LENGTH(signs); i++)
-        if (condition(object, signs[i].type, signs[i].status))
-            return because_of(condition(object, signs[i].type, signs[i].status), signs[i].readiness,
-                              cause);
+    if (is_outdated(object, json_find(json_at(object, "status", "conditions"), "type", "Ready")))
+        return waiting(cause, "its controller has not seen the latest change");
+    for (size_t i = 0; i < LENGTH(signs); i++) {
+        const Json *found = condition(object, signs[i].type, signs[i].status);
+        if (found)
+            return because_of(
+                found, is_outdated(object, found) ? READINESS_PROGRESSING : signs[i].readiness,
+                cause);
+    }
     return READINESS_READY;
 }
 
@@ -242,4 +254,10 @@ bool readiness_is_outage(const Json *object)
         return true;
     bool has_replicas = readiness_is_watched(object) && json_at(object, "spec", "replicas");
     return has_replicas && replicas_of(object) && !json_integer(status, "availableReplicas");
+}
+
+bool readiness_awaits_person(const Json *object)
+{
+    return (object_is(object, "apps", "StatefulSet") || object_is(object, "apps", "DaemonSet")) &&
+           json_text_is(object, "OnDelete", "spec", "updateStrategy", "type");
 }

@@ -14,12 +14,12 @@ typedef struct {
     Buffer key;
 } Credentials;
 
-/* `host`, with its port, picks the entry of a Docker configuration. No message quotes a value.
- * Fails with ERROR_NOT_FOUND if only that entry is lacking. */
-bool credentials_read(Credentials *credentials, const Json *secret, const char *host, Error *err);
+/* `place` is "HOST[:PORT]/PATH/", and picks the entry of a Docker configuration. No message quotes
+ * a value. Fails with ERROR_NOT_FOUND if only that entry is lacking. */
+bool credentials_read(Credentials *credentials, const Json *secret, const char *place, Error *err);
 /* For a registry that an index points to: only the authority, and the host's own entry in a Docker
  * configuration, if there is one. */
 void credentials_read_for_other_host(Credentials *credentials, const Json *secret,
-                                     const char *host);
+                                     const char *place);
 void credentials_clear(Credentials *credentials);
 DEFINE_SCOPED(Credentials, credentials_clear)

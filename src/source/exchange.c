@@ -20,8 +20,7 @@ static HttpTransport make_transport(const Remote *remote, const Answer *answer)
 {
     HttpTransport transport = {.unshared = true};
     copy_pem(&transport.authority, &remote->credentials.authority);
-    if (remote->is_named_by_index || !text_equal(answer->url.origin, remote->base.origin))
-        http_transport_trust_system(&transport);
+    http_transport_trust_system(&transport);
     if (!answer->left_origin) {
         copy_pem(&transport.certificate, &remote->credentials.certificate);
         copy_pem(&transport.key, &remote->credentials.key);

@@ -4,15 +4,20 @@
 
 #include "documents.h"
 #include "keelson/base/semver.h"
+#include "keelson/loop/http.h"
 
 enum {
-    VERSION_COUNT_LIMIT = 50000
+    VERSION_COUNT_LIMIT = 50000,
+    LEAST_PAGE = 20, /* no registry cuts a list that is shorter */
+    CUT_LIMIT = 1000,
 };
 
 typedef struct {
     const char *range;
     TextList strict;
     TextList loose;
+    size_t page_size; /* of the last page */
+    char *last;       /* its last tag */
 } Found;
 
 static char *replace_all(const char *text, char from, char to)
@@ -37,9 +42,7 @@ bool version_is_range(const char *text)
 bool version_is_in_range(const char *version, const char *range)
 {
     Semver parsed;
-    bool inside = false;
-    return semver_parse(&parsed, version, NULL) &&
-           semver_in_range(&parsed, *range ? range : "*", &inside, NULL) && inside;
+    return semver_parse(&parsed, version, NULL) && semver_is_wanted(&parsed, range);
 }
 
 bool version_is_whole(const char *text)
@@ -61,7 +64,10 @@ static bool is_strict(const char *text)
 static bool read_tags(const Json *page, void *argument, Error *err)
 {
     Found *found = argument;
+    found->page_size = json_count(json_at(page, "tags"));
     JSON_EACH (tag, json_at(page, "tags")) {
+        if (!json_next(tag))
+            text_replace(&found->last, json_as_text(tag));
         AUTO(char) text = replace_all(json_as_text(tag), '_', '+');
         if (version_is_whole(text) && (!found->range || version_is_in_range(text, found->range)))
             text_list_add(is_strict(text) ? &found->strict : &found->loose, text);
@@ -94,12 +100,37 @@ static bool has_version(const TextList *versions, const char *text)
     return false;
 }
 
+/* A registry may cut its list and give no link to the rest. One that ignores `last` ends with the
+ * same tag again, and one that refuses it has given all that it will. */
+static bool read_all_tags(Remote *remote, Found *found, Error *err)
+{
+    for (int cuts = 0; cuts < CUT_LIMIT; cuts++) {
+        AUTO(char) after = found->last ? http_escape(found->last) : NULL;
+        AUTO(char) query =
+            text_format("list?n=1000%s%s", after ? "&last=" : "", text_or_empty(after));
+        AUTO(char) last = text_copy(found->last);
+        size_t strict = found->strict.count, loose = found->loose.count;
+        SCOPED(Url) url = {0};
+        SCOPED(Error) failure = {0};
+        if (!document_url(remote, "tags", query, &url, &failure) ||
+            !document_list(remote, &url, read_tags, found, &failure))
+            return (after && failure.kind == ERROR_INVALID) || error_move(err, &failure);
+        bool repeats = text_equal(last, found->last);
+        while (repeats && found->strict.count > strict)
+            free(found->strict.items[--found->strict.count]);
+        while (repeats && found->loose.count > loose)
+            free(found->loose.items[--found->loose.count]);
+        if (repeats || found->page_size < LEAST_PAGE)
+            return true;
+    }
+    return error_set(err, "its list of tags has more than %d parts. Name one version", CUT_LIMIT);
+}
+
 bool registry_list_versions(Remote *remote, const char *range, TextList *versions, Error *err)
 {
-    SCOPED(Url) url = {0};
     Found found = {.range = range};
-    bool listed = document_url(remote, "tags", "list?n=1000", &url, err) &&
-                  document_list(remote, &url, read_tags, &found, err);
+    bool listed = read_all_tags(remote, &found, err);
+    free(found.last);
     SCOPED(TextList) strict = found.strict;
     SCOPED(TextList) loose = found.loose;
     if (!listed)

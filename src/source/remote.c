@@ -9,6 +9,16 @@ static const char *host_of(const Remote *remote)
     return strrchr(remote->base.origin, '/') + 1;
 }
 
+/* "HOST/PATH/NAME/", by which a Docker config may name the chart's login. */
+static char *place_of(const Remote *remote)
+{
+    const char *url = json_text(remote->wanted, "url");
+    const char *path =
+        strchrnul(strstr(url, "://") ? strstr(url, "://") + strlen("://") : url, '/');
+    return text_format("%s%s%s%s/", host_of(remote), path, text_ends_with(path, "/") ? "" : "/",
+                       json_text(remote->wanted, "name"));
+}
+
 static bool read_secret(Remote *remote, const SourceScope *scope, Error *err)
 {
     const char *name = json_text(remote->wanted, "secretRef", "name");
@@ -18,7 +28,8 @@ static bool read_secret(Remote *remote, const SourceScope *scope, Error *err)
     if (!remote->secret)
         return false;
     SCOPED(Error) failure = {0};
-    if (credentials_read(&remote->credentials, remote->secret, host_of(remote), &failure))
+    AUTO(char) place = place_of(remote);
+    if (credentials_read(&remote->credentials, remote->secret, place, &failure))
         return true;
     /* Its entries may be for the registries that the index points to. */
     if (failure.kind == ERROR_NOT_FOUND && !remote->is_registry)
@@ -100,11 +111,11 @@ bool remote_open_registry(Remote *remote, const Remote *repository, const Json *
     };
     if (!read_address(remote, true, err))
         return error_set(err, "the index's URL cannot be used: %s", err->message);
+    AUTO(char) place = place_of(remote);
     if (text_equal(host_of(remote), host_of(repository)))
-        credentials_read(&remote->credentials, remote->secret, host_of(remote), NULL);
+        credentials_read(&remote->credentials, remote->secret, place, NULL);
     else
-        credentials_read_for_other_host(&remote->credentials, remote->secret, host_of(remote));
-    remote->is_named_by_index = true;
+        credentials_read_for_other_host(&remote->credentials, remote->secret, place);
     return take_up_credentials(remote, err);
 }
 

@@ -13,7 +13,6 @@ typedef struct {
     Url base;     /* see address_parse() */
     char *query;  /* of the repository's URL, with its "?"; or "" */
     bool is_registry;
-    bool is_named_by_index; /* so the Secret's authority adds to the system's */
     Json *secret;
     Credentials credentials;
     char *authorization; /* the header's value for the origin of `base`, or NULL */

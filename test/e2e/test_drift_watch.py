@@ -173,3 +173,14 @@ def test_an_empty_value_that_the_server_drops_and_a_field_of_another_are_no_drif
     release = space.install(chart(files={"templates/app.yaml": DEPLOYMENT + pod})).ready()
     space.cluster.patch(space.path("deployments", "app"), {"spec": {"minReadySeconds": 3}})
     assert release.reconcile().events("DriftCorrected") == []
+
+
+def test_an_object_that_is_exempt_for_flux_is_left_alone(space):
+    exempt = configmap(
+        "exempt", {"helm.toolkit.fluxcd.io/driftDetection": "disabled"}, text="chart"
+    )
+    release = space.install(chart(files={"templates/exempt.yaml": exempt})).ready()
+    set_text(space, "theirs", name="exempt")
+    set_text(space, "theirs")
+    assert release.reconcile().settings["text"] == "none"
+    assert space.find("configmaps", "exempt")["data"] == {"text": "theirs"}

@@ -95,6 +95,7 @@ def test_flux_releases_are_converted_and_what_is_left_is_named(space):
     }
     registry = {"url": "oci://registry.example.test/charts", "name": "cache"}
     assert cache["spec"] == {
+        "retries": 0,
         "chart": {"repository": {**registry, "version": "2.x", "plainHTTP": True}},
         "drift": "Ignore",
         "valuesYAML": "resources: null\n",

@@ -136,7 +136,7 @@ SETTINGS = [
     ({"install": {"remediation": {"retries": 2}}}, {"retries": 2}, set()),
     (
         {"upgrade": {"remediation": {"retries": -1}}},
-        {"onFailure": "Rollback"},
+        {"onFailure": "Rollback", "retries": None},
         {"spec.upgrade.remediation.retries"},
     ),
     (
@@ -155,7 +155,7 @@ SETTINGS = [
     ),
     (
         {"upgrade": {"strategy": {"name": "RetryOnFailure"}, "remediation": {"retries": 3}}},
-        {},
+        {"retries": None},
         set(),
     ),
     (
@@ -215,7 +215,8 @@ def test_a_setting_is_carried_over_or_noted(space, settings, carried, noted):
 
     assert_accepted(space, [result])
     del result["spec"]["chart"]
-    assert (result["spec"], named) == ({"drift": "Ignore", **carried}, noted)
+    wanted = {"drift": "Ignore", "retries": 0, **carried}
+    assert (result["spec"], named) == ({k: v for k, v in wanted.items() if v is not None}, noted)
 
 
 def test_a_sources_keys_and_its_interval_go_into_the_release(space, tmp_path):

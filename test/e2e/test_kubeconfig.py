@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from repositories import Identity
 from space import encode
 from tunnels import Tunnel
 
@@ -89,6 +90,7 @@ def test_an_exec_plugin_is_asked_again_when_its_token_is_refused(connect, cluste
     answer = json.dumps({"kind": "ExecCredential", "status": {"token": "%s"}})
     script = f"""#!/bin/sh
 case $KUBERNETES_EXEC_INFO in *ExecCredential*) ;; *) exit 3 ;; esac
+cat >/dev/null
 if [ -e "$1" ]; then printf '{answer}' "$TOKEN"; else printf '{answer}' stale; fi
 echo call >>"$1"
 """
@@ -217,3 +219,18 @@ def test_in_a_pod_the_service_account_is_the_last_resort(in_pod, cluster, tmp_pa
     assert_fails(in_pod("--context", "staging"), "ChartRelease staging/app")
     assert_fails(in_pod("--context", local["name"]), "ChartRelease pods-own/app")
     assert_fails(in_pod("--context", "other"), 'no context "other"')
+
+
+def test_all_of_an_impersonation_is_sent_and_a_server_name_changes_no_header(
+    connect, sites, tmp_path
+):
+    site = sites(identity=Identity(tmp_path, "front"))
+    seen = []
+    site.intercept = lambda request: seen.append(request.headers) or (403, {}, b"{}")
+    user = {"token": "t", "as": "me", "as-uid": "u1", "as-user-extra": {"a.test/b": ["x", "y"]}}
+    server = {"server": site.url, "tls-server-name": "other.test", "insecure-skip-tls-verify": True}
+
+    assert connect(user, **server, **{"certificate-authority-data": ""}).returncode == 1
+
+    assert (seen[0]["Host"], seen[0]["Impersonate-Uid"]) == (site.host, "u1")
+    assert seen[0].get_all("Impersonate-Extra-a.test%2Fb") == ["x", "y"]

@@ -361,3 +361,57 @@ def test_the_schema_refuses_a_wrong_source(space, site):
     ]:
         with pytest.raises(ApiError, match=words):
             install(space, wrong)
+
+
+def test_fluxs_keys_and_the_systems_authorities_count_together(
+    space, sites, identity, tmp_path, operators, monkeypatch
+):
+    client = Identity(tmp_path, "client")
+    public, private = sites(identity=identity), sites(identity=identity, client=client)
+    for site in public, private:
+        site.publish([chart()])
+    pem = {"caFile": identity.certificate, "certFile": client.certificate, "keyFile": client.key}
+    put_secret(space, {key: path.read_text() for key, path in pem.items()})
+    put_secret(space, {"ca.crt": client.certificate.read_text()}, "other")
+    operator = operators()
+    install(space, source(private.url, "login"), "keys").ready()
+
+    monkeypatch.setenv("SSL_CERT_FILE", str(identity.certificate))
+    operator.restart()
+    for name, secret in ("plain", None), ("added", "other"):
+        assert install(space, source(public.url, secret), name).ready().settings
+
+
+@pytest.mark.parametrize("key", ["127.*.0.1:{port}", "https://127.0.0.1:{port}/team/demo"])
+def test_a_docker_config_may_name_a_wildcard_or_a_path(space, site, key):
+    site.publish([chart()], "team/")
+    port = site.host.split(":")[1]
+    wrong = {"username": "other", "password": "wrong"}
+    auths = {f"*.1:{port}": wrong, f"{site.host}/te": wrong, key.format(port=port): LOGIN}
+    put_secret(space, {".dockerconfigjson": json.dumps({"auths": auths})})
+    install(space, source(f"{site.url}/team", "login")).ready()
+    assert site.authorizations() == {BASIC}
+
+
+def test_build_metadata_that_is_named_has_to_match(space, site):
+    site.publish([chart("1.0.0+build7")])
+    release = install(space, source(site.url, version="1.0.0+build8"))
+    release.reaches("ChartNotFound")
+    runs(release.edit(chart=source(site.url, version="1.0.0")), "1.0.0+build7")
+
+
+@pytest.mark.parametrize("heeds_last", [True, False])
+def test_a_list_of_tags_that_is_cut_without_a_link_is_read_on(space, site, registry, heeds_last):
+    tags = [*(f"0.0.{number:03}" for number in range(99)), "1.2.0", "2.0.0"]
+
+    def answer(request):
+        if "/tags/" not in request.path:
+            return registry.relay(request)
+        last = parse_qs(urlsplit(request.path).query).get("last", [""])[0] if heeds_last else ""
+        return 200, {}, json.dumps({"tags": [tag for tag in tags if tag > last][:100]}).encode()
+
+    site.intercept = answer
+    release = runs(
+        install(space, source(f"oci://{site.host}/charts")), "2.0.0" if heeds_last else "1.2.0"
+    )
+    assert release.revisions() == [1]

@@ -23,8 +23,13 @@ def record_event(space, subject, reason, message, kind="Warning"):
     space.cluster.create(space.path("events"), {"metadata": {"generateName": "e"}, **event})
 
 
-def test_a_stateful_set_that_updates_on_delete_waits_for_its_pods_and_says_why(space):
+def test_a_stateful_set_that_updates_on_delete_ends_the_wait_and_is_not_healthy_yet(space):
     files = {"templates/app.yaml": stateful_set(updateStrategy={"type": "OnDelete"})}
+    assert space.install(chart(files=files), wait=True).ready().has_health("False", "0 of 1")
+
+
+def test_a_stateful_set_waits_for_its_pods_and_says_why(space):
+    files = {"templates/app.yaml": stateful_set(serviceName="app")}
     release = space.install(chart(files=files), wait=True)
     release.reaches("Progressing", "0 of 1 replicas are ready")
     path = f"/apis/apps/v1/namespaces/{space.name}/statefulsets/app"
@@ -32,7 +37,7 @@ def test_a_stateful_set_that_updates_on_delete_waits_for_its_pods_and_says_why(s
     record_event(space, space.cluster.get(path), "FailedCreate", "exceeded quota: pods")
     release.reaches("Progressing", "FailedCreate: exceeded quota")
 
-    status = {"observedGeneration": 1, "replicas": 1, "readyReplicas": 1}
+    status = {"observedGeneration": 1, "replicas": 1, "readyReplicas": 1, "updatedReplicas": 1}
     space.cluster.patch(path + "/status", {"status": status})
     release.ready()
 
@@ -143,3 +148,16 @@ def test_an_upgrade_says_that_it_starts_and_a_refusal_names_the_version(space, d
     space.cluster.create(space.path("configmaps"), configmap("taken"))
     release.put_chart(chart("1.3.0", {"templates/a.yaml": configmap("taken")}))
     release.reaches("ResourceConflict", "demo 1.3.0: ")
+
+
+def test_an_uninstall_waits_until_its_objects_are_gone_even_after_a_restart(space, daemon):
+    release = space.install(chart(), wait=True).ready()
+    path = space.path("configmaps", "app-settings")
+    space.cluster.patch(path, {"metadata": {"finalizers": ["example.test/slow"]}})
+    release.delete(wait=False).reaches("Progressing", "finalizer example.test/slow")
+    daemon.restart()
+    start = daemon.mark()
+    eventually(lambda: daemon.output(start).count(path) > 3)
+    assert release.revisions() == [1]
+    space.cluster.patch(path, {"metadata": {"finalizers": None}})
+    release.gone()

@@ -12,6 +12,7 @@ typedef struct {
     bool shares_stderr;   /* else its standard error is discarded */
     Milliseconds timeout; /* for its whole life; past it, waits fail with ERROR_LIMIT */
     bool reads_stderr;    /* child_read() gives that, and its standard output is discarded */
+    bool has_no_input;    /* its standard input is empty */
 } ChildCommand;
 
 Child *child_start(const ChildCommand *command, Error *err);

@@ -17,6 +17,9 @@ Readiness readiness_of_hook(const Json *object, Buffer *cause);
 bool readiness_is_watched(const Json *object);
 /* Of an object that is not ready: whether it is a workload with no available replica. */
 bool readiness_is_outage(const Json *object);
+/* Whether it is a workload whose pods a person replaces, and perhaps unseals. No wait is for that.
+ */
+bool readiness_awaits_person(const Json *object);
 /* Whether it is a Job or a Pod. */
 bool readiness_runs_to_end(const Json *object);
 

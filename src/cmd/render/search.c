@@ -140,8 +140,7 @@ static const char *digits_of(const char *digest)
 
 static Fit fit_of(const Search *search, const Entry *entry)
 {
-    bool inside = false;
-    semver_in_range(&entry->version, *search->range ? search->range : "*", &inside, NULL);
+    bool inside = semver_is_wanted(&entry->version, search->range);
     const char *digest = entry->texts[FIELD_DIGEST];
     if (*search->digest && digest && (inside || !*search->range) &&
         strcasecmp(digits_of(digest), digits_of(search->digest)) == 0)
@@ -170,10 +169,8 @@ static bool read_entry(Search *search)
 
     if (value_kind(search->versions) == KIND_LIST)
         value_list_push(search->arena, &search->versions, value_text(search->arena, version));
-    bool is_stable = false;
-    semver_in_range(&entry.version, "*", &is_stable, NULL);
     keep_newer(&search->newest, &entry);
-    if (is_stable)
+    if (semver_is_wanted(&entry.version, ""))
         keep_newer(&search->newest_stable, &entry);
     entry.fit = fit_of(search, &entry);
     if (entry.fit > search->best.fit ||

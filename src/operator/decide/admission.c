@@ -5,9 +5,7 @@
 static bool is_in_range(const char *version, const char *range)
 {
     Semver parsed;
-    bool inside = false;
-    return semver_parse(&parsed, text_or_empty(version), NULL) &&
-           semver_in_range(&parsed, *range ? range : "*", &inside, NULL) && inside;
+    return semver_parse(&parsed, text_or_empty(version), NULL) && semver_is_wanted(&parsed, range);
 }
 
 /* Only a registry can tell a signature, a manifest's digest or a tag that is no version. */

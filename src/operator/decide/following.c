@@ -7,8 +7,7 @@
 
 static bool admits(const char *range, const Semver *version)
 {
-    bool inside = false;
-    return !*range || (semver_in_range(version, range, &inside, NULL) && inside);
+    return !*range || semver_is_wanted(version, range);
 }
 
 OfferVerdict following_decide(const Offer *offer)

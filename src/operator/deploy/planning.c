@@ -107,11 +107,26 @@ static void drop_unchanged(Manifest *manifest, const Subscription *subscription)
     manifest->count = count;
 }
 
+static void drop_exempt(Manifest *manifest)
+{
+    static const char mark[] = "helm.toolkit.fluxcd.io/driftDetection";
+    size_t count = 0;
+    VECTOR_EACH (object, manifest) {
+        if (json_text_is(object->body, "disabled", "metadata", "annotations", mark) ||
+            json_text_is(object->body, "disabled", "metadata", "labels", mark))
+            object_clear(object);
+        else
+            manifest->items[count++] = *object;
+    }
+    manifest->count = count;
+}
+
 bool planning_ready_for_drift(const Reconcile *r, Manifest *manifest, Error *err)
 {
     const HistoryEntry *entry = history_latest(r->ledger.history);
     manifest_locate(manifest, &r->target, NULL);
     manifest_drop_overridden(manifest);
+    drop_exempt(manifest);
     VECTOR_EACH (object, manifest)
         JSON_EACH (pointers, entry->hook_changes)
             if (secret_mask_fits(json_key(pointers), object->key))

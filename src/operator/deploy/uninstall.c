@@ -184,7 +184,9 @@ static bool retire_crds(Uninstall *u, Error *err)
 
 static bool delete_other_objects(Uninstall *u, Error *err)
 {
-    return execute_wave(&u->rollout.plan, WAVE_DELETE, NULL, err);
+    Plan *plan = &u->rollout.plan;
+    return execute_wave(plan, WAVE_DELETE, NULL, err) &&
+           (!u->r->spec->wait || execute_await_gone(plan, err));
 }
 
 static bool run_post_hooks(Uninstall *u, Error *err)

@@ -136,8 +136,8 @@ static void carry_retries(const Fields *release)
     AUTO(Json) upgrade = take_retries(release, "upgrade");
     bool rolls_back_at_once = json_at(c->spec, "onFailure") && !upgrade;
     const Json *retries = upgrade || rolls_back_at_once ? upgrade : install;
-    if (retries && json_as_integer(retries) >= 0)
-        json_set(c->spec, "retries", json_copy(retries));
+    if (json_as_integer(retries) >= 0)
+        json_set(c->spec, "retries", retries ? json_copy(retries) : json_number(0));
     if (install && !json_equal(install, retries))
         conversion_remark(c, "Where install and upgrade have different retries, spec.retries is "
                              "the upgrade's, since a release that moves in is already installed. "
