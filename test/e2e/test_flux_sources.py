@@ -127,16 +127,18 @@ def test_a_tenant_needs_the_right_to_read_the_source_and_an_allowed_url(spaces, 
     release.ready()
 
 
-def test_plan_reads_the_source_from_the_cluster(space, flux):
+def test_plan_reads_the_source_from_the_cluster_unless_the_files_change_it(space, flux, registry):
     offer(flux)
     file = space.save(space.release().manifest(chart=reference()))
     result = space.keelson("plan", "-f", file, "-o", "json", check=False)
     assert json.loads(result.stdout)["chart"]["version"] == "1.0.0+0123456789ab"
 
     bumped = {"apiVersion": SOURCES, "kind": "OCIRepository", "metadata": {"name": "demo"}}
-    other = space.save({**bumped, "spec": {"url": URL, "ref": {"tag": "2.0.0"}}})
-    result = space.keelson("plan", "-n", space.name, "-f", file, "-f", other, check=False)
-    assert result.returncode and "the files change OCIRepository" in result.stdout + result.stderr
+    spec = {"url": f"oci://{registry.host}/charts/demo", "ref": {"tag": "2.0.0"}}
+    files = ["-f", file, "-f", space.save({**bumped, "spec": spec})]
+    result = space.keelson("plan", "-n", space.name, *files, "-o", "json", check=False)
+    digest = registry.digests["2.0.0"].removeprefix("sha256:")
+    assert json.loads(result.stdout)["chart"]["version"] == f"2.0.0+{digest[:12]}"
 
 
 def test_the_schema_refuses_a_wrong_reference(space):

@@ -35,11 +35,11 @@ def test_releases_are_listed_and_one_is_shown_in_full(space):
     space.install(chart(), "paused", suspend=True)
 
     table = status(space).stdout
-    assert [line.split()[:6] for line in table.splitlines()] == [
-        ["NAME", "CHART", "VERSION", "REVISION", "READY", "REASON"],
-        ["app", "demo", "1.0.0", "1", "true", "Succeeded"],
-        ["broken", "-", "-", "-", "false", "RenderFailed"],
-        ["paused", "-", "-", "-", "false", "Suspended"],
+    assert [line.split()[:7] for line in table.splitlines()] == [
+        ["NAME", "CHART", "VERSION", "REVISION", "READY", "HEALTHY", "REASON"],
+        ["app", "demo", "1.0.0", "1", "true", "-", "Succeeded"],
+        ["broken", "-", "->1.0.0", "-", "false", "-", "RenderFailed"],
+        ["paused", "-", "-", "-", "false", "-", "Suspended"],
     ]
     assert "\x1b" not in table + status(space, "broken").stdout
     assert [space.name, "app"] in [
@@ -104,7 +104,7 @@ def test_it_runs_as_a_kubectl_plugin(space):
 def test_completion_offers_commands_flags_and_names(space):
     space.install(chart(), suspend=True)
     for words, offered in [
-        (["te"], ["template"]),
+        (["te"], ["test", "template"]),
         (["run", "--al"], ["--allowed-repositories"]),
         (["pack", "--"], ["--name", "--namespace", "--help"]),
         (["import", ""], ["flux", "helm", "k3s"]),

@@ -29,8 +29,9 @@ def test_unused_values_are_named_in_an_event_and_in_the_plan_without_their_conte
     )
     status, plan = planned(space, release, archive, values=values)
     assert status == 0
+    place = {"file": plan["file"], "line": 1}
     assert plan["unusedValues"] == [
-        {"path": "storage.sise", "readBefore": False, "hint": "storage.size"}
+        {"path": "storage.sise", "readBefore": False, "hint": "storage.size"} | place
     ]
     assert "confidential" not in json.dumps(plan)
 

@@ -129,9 +129,10 @@ def test_a_dependency_is_upgraded_first_and_deleted_last(space):
     space.roll_out("first")
     second.ready()
 
-    first.edit(suspend=True)
-    second.put_chart(chart("2.0.0"))
-    first.change(chart("2.0.0", APP), values={"replicas": 2}).reaches("Progressing", "Deployment")
+    second.edit(suspend=True).put_chart(chart("2.0.0"))
+    first.change(chart("2.0.0", APP), values={"replicas": 2})
+    second.edit(suspend=False)
+    first.reaches("Progressing", "Deployment")
     second.reaches("DependencyNotReady", "is not Ready")
     assert second.settings["version"] == "1.0.0"
     space.roll_out("first")

@@ -17,7 +17,7 @@ SETUP = Path(__file__).resolve().parents[2] / "hack" / "setup"
 NEEDED = "awk bash chmod clang curl dpkg dpkg-query gzip ln mkdir mktemp mv realpath rm sha256sum"
 NEEDED += " tar uname"
 PROGRAMS = ["etcd", "helm", "kube-apiserver", "kube-controller-manager", "kubectl"]
-UNPACKED = ["docker-registry", "promtool"]
+UNPACKED = ["docker-registry", "promtool", "prometheus-alertmanager"]
 LINTERS = {
     "clang-format": "clang-format version 14.0.6",
     "clang-tidy": "LLVM version 14.0.6",

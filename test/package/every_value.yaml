@@ -12,7 +12,6 @@ selector: shard in (a, b)
 workers: 2
 logLevel: debug
 extraArgs: [--lease-name=ab]
-notices: [{type: slack, urlSecret: {name: chat, key: hook}, severity: error, namespaces: [a], selector: a=b}]
 commonLabels: {team: platform}
 podLabels: {tier: control}
 podAnnotations: {note: "1"}

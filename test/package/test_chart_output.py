@@ -73,6 +73,24 @@ def test_the_values_reach_the_pod():
     assert (labels["team"], labels["tier"]) == ("platform", "control")
 
 
+def test_each_receiver_finds_its_url_in_a_mounted_secret():
+    notice = {"type": "slack", "severity": "error", "namespaces": ["a"], "selector": "a=b"}
+    notices = [notice | {"urlSecret": {"name": "chat", "key": "hook"}}]
+    objects = render("--set-json", f"notices={json.dumps(notices)}")
+    template = objects["Deployment"]["spec"]["template"]
+    (container,) = template["spec"]["containers"]
+    folder = container["volumeMounts"][1]["mountPath"]
+    listed, secret = template["spec"]["volumes"][1]["projected"]["sources"]
+
+    assert f"--notify={folder}/receivers.yaml" in container["args"]
+    assert listed["configMap"]["name"] == objects["ConfigMap"]["metadata"]["name"]
+    receivers = yaml.safe_load(objects["ConfigMap"]["data"]["receivers.yaml"])
+    assert receivers == [notice | {"urlFile": f"{folder}/url-0"}]
+    items = [{"key": "hook", "path": "url-0"}]
+    assert secret == {"secret": {"name": "chat", "optional": True, "items": items}}
+    assert "checksum/notices" in template["metadata"]["annotations"]
+
+
 def test_the_cache_has_a_volume():
     pod = render()["Deployment"]["spec"]["template"]["spec"]
     ((mount,), (volume,)) = pod["containers"][0]["volumeMounts"], pod["volumes"]

@@ -96,6 +96,8 @@ static void run(void *argument)
         if (!task_sleep(DISCOVERY_PAUSE, NULL))
             break;
     }
+    /* The CRD's deletion may have overtaken those of its objects. */
+    on_source(WATCH_LIST_ENDS, NULL, watch);
     json_free(TAKE(watch->states));
     watch->running = false;
     wait_queue_wake(&watch->all->ended);

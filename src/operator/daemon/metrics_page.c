@@ -109,7 +109,7 @@ static void write_label(Buffer *out, const char *name, const char *value)
     for (const char *at = text_or_empty(value); *at; at++) {
         if (strchr("\\\"\n", *at))
             buffer_append_byte(out, '\\');
-        buffer_append_byte(out, *at == '\n' ? 'n' : *at);
+        buffer_append(out, *at == '\n' ? "n" : at, 1);
     }
     buffer_append_byte(out, '"');
 }

@@ -68,7 +68,7 @@ bool records_fail_pending(Ledger *ledger, const char *description, Error *err)
     const RecordHead *head = record_heads_latest(&ledger->records);
     const HistoryEntry *entry = head ? history_find(ledger->history, head->revision) : NULL;
     AUTO(Record) record = NULL;
-    if (!entry_is_own(entry) || !text_starts_with(head->status, "pending"))
+    if (!head || !entry_is_own(entry) || !text_starts_with(head->status, "pending"))
         return true;
     if (!records_load(ledger, entry, &record, err))
         return false;

@@ -195,7 +195,7 @@ static void admit_head(Planner *planner, const Pair *pair)
     const Json *status = base && base_is_in_place(base) ? json_at(base->admitted, "status") : NULL;
     if (!admit(planner, head, 2, status))
         return;
-    if (pair_moves(pair) && !pair->base->is_flux) {
+    if (pair->base && pair_moves(pair) && !pair->base->is_flux) {
         error_set(&failure, "the API server would refuse it: releaseName, targetNamespace and "
                             "storageNamespace are immutable");
     } else if (base && !base_is_in_place(base) && base->may_pass) {
