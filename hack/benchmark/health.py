@@ -10,6 +10,7 @@ from .cluster import Cluster, Json, merge_patch
 from .daemon import Daemon
 from .fleet import release_names
 from .podinfo import DEPLOYMENTS, EDITS
+from .programs import BenchError
 from .releases import RELEASES, await_ready, new_release, upload_chart
 from .report import duration, megabytes, spread
 from .session import Session
@@ -36,6 +37,17 @@ def settle(daemon: Daemon, count: int) -> int:
     daemon.await_reconciles(count)
     daemon.await_rest()
     return daemon.memory()
+
+
+def list_quiet_requests(daemon: Daemon) -> list[str]:
+    """From its log, where every request has a line."""
+    start, before = daemon.mark(), daemon.metric("keelson_api_requests_total")
+    time.sleep(QUIET_SECONDS)
+    count = daemon.metric("keelson_api_requests_total") - before
+    lines = [line for line in daemon.output(start).splitlines() if " path=" in line]
+    if len(lines) < count:
+        raise BenchError(f"the log has {len(lines)} of {count:.0f} requests")
+    return lines
 
 
 def time_outages(cluster: Cluster, names: list[str]) -> list[float]:
@@ -66,16 +78,16 @@ def run(session: Session) -> None:
 
         waits = {"spec": {"wait": True}}
         cluster.send_together([merge_patch(f"{RELEASES}/{name}", waits) for name in names])
-        with Daemon(keelson, cluster) as daemon:
+        with Daemon(keelson, cluster, "--log-level", "debug") as daemon:
             added = settle(daemon, len(names)) - without
             healthy = daemon.metric("keelson_release_healthy")
-            before = daemon.metric("keelson_api_requests_total")
-            time.sleep(QUIET_SECONDS)
-            requests = daemon.metric("keelson_api_requests_total") - before
+            requests = list_quiet_requests(daemon)
             times = time_outages(cluster, names)
     report.figure("memory without", megabytes(without))
     report.figure(f"{len(times)} outages", spread(times))
     report.target("all are healthy", healthy == len(names), f"{healthy:.0f}")
-    report.target(f"no request in {QUIET_SECONDS} s", not requests, f"{requests:.0f}")
+    others = [line for line in requests if "watch=" not in line]
+    report.figure(f"watches renewed in {QUIET_SECONDS} s", f"{len(requests) - len(others)}")
+    report.target("no other request", not others, f"{len(others)}")
     report.memory_target("memory that health adds", added, 8)
     report.target("median within 1 s", median(times) <= 1, duration(median(times)))

@@ -315,7 +315,7 @@ bool semver_in_range(const Semver *version, const char *range, bool *inside, Err
 
 bool semver_is_wanted(const Semver *version, const char *wanted)
 {
-    Semver named;
+    Semver named = {0};
     bool inside = false;
     if (semver_parse(&named, wanted + (*wanted == '='), NULL) && named.metadata_length &&
         (named.metadata_length != version->metadata_length ||
