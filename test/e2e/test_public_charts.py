@@ -190,6 +190,8 @@ def test_the_worker_controllers_path(space, public):
     provider.put_chart(archives("0.22.0")[0])
     controller.put_chart(archives("0.22.0")[1]).reaches("OutsideVersionWindow", "not 0.27.1")
     provider.edit(crds={"downgrade": True}).ready()
+    controller.reaches("AwaitingApproval", "certmanager.caBundle")
+    controller.run("approve", "--yes")
     controller.ready()
     controller.change(
         public.archive("temporal-worker-controller-0.12.0"), crds={"from": None}
@@ -273,9 +275,13 @@ def test_karpenters_path(space, public, webhook):
         public.archive("karpenter-crd-0.37.7"), patches=[converting_on_loopback(webhook, name)]
     ).ready()
     public.walk(release, ["karpenter-crd-1.0.8"])
-    release.change(public.archive("karpenter-crd-1.1.1"), patches=None).ready(120)
+    release.change(public.archive("karpenter-crd-1.1.1"), patches=None)
+    release.reaches("AwaitingApproval", "webhook.enabled", 120)
+    release.run("approve", "--yes")
+    release.ready(120)
     assert space.cluster.get(f"{CRDS}/{name}")["status"]["storedVersions"] == ["v1"]
 
+    release.edit(values=None).ready()
     for number in ("1.0.8", "0.37.7", "0.36.2"):
         assert set(release.upgrade(public.archive(f"karpenter-crd-{number}")).actions.values()) == {
             "KeptNewer"

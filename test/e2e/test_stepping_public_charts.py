@@ -51,6 +51,8 @@ def test_karpenters_crds_cross_a_major_and_a_storage_migration(
     daemon.kill()
     assert condition(release.get(), "Ready")["status"] == "False"
     daemon.start()
+    release.reaches("AwaitingApproval", "webhook.enabled", 180)
+    release.run("approve", "--yes")
     release.ready(180)
 
     assert versions(space) == KARPENTER
