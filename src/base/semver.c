@@ -323,3 +323,9 @@ bool semver_is_wanted(const Semver *version, const char *wanted)
         return false;
     return semver_in_range(version, *wanted ? wanted : "*", &inside, NULL) && inside;
 }
+
+bool semver_text_is_wanted(const char *version, const char *wanted)
+{
+    Semver parsed = {0};
+    return version && semver_parse(&parsed, version, NULL) && semver_is_wanted(&parsed, wanted);
+}

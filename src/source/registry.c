@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "documents.h"
+#include "keelson/base/semver.h"
 #include "registry_tags.h"
 
 #define TAG_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
@@ -132,7 +133,7 @@ static bool check_pinned_version(Remote *remote, const Json *manifest, const cha
         return true;
     AUTO(char) version = version_of(remote, manifest, err);
     return version &&
-           (version_is_in_range(version, range) ||
+           (semver_text_is_wanted(version, range) ||
             error_set_kind(err, ERROR_INVALID,
                            "the digest is that of version %.64s, which is outside \"%s\"", version,
                            range));

@@ -39,12 +39,6 @@ bool version_is_range(const char *text)
     return semver_in_range(&(Semver){0}, text, &inside, NULL);
 }
 
-bool version_is_in_range(const char *version, const char *range)
-{
-    Semver parsed;
-    return semver_parse(&parsed, version, NULL) && semver_is_wanted(&parsed, range);
-}
-
 bool version_is_whole(const char *text)
 {
     const char *first = strchr(text, '.');
@@ -69,7 +63,7 @@ static bool read_tags(const Json *page, void *argument, Error *err)
         if (!json_next(tag))
             text_replace(&found->last, json_as_text(tag));
         AUTO(char) text = replace_all(json_as_text(tag), '_', '+');
-        if (version_is_whole(text) && (!found->range || version_is_in_range(text, found->range)))
+        if (version_is_whole(text) && (!found->range || semver_text_is_wanted(text, found->range)))
             text_list_add(is_strict(text) ? &found->strict : &found->loose, text);
     }
     return found->strict.count + found->loose.count <= VERSION_COUNT_LIMIT ||

@@ -8,8 +8,6 @@
 #include "remote.h"
 
 bool version_is_range(const char *text);
-/* "" is every version that is no pre-release. */
-bool version_is_in_range(const char *version, const char *range);
 /* A tag such as "1" or "1.2" moves, and is no version. */
 bool version_is_whole(const char *text);
 /* A tag cannot hold "+", so Helm writes "_". */

@@ -36,5 +36,7 @@ void semver_print(Buffer *out, const Semver *version);
 /* Whether a chart's version is one that `wanted` asks for, where "" is any stable one. Unlike in a
  * range, the build metadata of a single version counts. */
 bool semver_is_wanted(const Semver *version, const char *wanted);
+/* False also if `version` is NULL or no version. */
+bool semver_text_is_wanted(const char *version, const char *wanted);
 /* Sets `*inside`. Fails with ERROR_INVALID if the range is malformed, whatever the version. */
 bool semver_in_range(const Semver *version, const char *range, bool *inside, Error *err);

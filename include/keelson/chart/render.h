@@ -14,8 +14,6 @@ enum {
     RENDER_TEXT_LIMIT = 64 << 20, /* the output of all templates together */
 };
 
-/* The Kubernetes version that `helm template` assumes. */
-
 typedef enum {
     STAGE_CHART,
     STAGE_VALUES,

@@ -150,6 +150,12 @@ static inline Value value_map(Map *map)
     return (Value){.type = &type_map, .map = map};
 }
 
+/* NULL if it is no map. */
+static inline Map *value_as_map(Value value)
+{
+    return value_kind(value) == KIND_MAP ? value.map : NULL;
+}
+
 /* These copy the text. */
 Value value_string(Arena *arena, Span text);
 Value value_text(Arena *arena, const char *text);

@@ -93,9 +93,7 @@ bool command_rotate(Invocation *call, Error *err)
         "generates are made anew.\n\n"
         "Example: keelson rotate web -n shop",
         flags, LENGTH(flags), .max_operands = 1};
-    AUTO(Json) resource = invocation_begin(call, &syntax, err)
-                              ? selection_find_one(call, &acting.selection, err)
-                              : NULL;
+    AUTO(Json) resource = selection_begin_one(call, &syntax, &acting.selection, err);
     return resource && ask_of_one(call, &acting, resource, err);
 }
 
@@ -176,9 +174,7 @@ bool command_approve(Invocation *call, Error *err)
         "Shows the plan of an upgrade that is held, asks, and approves that very plan.\n\n"
         "Example: keelson approve web -n shop",
         flags, LENGTH(flags), .max_operands = 1};
-    AUTO(Json) resource = invocation_begin(call, &syntax, err)
-                              ? selection_find_one(call, &acting.selection, err)
-                              : NULL;
+    AUTO(Json) resource = selection_begin_one(call, &syntax, &acting.selection, err);
     AUTO(Json) plan = resource ? release_plan_make(call, resource, false, err) : NULL;
     if (!plan)
         return false;

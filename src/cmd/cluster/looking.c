@@ -10,11 +10,6 @@ enum {
     LINES_LIMIT = 10000,
 };
 
-static Json *begin(Invocation *call, const Syntax *syntax, Selection *selection, Error *err)
-{
-    return invocation_begin(call, syntax, err) ? selection_find_one(call, selection, err) : NULL;
-}
-
 static bool show(const Invocation *call, const Json *result, void (*print)(const Json *result))
 {
     if (result)
@@ -48,7 +43,7 @@ bool command_history(Invocation *call, Error *err)
         "Lists a release's revisions, oldest first, each with its result and its cause.\n\n"
         "Example: keelson history web -n shop",
         flags, LENGTH(flags), .max_operands = 1};
-    AUTO(Json) resource = begin(call, &syntax, &selection, err);
+    AUTO(Json) resource = selection_begin_one(call, &syntax, &selection, err);
     AUTO(Json) revisions = resource ? on_call_history(call->kube, resource, err) : NULL;
     return show(call, revisions, print_history);
 }
@@ -92,7 +87,7 @@ bool command_diff(Invocation *call, Error *err)
                      "With neither, it compares the live objects with the latest revision.\n\n"
                      "Example: keelson diff web 6 7 -n shop",
                      flags, LENGTH(flags), .max_operands = 3};
-    AUTO(Json) resource = begin(call, &syntax, &selection, err);
+    AUTO(Json) resource = selection_begin_one(call, &syntax, &selection, err);
     int from = 0, to = 0;
     if (!resource || !selection_read_revision(call, 1, &from, err) ||
         !selection_read_revision(call, 2, &to, err))
@@ -134,7 +129,7 @@ bool command_tree(Invocation *call, Error *err)
         "Shows the objects and hooks of the latest revision, with their health and their pods.\n\n"
         "Example: keelson tree web -n shop",
         flags, LENGTH(flags), .max_operands = 1};
-    AUTO(Json) resource = begin(call, &syntax, &selection, err);
+    AUTO(Json) resource = selection_begin_one(call, &syntax, &selection, err);
     AUTO(Json) objects = resource ? on_call_tree(call->kube, resource, err) : NULL;
     return show(call, objects, print_tree);
 }
@@ -176,7 +171,7 @@ bool command_logs(Invocation *call, Error *err)
         "Prints the logs of a release's hooks and failing pods, five of each workload at most.\n\n"
         "Example: keelson logs web -n shop --tail 200",
         flags, LENGTH(flags), .max_operands = 1};
-    AUTO(Json) resource = begin(call, &syntax, &selection, err);
+    AUTO(Json) resource = selection_begin_one(call, &syntax, &selection, err);
     if (!resource)
         return false;
     char *end = NULL;

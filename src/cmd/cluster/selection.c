@@ -62,6 +62,11 @@ Json *selection_find_one(const Invocation *call, Selection *selection, Error *er
     return NULL;
 }
 
+Json *selection_begin_one(Invocation *call, const Syntax *syntax, Selection *selection, Error *err)
+{
+    return invocation_begin(call, syntax, err) ? selection_find_one(call, selection, err) : NULL;
+}
+
 bool selection_read_revision(const Invocation *call, size_t index, int *revision, Error *err)
 {
     if (index >= call->operands.count)

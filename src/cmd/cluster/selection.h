@@ -19,8 +19,7 @@ typedef struct {
 
 /* The URL path that lists them. */
 char *selection_path(const Invocation *call, const Selection *selection);
-/* `reduce` may be NULL, or makes what is kept of
- * each. */
+/* `reduce` may be NULL, or makes what is kept of each. */
 Json *selection_list(const Invocation *call, const Selection *selection,
                      Json *(*reduce)(const Json *resource), Error *err);
 /* Returns false. */
@@ -29,6 +28,8 @@ bool selection_fail_for_none(const Invocation *call, const Selection *selection,
  */
 Json *selection_find_some(const Invocation *call, Selection *selection, Error *err);
 Json *selection_find_one(const Invocation *call, Selection *selection, Error *err);
+/* invocation_begin(), and then selection_find_one(). */
+Json *selection_begin_one(Invocation *call, const Syntax *syntax, Selection *selection, Error *err);
 
 /* Reads an operand that is a revision; `*revision` is left as it is if there is none. */
 bool selection_read_revision(const Invocation *call, size_t index, int *revision, Error *err);

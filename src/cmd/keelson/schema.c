@@ -10,14 +10,9 @@
 #include "keelson/value/yaml.h"
 #include "values_schema.h"
 
-static Map *map_of(Value value)
-{
-    return value_kind(value) == KIND_MAP ? value.map : NULL;
-}
-
 static Map *member(const Map *map, const char *key)
 {
-    return map_of(map_get(map, key));
+    return value_as_map(map_get(map, key));
 }
 
 static Value list_of(Arena *arena, const char *first, const char *second)
@@ -44,7 +39,7 @@ static void translate(Arena *arena, Map *schema)
         if (span_starts_with(entry->key, span_of("x-kubernetes-")) || span_is(entry->key, "format"))
             map_remove(schema, entry->key);
     MAP_EACH (property, member(schema, "properties"))
-        translate(arena, map_of(property->value));
+        translate(arena, value_as_map(property->value));
     translate(arena, member(schema, "items"));
     translate(arena, member(schema, "additionalProperties"));
 }
@@ -55,7 +50,7 @@ static Map *release_schema(Arena *arena, Error *err)
     if (!yaml_read(arena, span_of(release_crd_yaml), NUMBERS_EXACT, &crd, err))
         return NULL;
     const Map *spec = member(crd.map, "spec");
-    const Map *version = map_of(map_get(spec, "versions").list.items[0]);
+    const Map *version = value_as_map(map_get(spec, "versions").list.items[0]);
     Map *schema = member(member(version, "schema"), "openAPIV3Schema");
     translate(arena, schema);
     AUTO(char) api_version = text_format("%s/%s", map_get(spec, "group").string.data,

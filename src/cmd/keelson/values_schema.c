@@ -15,11 +15,6 @@ static bool is_among(Span word, const char *const *words)
     return false;
 }
 
-static Map *map_of(Value value)
-{
-    return value_kind(value) == KIND_MAP ? value.map : NULL;
-}
-
 /* A reference to another document is dropped, since an editor would fetch it. */
 static void rebase_reference(Arena *arena, Map *schema, const char *pointer)
 {
@@ -38,7 +33,7 @@ static void adapt(Arena *arena, Value value, const char *pointer, bool is_merged
 {
     for (size_t i = 0; value_kind(value) == KIND_LIST && i < value.list.count; i++)
         adapt(arena, value.list.items[i], pointer, is_merged);
-    Map *schema = map_of(value);
+    Map *schema = value_as_map(value);
     if (!schema)
         return;
     rebase_reference(arena, schema, pointer);
@@ -55,7 +50,7 @@ static void adapt(Arena *arena, Value value, const char *pointer, bool is_merged
         bool stays_merged = is_merged && !span_is(entry->key, "items") &&
                             !span_is(entry->key, "if") && !span_is(entry->key, "not");
         if (is_among(entry->key, schema_maps))
-            MAP_EACH (named, map_of(entry->value))
+            MAP_EACH (named, value_as_map(entry->value))
                 adapt(arena, named->value, pointer, stays_merged);
         else if (!is_among(entry->key, data_keywords))
             adapt(arena, entry->value, pointer, stays_merged);
@@ -66,7 +61,7 @@ static Map *ensure(Arena *arena, Map *map, Span key)
 {
     if (!map_find(map, key))
         map_set(map, key, value_map(map_new(arena)));
-    return map_of(*map_find(map, key));
+    return value_as_map(*map_find(map, key));
 }
 
 static bool has_own_shape(const Map *schema)
@@ -80,7 +75,7 @@ static void add_defaults(Arena *arena, Map *schema, Value defaults)
 {
     if (!schema || has_own_shape(schema))
         return;
-    if (map_is_empty(map_of(defaults))) {
+    if (map_is_empty(value_as_map(defaults))) {
         if (defaults.type && !map_find(schema, span_of("default")))
             map_put(schema, "default", defaults);
         return;
@@ -115,7 +110,7 @@ static bool add_subcharts(Arena *arena, Map *schema, const Chart *chart, const c
     Map *properties = chart->subcharts.count ? ensure(arena, schema, span_of("properties")) : NULL;
     for (size_t i = 0; properties && value_kind(listed) == KIND_LIST && i < listed.list.count;
          i++) {
-        const Map *dependency = map_of(listed.list.items[i]);
+        const Map *dependency = value_as_map(listed.list.items[i]);
         Value name = map_get(dependency, "name"), alias = map_get(dependency, "alias");
         const Chart *subchart =
             value_kind(name) == KIND_STRING ? chart_find_subchart(chart, name.string.data) : NULL;
@@ -135,7 +130,7 @@ Map *values_schema_make(Arena *arena, const Chart *chart, const char *pointer, E
         error_wrap(err, "values.schema.json of %s", chart->name);
         return NULL;
     }
-    Map *schema = map_of(written) ? written.map : map_new(arena);
+    Map *schema = value_as_map(written) ? written.map : map_new(arena);
     adapt(arena, value_map(schema), pointer, true);
     map_put(schema, "type", value_text(arena, "object"));
     if (!map_is_empty(chart->values))

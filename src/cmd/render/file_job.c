@@ -21,8 +21,7 @@ typedef struct {
 
 static Map *map_at(const Map *map, const char *key)
 {
-    Value value = map_get(map, key);
-    return value_kind(value) == KIND_MAP ? value.map : NULL;
+    return value_as_map(map_get(map, key));
 }
 
 /* It fits wherever a DNS label does. */
@@ -137,8 +136,7 @@ static bool answer(Arena *arena, Span asked, Error *err)
     if (!json_read(arena, asked, NUMBERS_EXACT, &question, err) ||
         !frame_receive(arena, &file, err))
         return false;
-    Reading reading = {.arena = arena,
-                       .question = value_kind(question) == KIND_MAP ? question.map : NULL};
+    Reading reading = {.arena = arena, .question = value_as_map(question)};
     Span text = file.payload;
     if (span_starts_with(text, span_of(BYTE_ORDER_MARK)))
         text = span_from(text, strlen(BYTE_ORDER_MARK));

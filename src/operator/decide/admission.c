@@ -2,12 +2,6 @@
 
 #include "keelson/base/semver.h"
 
-static bool is_in_range(const char *version, const char *range)
-{
-    Semver parsed;
-    return semver_parse(&parsed, text_or_empty(version), NULL) && semver_is_wanted(&parsed, range);
-}
-
 /* Only a registry can tell a signature, a manifest's digest or a tag that is no version. */
 static bool fits_repository(const Admission *admission)
 {
@@ -19,7 +13,7 @@ static bool fits_repository(const Admission *admission)
         return false;
     if (*pinned && !text_equal(pinned, entry->chart.digest))
         return false;
-    return is_in_range(entry->chart.version, json_text(repository, "version"));
+    return semver_text_is_wanted(entry->chart.version, json_text(repository, "version"));
 }
 
 bool spec_admits_entry(const Admission *admission)

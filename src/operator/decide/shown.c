@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "keelson/json/diff.h"
+
 static bool is_within(const char *path, const char *place)
 {
     size_t length = strlen(place);
@@ -58,4 +60,27 @@ Json *shown_value(const Secrecy *secrecy, const char *path, const Json *value)
     if (json_type(value) == JSON_ARRAY)
         return shown_items(secrecy, path, value);
     return json_type(value) == JSON_OBJECT ? shown_members(secrecy, path, value) : json_copy(value);
+}
+
+typedef struct {
+    const Secrecy *before;
+    const Secrecy *after;
+    Json *fields;
+} FieldDiff;
+
+static void add_field(const char *path, const Json *before, const Json *after, void *argument)
+{
+    const FieldDiff *diff = argument;
+    Json *field = json_build("{'path': %s}", path);
+    json_set(field, "before", shown_value(diff->before, path, before));
+    json_set(field, "after", shown_value(diff->after, path, after));
+    json_append(diff->fields, field);
+}
+
+Json *shown_fields(const Secrecy *of_before, const Json *before, const Secrecy *of_after,
+                   const Json *after)
+{
+    FieldDiff diff = {.before = of_before, .after = of_after, .fields = json_array()};
+    json_diff(before, after, add_field, &diff);
+    return diff.fields;
 }

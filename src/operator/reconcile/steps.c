@@ -18,11 +18,10 @@ static Inputs inputs_at(const Inputs *inputs, const char *version)
 
 static bool read_deployed_version(Ledger *ledger, char **version, Error *err)
 {
-    ChartId chart = {0};
+    SCOPED(ChartId) chart = {0};
     bool is_read = !record_heads_deployed(&ledger->records) ||
                    chart_version_read_deployed(ledger, &chart, err);
     *version = TAKE(chart.version);
-    shape_clear(&chart_id_shape, &chart);
     return is_read;
 }
 

@@ -1,5 +1,3 @@
-#include "keelson/json/diff.h"
-
 #include "decide/shown.h"
 #include "keelson/cluster/locate.h"
 #include "keelson/kube/discovery.h"
@@ -50,38 +48,21 @@ static Json *name_object(const char *action, const Object *object)
                       object->ref.namespace, object->ref.name);
 }
 
-typedef struct {
-    Secrecy secrecy;
-    Json *fields;
-} FieldDiff;
-
-static void add_field(const char *path, const Json *before, const Json *after, void *argument)
-{
-    const FieldDiff *diff = argument;
-    Json *field = json_build("{'path': %s}", path);
-    json_set(field, "before", shown_value(&diff->secrecy, path, before));
-    json_set(field, "after", shown_value(&diff->secrecy, path, after));
-    json_append(diff->fields, field);
-}
-
 /* A field that has a secret on one side is hidden on both. */
 static Json *compare(const SecretTexts *secrets, const Version *sides, const Object *before,
                      const Object *after)
 {
     AUTO(char) key = text_format("%s/%s", after->ref.kind, after->ref.name);
     AUTO(Json) places = json_array();
-    FieldDiff diff = {.secrecy = {.texts = secrets,
-                                  .places = places,
-                                  .is_secret = object_is(after->body, "", "Secret")},
-                      .fields = json_array()};
+    Secrecy secrecy = {
+        .texts = secrets, .places = places, .is_secret = object_is(after->body, "", "Secret")};
     for (size_t i = 0; i < 2; i++) {
-        diff.secrecy.is_unknown |= !secrets_places(sides[i].record);
+        secrecy.is_unknown |= !secrets_places(sides[i].record);
         JSON_EACH (path, json_at(secrets_places(sides[i].record), key))
             json_append(places, json_copy(path));
     }
-    json_diff(before->body, after->body, add_field, &diff);
     Json *item = name_object("Change", after);
-    json_set(item, "fields", diff.fields);
+    json_set(item, "fields", shown_fields(&secrecy, before->body, &secrecy, after->body));
     return item;
 }
 

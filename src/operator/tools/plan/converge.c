@@ -37,11 +37,10 @@ static void describe_revision(PlanPass *pass, const Revision *revision)
 static void describe_previous(PlanPass *pass)
 {
     Ledger *ledger = &pass->r->ledger;
-    ChartId deployed = {0};
+    SCOPED(ChartId) deployed = {0};
     SCOPED(Error) ignored = {0};
     if (chart_version_read_deployed(ledger, &deployed, &ignored) && deployed.version)
         json_set(pass->result, "previous", shape_write(&chart_id_shape, &deployed));
-    shape_clear(&chart_id_shape, &deployed);
 }
 
 /* Charts also ask for old versions of built-in APIs, and for OpenShift's. */

@@ -1,26 +1,10 @@
 /* The fields that a step changes, with the secrets on either side hidden. */
 #include "decide/shown.h"
-#include "keelson/json/diff.h"
 #include "keelson/object/difference.h"
 #include "keelson/object/marks.h"
 #include "pass/records.h"
 #include "pass/secrets.h"
 #include "planner.h"
-
-typedef struct {
-    Secrecy before;
-    Secrecy after;
-    Json *fields;
-} FieldDiff;
-
-static void add_field(const char *path, const Json *before, const Json *after, void *argument)
-{
-    const FieldDiff *diff = argument;
-    Json *field = json_build("{'path': %s}", path);
-    json_set(field, "before", shown_value(&diff->before, path, before));
-    json_set(field, "after", shown_value(&diff->after, path, after));
-    json_append(diff->fields, field);
-}
 
 static void add_paths(Json *paths, const Json *more)
 {
@@ -47,16 +31,15 @@ Json *plan_describe_fields(const PlanPass *pass, const Json *live, const Json *r
     AUTO(Json) either = json_array();
     add_paths(either, after.places);
     add_paths(either, json_at(pass->earlier_secret_places, key));
-    FieldDiff diff = {.before = after, .after = after, .fields = json_array()};
-    diff.before.places = either;
-    diff.before.is_unknown = !pass->earlier_secret_places || !is_of_history(pass, live);
+    Secrecy before = after;
+    before.places = either;
+    before.is_unknown = !pass->earlier_secret_places || !is_of_history(pass, live);
 
     AUTO(Json) old = json_copy(live);
     AUTO(Json) new = json_copy(result ? result : live);
     difference_drop_bookkeeping(old);
     difference_drop_bookkeeping(new);
-    json_diff(old, new, add_field, &diff);
-    return diff.fields;
+    return shown_fields(&before, old, &after, new);
 }
 
 /* The live objects may be of any revision in the history. */
