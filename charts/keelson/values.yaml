@@ -23,6 +23,8 @@ trustedNamespaces: []
 sharedNamespaces: []
 # The URL prefixes that releases acting as a service account may fetch charts from.
 allowedRepositories: []
+# The API servers, as URLs, that the kubeconfigs of such releases may name.
+allowedClusters: []
 # A label selector for the ChartReleases that this installation reconciles. Empty means all.
 selector: ""
 workers: 4

@@ -137,7 +137,8 @@ static void judge_leaving(Making *making, Steps *steps)
     VECTOR_EACH (step, &leaving) {
         step->wave = step->object->is_custom ? WAVE_DELETE_CUSTOM : WAVE_DELETE;
         step->occasion = occasion_of_leaving(making);
-        if (making_has_wave(making, step->wave))
+        const Object *only = making->desired->only;
+        if (making_has_wave(making, step->wave) && (!only || only == step->object))
             VECTOR_PUSH(steps, *step);
     }
     free(leaving.items);

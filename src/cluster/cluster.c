@@ -4,7 +4,12 @@
 
 Cluster cluster_make(Kube *kube)
 {
-    return (Cluster){.kube = kube, .watches = {.kube = kube}};
+    return (Cluster){.kube = kube, .watches = {.kube = kube}, .id = HOME_CLUSTER};
+}
+
+bool cluster_is_abroad(const Cluster *cluster)
+{
+    return !text_equal(cluster->id, HOME_CLUSTER);
 }
 
 bool cluster_list_crds(Cluster *cluster, Error *err)
@@ -20,5 +25,4 @@ void cluster_clear(Cluster *cluster)
 {
     crd_index_clear(&cluster->crds);
     shared_watches_clear(&cluster->watches);
-    text_list_clear(&cluster->locks.held);
 }

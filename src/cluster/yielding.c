@@ -159,7 +159,7 @@ Json *yielding_body(const Target *target, const Object *object, const Json *live
         return NULL;
     if (mode == YIELD_ON_DRIFT)
         yield_failure_policies(object, body, live);
-    placeholders_yield(body, live);
+    placeholders_yield(body, live, &object->cleared);
     yield_noted(object, body, live);
     return TAKE(body);
 }

@@ -1,6 +1,7 @@
 /* WAVE_APPLY: kind after kind, the objects of one kind together. One that cannot be taken yet,
  * because its webhook or its API is not up, is tried again while the rest go on. */
 #include "executor.h"
+#include "keelson/execute/execute.h"
 #include "keelson/kube/failure.h"
 #include "write.h"
 
@@ -11,7 +12,7 @@ typedef struct {
 } Attempt;
 
 typedef struct {
-    const Plan *plan;
+    Plan *plan;
     Awaited *awaited;
     VECTOR(Attempt) attempts;
     Attempt *run;            /* those that are being tried together */
@@ -105,12 +106,14 @@ static bool make_way(Batch *batch, Attempt *attempt, Error *err)
     return !attempt->has_way || try_once(batch, attempt, err);
 }
 
-/* Deals with a failure that will not pass by itself. It may wait, so it is not run side by side. */
+/* Deals with a failure that may not pass by itself. It may wait, so it is not run side by side. */
 static bool settle(Batch *batch, Attempt *attempt, Error *err)
 {
     SCOPED(Error) failure = {0};
-    if (attempt->is_done || can_wait(attempt))
+    if (attempt->is_done)
         return true;
+    if (can_wait(attempt))
+        return execute_unblock(batch->plan, &attempt->application.failure, err);
     if (!attempt->has_way && !make_way(batch, attempt, &failure))
         return give_up(batch, attempt, &failure, err);
     if (attempt->is_done || can_wait(attempt))

@@ -42,7 +42,7 @@ static Json *write_decided(const Plan *one, const Step *step, Error *err)
     Sighting *sighting = plan_sighting(one, step);
     if (!ownership_take(target, step, &sighting->live, err))
         return NULL;
-    placeholders_yield(body, sighting->live);
+    placeholders_yield(body, sighting->live, &object->cleared);
     Json *written = write_object(target, object, body, sighting->live, err);
     AUTO(char) title = object_title(body);
     if (written && step->reason)

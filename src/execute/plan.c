@@ -132,6 +132,7 @@ void plan_clear(Plan *plan)
     observed_clear(&plan->observed);
     text_set_clear(&plan->saved);
     text_list_clear(&plan->going);
+    text_list_clear(&plan->unblocked);
     json_free(TAKE(plan->retained));
     plan->is_stale = false;
 }

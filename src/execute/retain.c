@@ -36,7 +36,7 @@ static bool mark(const Target *target, const Step *step, Sighting *sighting, con
     sighting->facts.has_owners &= !step->detaches;
 
     AUTO(char) title = object_title(step->object->body);
-    AUTO(char) command = object_delete_command(step->object);
+    AUTO(char) command = object_delete_command(step->object, cluster_is_abroad(target->cluster));
     target_event(target, EVENT_WARNING, sighting->facts.is_namespace ? "NamespaceKept" : "Retained",
                  "%s stays: %s. To delete it, run: %s", title, reason, command);
     return true;

@@ -2,21 +2,33 @@
 
 #include "connection.h"
 
+Kube *kube_new(void)
+{
+    Kube *kube = NEW(Kube);
+    *kube = (Kube){.connection = NEW(Connection), .owns_connection = true};
+    kube->connection->home = kube->connection;
+    kube->connection->send_by = NEVER;
+    return kube;
+}
+
 Kube *kube_open(const char *kubeconfig, const char *context, Error *err)
 {
-    AUTO(Kube) kube = NEW(Kube);
-    *kube = (Kube){.connection = NEW(Connection), .owns_connection = true};
-    kube->connection->send_by = NEVER;
+    AUTO(Kube) kube = kube_new();
     return config_load(&kube->connection->config, kubeconfig, context, err) ? TAKE(kube) : NULL;
 }
 
 Kube *kube_as(const Kube *kube, const char *namespace, const char *account)
 {
     Kube *other = NEW(Kube);
-    other->connection = kube->connection;
+    other->connection = kube ? kube->connection : NULL;
     if (account)
         other->user = text_format("system:serviceaccount:%s:%s", namespace, account);
     return other;
+}
+
+void kube_attach(Kube *identity, const Kube *kube)
+{
+    identity->connection = kube->connection;
 }
 
 void kube_free(Kube *kube)
@@ -31,6 +43,7 @@ void kube_free(Kube *kube)
         files_free(kube->connection->files);
         overlay_free(kube->connection->overlay);
         free(kube->connection->server_version);
+        free(kube->connection->cut_off);
         free(kube->connection);
     }
     free(kube->user);
@@ -59,7 +72,7 @@ bool kube_is_impersonating(const Kube *kube)
 
 const KubeCounters *kube_counters(const Kube *kube)
 {
-    return &kube->connection->counters;
+    return &kube->connection->home->counters;
 }
 
 Json *kube_get(Kube *kube, const char *path, KubeFlags flags, Error *err)
@@ -67,8 +80,9 @@ Json *kube_get(Kube *kube, const char *path, KubeFlags flags, Error *err)
     AUTO(char) target = text_copy(path);
     if (flags & KUBE_CACHED)
         kube_path_add(&target, "resourceVersion", "0");
-    return request_json(kube, &(KubeRequest){"GET", target, .accept = request_accept_for(flags)},
-                        err);
+    KubeRequest request = {"GET", target, .accept = request_accept_for(flags),
+                           .is_probe = flags & KUBE_PROBE};
+    return request_json(kube, &request, err);
 }
 
 bool kube_get_text(Kube *kube, const char *path, Buffer *text, size_t limit, Error *err)

@@ -62,7 +62,7 @@ static void use_server_name(KubeConfig *config, const char *name)
 }
 
 /* For kubectl, a server without a scheme speaks TLS if the entry says how to check it. */
-static char *server_url(const Json *cluster)
+char *config_server_url(const Json *cluster)
 {
     const char *server = json_text(cluster, "server");
     bool has_tls = *json_text(cluster, "certificate-authority") ||
@@ -72,10 +72,10 @@ static char *server_url(const Json *cluster)
     return text_format("%s%.*s", scheme, (int)strlen(server) - text_ends_with(server, "/"), server);
 }
 
-static bool use_cluster(KubeConfig *config, const Json *entry, Error *err)
+bool config_use_cluster(KubeConfig *config, const Json *entry, Error *err)
 {
     const Json *cluster = json_at(entry, "cluster");
-    config->server = server_url(cluster);
+    config->server = config_server_url(cluster);
     bool secure = text_starts_with(config->server, "https://");
     if (!secure && !text_starts_with(config->server, "http://"))
         return error_set(err, "its server must be an https:// URL");
@@ -118,7 +118,7 @@ static void use_plugin(KubeConfig *config, const Json *entry, const Json *plugin
         config->plugin_cluster = describe_cluster(config, cluster);
 }
 
-static bool use_user(KubeConfig *config, const Json *entry, const Json *cluster, Error *err)
+bool config_use_user(KubeConfig *config, const Json *entry, const Json *cluster, Error *err)
 {
     const Json *user = json_at(entry, "user");
     if (json_count(json_at(user, "auth-provider")) || *json_text(user, "username"))
@@ -158,7 +158,7 @@ bool config_use_context(KubeConfig *config, const Json *merged, const char *name
         return error_set(err, "there is no user \"%s\"", user_name);
 
     config->namespace = text_copy(json_text(context, "namespace"));
-    if (!use_cluster(config, cluster, err))
+    if (!config_use_cluster(config, cluster, err))
         return error_wrap(err, "cluster \"%s\"", cluster_name);
-    return use_user(config, user, cluster, err) || error_wrap(err, "user \"%s\"", user_name);
+    return config_use_user(config, user, cluster, err) || error_wrap(err, "user \"%s\"", user_name);
 }

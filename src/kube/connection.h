@@ -46,7 +46,7 @@ typedef struct {
 typedef struct Overlay Overlay;
 typedef struct Files Files;
 
-typedef struct {
+typedef struct Connection {
     KubeConfig config;
     Milliseconds credentials_expire;
     bool renewing;
@@ -56,11 +56,15 @@ typedef struct {
     uint64_t refreshes_begun;
     uint64_t refresh_accepted; /* the number of the answer in `roots` */
     Milliseconds refreshed;
-    char *server_version; /* NULL unless it is as fresh as the roots */
+    char *server_version;    /* NULL unless it is as fresh as the roots */
+    struct Connection *home; /* whose `counters` and `send_by` count; itself but for a login */
     KubeCounters counters;
     Milliseconds send_by; /* the deadline of a lease; NEVER without one */
     Overlay *overlay;     /* NULL unless overlay_begin() was called */
     Files *files;         /* NULL unless it is to no server */
+    char *cut_off;        /* these three are as in login.h */
+    bool was_silent;
+    WaitQueue *silence_listeners;
 } Connection;
 
 struct Kube {
@@ -75,6 +79,9 @@ struct Kube {
     bool logs_no_names;
 };
 
+/* client.c: one with a connection of its own, which is to nowhere yet. */
+Kube *kube_new(void);
+
 /* config.c */
 bool config_load(KubeConfig *config, const char *kubeconfig, const char *context, Error *err);
 void config_clear(KubeConfig *config);
@@ -86,6 +93,9 @@ enum {
     CONFIG_FILE_LIMIT = 16 << 20
 };
 bool config_use_context(KubeConfig *config, const Json *merged, const char *name, Error *err);
+bool config_use_cluster(KubeConfig *config, const Json *entry, Error *err);
+bool config_use_user(KubeConfig *config, const Json *entry, const Json *cluster, Error *err);
+char *config_server_url(const Json *cluster);
 
 /* credentials.c: makes the token or client certificate in the config current. */
 bool credentials_renew(Connection *connection, Error *err);
@@ -130,7 +140,8 @@ typedef struct {
     Milliseconds timeout; /* 0 for the default */
     size_t limit;         /* 0 for the default */
     bool is_watch;
-    bool is_lease;        /* it is sent once: its caller keeps the time */
+    bool is_lease; /* it is sent once: its caller keeps the time */
+    bool is_probe;
     KubeRemarks *remarks; /* filled if not NULL */
 } KubeRequest;
 

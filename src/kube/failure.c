@@ -84,6 +84,14 @@ bool kube_failure_will_pass(const Error *err)
            err->cause == CAUSE_NOT_SERVED || err->cause == CAUSE_INTERNAL;
 }
 
+char *kube_failed_webhook(const Error *err)
+{
+    static const char words[] = "failed calling webhook \"";
+    const char *found = strstr(err->message, words);
+    const char *name = found ? found + strlen(words) : NULL;
+    return name ? text_format("%.*s", (int)strcspn(name, "\""), name) : NULL;
+}
+
 bool kube_lacks_right(const Error *err)
 {
     return err->kind == ERROR_FORBIDDEN && err->cause == CAUSE_OTHER;

@@ -35,8 +35,7 @@ Kube *kube_open_files(const char *version, const TextList *apis, Error *err)
     Semver parsed;
     if (!semver_parse(&parsed, version, err))
         return NULL;
-    Kube *kube = NEW(Kube);
-    *kube = (Kube){.connection = NEW(Connection), .owns_connection = true};
+    Kube *kube = kube_new();
     Connection *connection = kube->connection;
     connection->overlay = NEW(Overlay);
     connection->files = NEW(Files);

@@ -50,7 +50,7 @@ static void on_event(WatchEvent event, const Json *object, void *argument)
 static bool is_unused(void *argument)
 {
     const KindWatch *kind = argument;
-    return !kind->objects && clock_now() - kind->wanted > UNUSED_TIME;
+    return kind->watches->is_closed || (!kind->objects && clock_now() - kind->wanted > UNUSED_TIME);
 }
 
 /* Tells whether it ended with a refusal. */
@@ -138,8 +138,18 @@ void shared_watches_feed(SharedWatches *watches, const char *collection, WatchEv
     on_event(event, object, kind);
 }
 
-void shared_watches_join(SharedWatches *watches)
+void shared_watches_stop_feeding(SharedWatches *watches, const char *collection)
 {
+    KindWatch *kind = find_or_add(watches, collection);
+    kind->is_running = kind->is_open = false;
+    report_gap(kind);
+}
+
+void shared_watches_close(SharedWatches *watches)
+{
+    watches->is_closed = true;
+    for (KindWatch *kind = watches->kinds; kind; kind = kind->hh.next)
+        wait_queue_wake(&kind->retry);
     while (watches->running)
         wait_queue_drain(&watches->changed);
 }

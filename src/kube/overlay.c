@@ -22,6 +22,8 @@ static const struct {
 
 bool overlay_begin(Kube *kube, Error *err)
 {
+    if (kube->connection->overlay)
+        return true;
     if (!discovery_refresh(kube, err))
         return false;
     kube->connection->overlay = NEW(Overlay);

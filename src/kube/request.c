@@ -8,6 +8,7 @@
 
 enum {
     ATTEMPTS = 4,
+    PROBE_ATTEMPTS = 2,
     RESPONSE_LIMIT = 32 << 20,
     RETRY_AFTER_LIMIT_SECONDS = 30,
 };
@@ -17,6 +18,7 @@ enum {
 #define WRITE_HEADER_TIMEOUT SECONDS(40)
 /* A read can be repeated, so it gives up sooner on a connection that may be dead. */
 #define FIRST_READ_HEADER_TIMEOUT SECONDS(10)
+#define PROBE_TIMEOUT SECONDS(4)
 #define NO_RETRY ((Milliseconds)-1)
 
 static void add_header(TextList *headers, const char *name, const char *value)
@@ -54,11 +56,26 @@ static void log_request(const Kube *kube, const KubeRequest *request)
     log_debug("API request", "method", request->method, "path", path ? path : request->path);
 }
 
+static Milliseconds header_timeout(const KubeRequest *request, int attempt)
+{
+    if (request->is_probe)
+        return PROBE_TIMEOUT;
+    return is_read(request) ? FIRST_READ_HEADER_TIMEOUT << (attempt - 1) : WRITE_HEADER_TIMEOUT;
+}
+
+static bool is_cut_off(const Kube *kube, const KubeRequest *request, Error *err)
+{
+    const char *why = request->is_probe ? NULL : kube->connection->cut_off;
+    if (why)
+        error_set_kind(err, ERROR_UNAVAILABLE, "%s", why);
+    return why != NULL;
+}
+
 static HttpTransfer *start(Kube *kube, const KubeRequest *request, int attempt, Error *err)
 {
-    if (!credentials_renew(kube->connection, err))
+    if (is_cut_off(kube, request, err) || !credentials_renew(kube->connection, err))
         return NULL;
-    if (clock_now() >= kube->connection->send_by) {
+    if (clock_now() >= kube->connection->home->send_by) {
         error_set_kind(err, ERROR_CANCELLED, "the Lease has run out");
         return NULL;
     }
@@ -75,19 +92,18 @@ static HttpTransfer *start(Kube *kube, const KubeRequest *request, int attempt, 
         VECTOR_PUSH(&headers, text_format("Authorization: Bearer %s", config->token));
 
     AUTO(char) url = text_format("%s%s", config->server, request->path);
-    kube->connection->counters.requests++;
+    kube->connection->home->counters.requests++;
     if (!request->is_watch && !request->is_lease)
-        kube->connection->counters.last_request = clock_now();
+        kube->connection->home->counters.last_request = clock_now();
     log_request(kube, request);
-    return http_start(
-        &(HttpRequest){
-            request->method, url, &headers, request->body, &config->transport,
-            request->timeout ? request->timeout : REQUEST_TIMEOUT,
-            .limit = request->limit ? request->limit : RESPONSE_LIMIT, .lasting = request->is_watch,
-            .header_timeout = is_read(request) ? FIRST_READ_HEADER_TIMEOUT << (attempt - 1)
-                                               : WRITE_HEADER_TIMEOUT,
-            .send_by = &kube->connection->send_by},
-        err);
+    return http_start(&(HttpRequest){request->method, url, &headers, request->body,
+                                     &config->transport,
+                                     request->timeout ? request->timeout : REQUEST_TIMEOUT,
+                                     .limit = request->limit ? request->limit : RESPONSE_LIMIT,
+                                     .lasting = request->is_watch,
+                                     .header_timeout = header_timeout(request, attempt),
+                                     .send_by = &kube->connection->home->send_by},
+                      err);
 }
 
 static bool writes_secret(const KubeRequest *request)
@@ -151,7 +167,11 @@ static Milliseconds repeat_delay(Kube *kube, const KubeRequest *request, HttpTra
 {
     int status = http_status(transfer);
     if (status == 0 || status == 429 || status >= 500)
-        kube->connection->counters.failed_requests++;
+        kube->connection->home->counters.failed_requests++;
+    if (status == 0 && !request->is_probe && kube->connection->silence_listeners) {
+        kube->connection->was_silent = true;
+        wait_queue_wake(kube->connection->silence_listeners);
+    }
     if (status == 401 && attempt == 1) {
         kube->connection->credentials_expire = 0;
         return 0;
@@ -179,8 +199,11 @@ static HttpTransfer *open_with_repeats(Kube *kube, const KubeRequest *request, E
         else
             explain(transfer, request, &failure);
 
+        if (!http_status(transfer) && is_cut_off(kube, request, err))
+            return NULL;
         Milliseconds delay = repeat_delay(kube, request, transfer, attempt);
-        if (delay == NO_RETRY || attempt == ATTEMPTS || request->is_lease) {
+        bool was_last = attempt == (request->is_probe ? PROBE_ATTEMPTS : ATTEMPTS);
+        if (delay == NO_RETRY || was_last || request->is_lease) {
             error_move(err, &failure);
             return NULL;
         }

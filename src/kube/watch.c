@@ -117,7 +117,7 @@ void watcher_run(const Watcher *watcher)
             return;
         }
         bool was_cut = !ended_well || clock_now() - started < WATCH_LENGTH;
-        watcher->kube->connection->counters.watch_restarts += was_cut;
+        watcher->kube->connection->home->counters.watch_restarts += was_cut;
         /* Anything may have happened in an outage, a restore of etcd too. */
         if (version && was_cut && !is_still_valid(watcher, version))
             free(TAKE(version));
@@ -127,7 +127,7 @@ void watcher_run(const Watcher *watcher)
             delay = FIRST_DELAY;
         else
             delay = delay * 2 < LONGEST_DELAY ? delay * 2 : LONGEST_DELAY;
-        if (!ended_well)
+        if (!ended_well && !watcher->kube->connection->cut_off)
             log_warning("watch interrupted; trying again", "path", watcher->path, "error",
                         err.message);
     } while (task_sleep(delay, NULL) && !is_over(watcher));

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "http_sockets.h"
+#include "http_pool.h"
 #include "http_transport.h"
 
 enum {
@@ -12,6 +12,7 @@ enum {
 
 struct HttpTransfer {
     HttpProgress progress;
+    HttpPool *pool;
     CURL *easy;
     struct curl_slist *headers;
     struct curl_slist *connect_to;
@@ -25,10 +26,6 @@ struct HttpTransfer {
     bool past_limit;
     char detail[CURL_ERROR_SIZE];
 };
-
-/* When a transfer last timed out. Whatever silenced its connection has probably silenced those that
- * wait in the pool, and each would cost a time-out of its own. */
-static Milliseconds last_silence;
 
 static size_t on_header(const char *line, size_t size, size_t count, void *argument)
 {
@@ -85,9 +82,6 @@ static void set_request(HttpTransfer *transfer, const HttpRequest *request)
         curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_sending);
         curl_easy_setopt(easy, CURLOPT_PREREQDATA, request->send_by);
     }
-    if (last_silence)
-        curl_easy_setopt(easy, CURLOPT_MAXLIFETIME_CONN,
-                         1 + (long)((clock_now() - last_silence) / SECONDS(1)));
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
@@ -118,6 +112,8 @@ HttpTransfer *http_start(const HttpRequest *request, Error *err)
     transfer->easy = curl_easy_init();
     if (!transfer->easy)
         memory_exhausted();
+    transfer->pool = http_pool_or_usual(request->transport ? request->transport->pool : NULL);
+    http_pool_join(transfer->pool, transfer->easy, request->lasting, &transfer->progress);
 
     transfer->headers = curl_slist_append(NULL, "Expect:");
     for (size_t i = 0; request->headers && i < request->headers->count; i++) {
@@ -131,8 +127,6 @@ HttpTransfer *http_start(const HttpRequest *request, Error *err)
     }
     set_request(transfer, request);
     transfer->connect_to = http_transport_apply(request->transport, request->url, transfer->easy);
-    if (!request->lasting)
-        curl_easy_setopt(transfer->easy, CURLOPT_SHARE, http_sockets_pool());
     curl_multi_add_handle(http_sockets_multi(), transfer->easy);
     return TAKE(transfer);
 }
@@ -143,6 +137,7 @@ void http_free(HttpTransfer *transfer)
         return;
     curl_multi_remove_handle(http_sockets_multi(), transfer->easy);
     curl_easy_cleanup(transfer->easy);
+    http_pool_leave(transfer->pool, &transfer->progress);
     curl_slist_free_all(transfer->headers);
     curl_slist_free_all(transfer->connect_to);
     buffer_clear(&transfer->body);
@@ -155,7 +150,7 @@ static bool check_result(const HttpTransfer *transfer, Error *err)
     if (result == CURLE_OK)
         return true;
     if (result == CURLE_OPERATION_TIMEDOUT)
-        last_silence = clock_now();
+        transfer->pool->last_silence = clock_now();
     if (transfer->past_limit)
         return error_set_kind(err, ERROR_LIMIT,
                               "the response is larger than the limit of %zu bytes",
@@ -170,7 +165,7 @@ bool http_await_headers(HttpTransfer *transfer, Error *err)
 {
     while (!transfer->has_headers && !transfer->progress.done) {
         if (clock_now() >= transfer->headers_deadline) {
-            last_silence = clock_now();
+            transfer->pool->last_silence = clock_now();
             return error_set_kind(err, ERROR_UNAVAILABLE, "no answer came in time");
         }
         if (!wait_queue_wait(&transfer->progress.changed, transfer->headers_deadline, err))

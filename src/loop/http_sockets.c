@@ -2,7 +2,7 @@
 
 #include <uv.h>
 
-#include "keelson/loop/http.h"
+#include "http_pool.h"
 
 enum {
     /* Connections kept for reuse until the daemon is idle. Each costs about 100 KB. */
@@ -15,7 +15,6 @@ typedef struct {
 } Socket;
 
 static CURLM *multi;
-static CURLSH *pool;
 static uv_timer_t timer;
 
 static void drive(curl_socket_t descriptor, int events)
@@ -105,7 +104,7 @@ static void stop_watching(uv_handle_t *handle, void *unused)
 
 void http_sockets_close(void)
 {
-    http_close_idle();
+    http_pool_close_usual();
     curl_multi_cleanup(TAKE(multi));
     /* libcurl 8.14 has now closed, without a word, the connections that it was still shutting down.
      * libuv aborts if it is left to poll one. */
@@ -117,20 +116,4 @@ void http_sockets_close(void)
 CURLM *http_sockets_multi(void)
 {
     return multi;
-}
-
-CURLSH *http_sockets_pool(void)
-{
-    if (pool)
-        return pool;
-    pool = curl_share_init();
-    if (!pool || curl_share_setopt(pool, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT) != CURLSHE_OK)
-        memory_exhausted();
-    return pool;
-}
-
-void http_close_idle(void)
-{
-    if (pool && curl_share_cleanup(pool) == CURLSHE_OK)
-        pool = NULL;
 }

@@ -6,14 +6,13 @@
 #include "keelson/loop/task.h"
 
 /* CURLOPT_PRIVATE of each handle points to one of these. */
-typedef struct {
+typedef struct HttpProgress {
     bool done;
     CURLcode result;
     WaitQueue changed;
+    struct HttpProgress *prev, *next; /* in its pool */
 } HttpProgress;
 
 void http_sockets_open(void);
 void http_sockets_close(void);
 CURLM *http_sockets_multi(void);
-/* The connections of short transfers, apart so that they can be closed together. */
-CURLSH *http_sockets_pool(void);

@@ -30,6 +30,7 @@ void http_transport_clear(HttpTransport *transport)
     buffer_clear(&transport->key);
     free(transport->proxy);
     free(transport->connect_to);
+    http_pool_free(transport->pool);
     *transport = (HttpTransport){0};
 }
 

@@ -16,13 +16,15 @@ bool object_has_generated_name(const Object *object)
     return !*json_text(metadata, "name") && *json_text(metadata, "generateName");
 }
 
-char *object_delete_command(const Object *object)
+char *object_delete_command(const Object *object, bool is_abroad)
 {
     AUTO(char) resource = text_copy(object->resource);
     if (text_ends_with(resource, "."))
         resource[strlen(resource) - 1] = '\0';
-    return deletion_command(&(Deletion){
-        .resource = resource, .name = object->ref.name, .namespace = object->ref.namespace});
+    return deletion_command(&(Deletion){.resource = resource,
+                                        .name = object->ref.name,
+                                        .namespace = object->ref.namespace,
+                                        .kubeconfig = is_abroad ? OTHER_KUBECONFIG : NULL});
 }
 
 bool object_name_in_error(const Object *object, Error *err)
@@ -36,6 +38,7 @@ void object_clear(Object *object)
     json_free(object->body);
     json_free(object->legacy);
     text_list_clear(&object->yielded);
+    text_list_clear(&object->cleared);
     object_ref_clear(&object->ref);
     free(object->key);
     free(object->path);

@@ -8,35 +8,104 @@ static bool is_filled(const Json *live)
     return live && json_type(live) != JSON_NULL;
 }
 
-static void yield_nulls(Json *body, const Json *live, const Json *theirs);
+/* One place in an object. */
+typedef struct {
+    const Json *live;
+    const Json *ours; /* these two are the same part of the managers' fields */
+    const Json *theirs;
+    const char *path; /* as in placeholders_list_cleared() */
+    const TextList *cleared;
+    bool has_switched; /* a `type` above it changes, and may rule out what is filled in here */
+} Place;
 
-static void yield_in_list(Json *body, const Json *live, const Json *theirs)
+static char *path_to(const char *path, const Json *item)
 {
-    SCOPED(ListKeys) keys = list_keys_read(theirs);
-    JSON_EACH (twin, keys.fields ? live : NULL) {
+    return text_format("%s/%s", path, text_or_empty(json_key(item)));
+}
+
+static void yield_nulls(Json *body, Place place);
+
+static void yield_in_list(Json *body, Place list)
+{
+    SCOPED(ListKeys) keys = list_keys_read(json_first(list.ours) ? list.ours : list.theirs);
+    AUTO(char) path = path_to(list.path, NULL);
+    JSON_EACH (twin, keys.fields ? list.live : NULL) {
         AUTO(char) name = list_keys_name(&keys, twin);
-        JSON_EACH (entry, json_at(theirs, name) ? body : NULL)
+        Place place = list;
+        place.live = twin;
+        place.ours = json_at(list.ours, name);
+        place.theirs = json_at(list.theirs, name);
+        place.path = path;
+        JSON_EACH (entry, body)
             if (list_keys_match(&keys, entry, twin))
-                yield_nulls(entry, twin, json_at(theirs, name));
+                yield_nulls(entry, place);
     }
 }
 
-/* `theirs` is the same part of all other managers' fields. */
-static void yield_nulls(Json *body, const Json *live, const Json *theirs)
+/* What admission has filled in has no owner, or has the owner of the null. To leave out a field of
+ * the release's own would remove it. */
+static void yield_null(Json *body, Json *member, Place place)
+{
+    bool is_meant = place.has_switched || text_list_has(place.cleared, place.path);
+    if (place.theirs || (!is_meant && !place.ours))
+        json_remove_item(body, member);
+    else if (!is_meant)
+        json_replace_item(body, member, json_copy(place.live));
+}
+
+static void yield_nulls(Json *body, Place above)
 {
     if (json_type(body) == JSON_ARRAY) {
-        yield_in_list(body, live, theirs);
+        yield_in_list(body, above);
         return;
     }
+    above.has_switched |=
+        *json_text(body, "type") && !json_equal(json_at(body, "type"), json_at(above.live, "type"));
     for (Json *member = json_first(body), *next; member; member = next) {
         next = json_next(member);
-        const Json *present = json_at(live, json_key(member));
-        const Json *part = field_set_member(theirs, json_key(member));
-        if (part && json_type(member) == JSON_NULL && is_filled(present))
-            json_remove_item(body, member);
-        else if (part)
-            yield_nulls(member, present, part);
+        Place place = above;
+        place.live = json_at(above.live, json_key(member));
+        if (!is_filled(place.live) || (is_filled(member) && !json_first(member)))
+            continue;
+        AUTO(char) path = path_to(above.path, member);
+        place.ours = field_set_member(above.ours, json_key(member));
+        place.theirs = field_set_member(above.theirs, json_key(member));
+        place.path = path;
+        if (is_filled(member))
+            yield_nulls(member, place);
+        else
+            yield_null(body, member, place);
     }
+}
+
+static void list_cleared(const Json *body, const Json *earlier, const char *above, TextList *paths)
+{
+    JSON_EACH (item, body) {
+        if (is_filled(item) && !json_first(item))
+            continue;
+        AUTO(char) path = path_to(above, item);
+        const Json *before =
+            json_key(item) ? json_at(earlier, json_key(item)) : json_first(earlier);
+        for (; before; before = json_key(item) ? NULL : json_next(before)) {
+            if (!is_filled(item) && is_filled(before))
+                text_list_add_once(paths, path);
+            list_cleared(item, before, path, paths);
+        }
+    }
+}
+
+static bool has_null(const Json *json)
+{
+    JSON_EACH (item, json)
+        if (has_null(item))
+            return true;
+    return !is_filled(json);
+}
+
+void placeholders_list_cleared(const Json *body, const Json *earlier, TextList *paths)
+{
+    if (has_null(body))
+        list_cleared(body, earlier, "", paths);
 }
 
 /* A value that is the release's own was an earlier revision's, and the chart now means to clear it.
@@ -51,7 +120,7 @@ static void yield_keys(Json *data, const Json *live, const Json *ours)
     }
 }
 
-void placeholders_yield(Json *body, const Json *live)
+void placeholders_yield(Json *body, const Json *live, const TextList *cleared)
 {
     static const char *const sections[] = {"data", "binaryData"};
     AUTO(Json) ours = json_object();
@@ -60,7 +129,9 @@ void placeholders_yield(Json *body, const Json *live)
         if (!json_text_is(entry, "status", "subresource"))
             field_set_add(field_manager_is_releases(entry) ? ours : theirs,
                           json_at(entry, "fieldsV1"));
-    yield_nulls(body, live, theirs);
+    yield_nulls(
+        body,
+        (Place){.live = live, .ours = ours, .theirs = theirs, .path = "", .cleared = cleared});
     if (!object_is(body, "", "Secret") && !object_is(body, "", "ConfigMap"))
         return;
     for (size_t i = 0; i < LENGTH(sections); i++)

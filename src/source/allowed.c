@@ -43,3 +43,14 @@ bool allowed_check_url(const TextList *prefixes, const Url *url, Error *err)
                           "add a prefix of it to `keelson run --allowed-repositories`",
                           url->shown);
 }
+
+bool allowed_has_server(const TextList *prefixes, const char *server)
+{
+    SCOPED(Url) url = {0};
+    if (!address_parse(&url, server, true, NULL))
+        return false;
+    VECTOR_EACH (prefix, prefixes)
+        if (covers(*prefix, &url))
+            return true;
+    return false;
+}

@@ -202,9 +202,10 @@ bool snapshot_finish(Snapshot *snapshot, Error *err)
     snapshot->chunks.ended = true;
     target_event(snapshot->target, EVENT_NORMAL, "SnapshotTaken",
                  "Saved %zu object%s of CRD %s as snapshot %s; `keelson restore %s -n %s "
-                 "--snapshot %s` puts them back",
+                 "--snapshot %s`%s puts them back",
                  snapshot->objects, PLURAL(snapshot->objects), snapshot->crd, series->id.text,
-                 series->name, series->namespace, series->id.text);
+                 series->name, series->namespace, series->id.text,
+                 cluster_is_abroad(snapshot->target->cluster) ? " in that cluster" : "");
     buffer_clear(&snapshot->batch);
     return delete_oldest(snapshot, err);
 }

@@ -25,6 +25,8 @@ class Cluster(ControlPlane):
         super().__init__(folder)
         self.per_thread = threading.local()
         self.start(*options)
+        self.home = self  # the one that has the ChartReleases
+        self.release_spec = {}  # what a ChartRelease needs to install into this one
 
     @property
     def minor_version(self):
@@ -44,6 +46,9 @@ class Cluster(ControlPlane):
         except (ConnectionError, ssl.SSLEOFError):
             connection.close()
             return json.load(self.open(connection, request))
+
+    def add_namespace(self, name):
+        self.create("/api/v1/namespaces", {"metadata": {"name": name}})
 
     def get(self, path):
         return self.request("GET", path)

@@ -1,6 +1,12 @@
-"""One control plane and one operator, built with the sanitizers, serve every end-to-end test."""
+"""One control plane and one operator, built with the sanitizers, serve every end-to-end test.
+
+With KEELSON_ABROAD=1, the releases of a `space` are installed into a second control plane.
+"""
+
+import os
 
 import pytest
+from abroad import ClusterAbroad
 from charts import chart
 from cluster import Cluster
 from daemon import Daemon
@@ -12,7 +18,7 @@ from webhook import Webhook
 
 
 @pytest.fixture(scope="session")
-def cluster(tmp_path_factory, isolated_from_the_user):
+def home_cluster(tmp_path_factory, isolated_from_the_user):
     cluster = Cluster(tmp_path_factory.mktemp("cluster") / "state")
     try:
         cluster.prepare_for_keelson()
@@ -22,8 +28,20 @@ def cluster(tmp_path_factory, isolated_from_the_user):
 
 
 @pytest.fixture(scope="session")
+def cluster(home_cluster, tmp_path_factory):
+    if not os.environ.get("KEELSON_ABROAD"):
+        yield home_cluster
+        return
+    abroad = ClusterAbroad(tmp_path_factory.mktemp("abroad") / "state", home_cluster)
+    yield abroad
+    abroad.control("down")
+
+
+@pytest.fixture(scope="session")
 def session_daemon(cluster, keelson, tmp_path_factory):
-    daemon = Daemon(keelson, cluster.kubeconfig, tmp_path_factory.mktemp("daemon") / "log")
+    daemon = Daemon(keelson, cluster.home.kubeconfig, tmp_path_factory.mktemp("daemon") / "log")
+    if cluster.home is not cluster:
+        daemon.flags = ("--allowed-clusters", "*")
     daemon.start()
     yield daemon
     daemon.stop()
@@ -32,7 +50,7 @@ def session_daemon(cluster, keelson, tmp_path_factory):
 @pytest.fixture
 def daemon(session_daemon, cluster, keelson):
     """A test may stop it, or change its program, kubeconfig or trusted namespaces."""
-    usual = (keelson, cluster.kubeconfig, "*")
+    usual = (keelson, cluster.home.kubeconfig, "*")
     start = session_daemon.mark()
     yield session_daemon
     print(session_daemon.summary(start))
@@ -81,7 +99,10 @@ def proxies(cluster, tmp_path):
 def proxy(space, daemon, proxies):
     """The operator runs behind it."""
     proxy = proxies()
-    daemon.kubeconfig = proxy.kubeconfig
+    if space.cluster.home is space.cluster:
+        daemon.kubeconfig = proxy.kubeconfig
+    else:
+        space.cluster.lead_through(proxy.url)
     daemon.restart()
     yield proxy
     daemon.stop()
@@ -95,7 +116,7 @@ def operators(space, daemon, tmp_path):
 
     def start(*flags, kubeconfig=daemon.kubeconfig, program=daemon.program, trusted="*"):
         made.append(Daemon(program, kubeconfig, tmp_path / f"operator-{len(made)}.log"))
-        made[-1].trusted = trusted
+        made[-1].trusted, made[-1].flags = trusted, daemon.flags
         made[-1].start("--lease-namespace", space.name, *flags)
         return made[-1]
 

@@ -6,8 +6,10 @@ from harness.operator_process import OperatorProcess
 
 
 class Daemon(OperatorProcess):
+    flags = ()  # for every start
+
     def start(self, *flags, wait=True):
-        self.launch("--log-level", "debug", *flags)
+        self.launch("--log-level", "debug", *self.flags, *flags)
         if wait:
             self.await_ready()
 

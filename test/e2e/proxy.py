@@ -127,12 +127,11 @@ class Proxy:
         self.server.handle_error = lambda *_: None
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
         self.kubeconfig = folder / f"kubeconfig-{self.server.server_port}"
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
         config = {
             "current-context": "c",
             "contexts": [{"name": "c", "context": {"cluster": "c"}}],
-            "clusters": [
-                {"name": "c", "cluster": {"server": f"http://127.0.0.1:{self.server.server_port}"}}
-            ],
+            "clusters": [{"name": "c", "cluster": {"server": self.url}}],
         }
         self.kubeconfig.write_text(json.dumps(config))
 
@@ -146,6 +145,14 @@ class Proxy:
                     return connection
                 connection.close()
         return self.cluster.connect()
+
+    def clients(self):
+        """The connections that the client has not closed."""
+        events = select.poll()
+        for connection in list(self.open):
+            with suppress(ValueError):
+                events.register(connection, select.POLLRDHUP)
+        return len(self.open) - len(events.poll(0))
 
     def await_quiet(self):
         """A client's last requests may still be under way when it has gone."""

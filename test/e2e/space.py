@@ -44,11 +44,12 @@ class Release:
         return self
 
     def manifest(self, **spec):
+        chart = {"configMap": {"name": f"{self.name}-chart"}}
         return {
             "apiVersion": "keelson.dev/v1alpha1",
             "kind": "ChartRelease",
             "metadata": {"name": self.name, "namespace": self.space.name},
-            "spec": {"chart": {"configMap": {"name": f"{self.name}-chart"}}, "wait": False, **spec},
+            "spec": {"chart": chart, "wait": False, **self.cluster.release_spec, **spec},
         }
 
     def create(self, **spec):
@@ -183,7 +184,7 @@ class Space:
         self.group = f"{self.name}.example.test"
         self.releases = f"/apis/keelson.dev/v1alpha1/namespaces/{self.name}/chartreleases"
         self.leases = f"/apis/coordination.k8s.io/v1/namespaces/{self.name}/leases"
-        cluster.create("/api/v1/namespaces", {"metadata": {"name": self.name}})
+        cluster.add_namespace(self.name)
 
     def release(self, name="app"):
         return Release(self, name)
@@ -281,7 +282,7 @@ class Space:
         return self.cluster.run("helm", "-n", self.name, *arguments, check=check).stdout
 
     def keelson(self, *arguments, check=True):
-        return self.cluster.run(self.program, *arguments, check=check)
+        return self.cluster.home.run(self.program, *arguments, check=check)
 
     def clear(self):
         """Takes this test's releases and CRDs away from the operator."""

@@ -156,7 +156,7 @@ def test_a_k3s_chart_may_have_its_tag_and_digest_in_its_url(space, suffix, field
 
 
 def test_a_release_that_cannot_be_carried_over_installs_nothing(space):
-    remote = helm_release("n" * 60, "GitRepository", kubeConfig={"secretRef": {"name": "far"}})
+    remote = helm_release("n" * 60, "GitRepository", kubeConfig={"configMapRef": {"name": "far"}})
 
     [release], named = imported(space, "-f", space.save(remote))
 
@@ -164,7 +164,18 @@ def test_a_release_that_cannot_be_carried_over_installs_nothing(space):
     assert release["spec"]["releaseName"] == f"{'n' * 40}-{digits}"
     assert release["spec"]["chart"] == {"configMap": {"name": "n" * 60 + "-chart"}}
     assert release["spec"]["suspend"] is True
-    assert "spec.kubeConfig" in named
+    assert release["spec"]["kubeConfig"] == {"secretRef": {"name": "far"}}
+    assert any(path.startswith("spec.kubeConfig.configMapRef") for path in named)
+
+
+def test_a_kubeconfig_is_carried_over(space):
+    reference = {"secretRef": {"name": "far", "key": "config"}}
+
+    [release], named = imported(space, "-f", space.save(helm_release(kubeConfig=reference)))
+
+    assert release["spec"]["kubeConfig"] == reference and "suspend" not in release["spec"]
+    assert not any("kubeConfig" in path for path in named)
+    assert_accepted(space, [release])
 
 
 def test_text_stays_text(space):

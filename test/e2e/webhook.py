@@ -28,6 +28,8 @@ class Handler(BaseHTTPRequestHandler):
                 for item in request["objects"]
             ]
             review["response"] |= {"convertedObjects": objects, "result": {"status": "Success"}}
+        elif patch := self.server.mutate(request):
+            review["response"] |= {"patchType": "JSONPatch", "patch": encode(json.dumps(patch))}
         body = json.dumps(review).encode()
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
@@ -65,11 +67,11 @@ class Webhook:
         webhook = {"conversionReviewVersions": ["v1"], "clientConfig": self.client | client}
         return {"strategy": "Webhook", "webhook": webhook}
 
-    def start(self, convert=rename_size):
+    def start(self, convert=rename_size, mutate=lambda request: None):
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(self.certificate, self.key)
         self.server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
-        self.server.convert = convert
+        self.server.convert, self.server.mutate = convert, mutate
         self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
 

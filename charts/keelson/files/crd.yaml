@@ -65,6 +65,10 @@ spec:
                     (!has(self.storageNamespace) || self.storageNamespace == oldSelf.storageNamespace)
                   message: storageNamespace is immutable
                 - rule: >-
+                    has(self.kubeConfig) == has(oldSelf.kubeConfig) &&
+                    (!has(self.kubeConfig) || self.kubeConfig == oldSelf.kubeConfig)
+                  message: kubeConfig is immutable
+                - rule: >-
                     !has(self.step) || self.step != 'Minor' ||
                     (has(self.chart.repository) &&
                     (!has(self.chart.repository.digest) || self.chart.repository.digest == ''))
@@ -305,6 +309,29 @@ spec:
                         description: "YAML or JSON: a list of RFC 6902 operations, or a mapping to merge."
                         type: string
                         minLength: 1
+                kubeConfig:
+                  description: >-
+                    Installs the release into another cluster. Its inputs and its status stay in
+                    this one. Immutable.
+                  type: object
+                  required: [secretRef]
+                  properties:
+                    secretRef:
+                      description: >-
+                        A Secret of this namespace with a kubeconfig that holds its token or
+                        certificates itself.
+                      type: object
+                      required: [name]
+                      properties:
+                        name:
+                          description: The Secret's name.
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                        key:
+                          description: The kubeconfig's key. By default value, or else value.yaml.
+                          type: string
+                          maxLength: 253
                 serviceAccountName:
                   description: >-
                     The service account of this namespace whose rights the release has. If empty it
@@ -727,6 +754,19 @@ spec:
                     failure:
                       description: Why it was not carried out, or why the tests failed.
                       type: string
+                cluster:
+                  description: The cluster to which spec.kubeConfig has led.
+                  type: object
+                  properties:
+                    uid:
+                      description: The UID of its namespace kube-system.
+                      type: string
+                    server:
+                      description: The URL of its API server.
+                      type: string
+                    home:
+                      description: True if it is the cluster that has this ChartRelease.
+                      type: boolean
                 lastHandledReconcile:
                   description: The last value of the annotation keelson.dev/reconcile that was acted on.
                   type: string

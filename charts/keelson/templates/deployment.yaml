@@ -41,6 +41,9 @@ spec:
             - --log-level={{ .Values.logLevel }}
             - {{ print "--trusted-namespaces=" (include "keelson.trustedNamespaces" .) | quote }}
             - {{ print "--shared-namespaces=" (join "," .Values.sharedNamespaces) | quote }}
+            {{- with .Values.allowedClusters }}
+            - {{ print "--allowed-clusters=" (join "," .) | quote }}
+            {{- end }}
             {{- with .Values.allowedRepositories }}
             - {{ print "--allowed-repositories=" (join "," .) | quote }}
             {{- end }}

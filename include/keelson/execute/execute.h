@@ -15,6 +15,13 @@ bool execute_wave(Plan *plan, Wave wave, Awaited *awaited, Error *err);
 /* Waits until the objects that the last wave has deleted are gone. */
 bool execute_await_gone(Plan *plan, Error *err);
 
+/* unblock.c */
+
+/* If `trouble` is a dead webhook that the plan removes or changes, runs that step now. */
+bool execute_unblock(Plan *plan, const Error *trouble, Error *err);
+/* The same for what the plan's dry runs have met. */
+bool execute_unblock_ahead(Plan *plan, Error *err);
+
 /* repair.c */
 
 typedef struct {

@@ -21,7 +21,8 @@ typedef struct {
     TextSet saved;  /* the objects that are in a snapshot */
     Json *retained; /* [{apiVersion, kind, namespace, name, reason}] of what its waves have retained
                      */
-    TextList going; /* the paths of those that the last wave has deleted */
+    TextList unblocked; /* the keys of those that execute_unblock() has run */
+    TextList going;     /* the paths of those that the last wave has deleted */
 } Plan;
 
 /* Calls changes_make(), and looks at the cluster until it has no more questions. A refusal or a

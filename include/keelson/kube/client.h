@@ -16,8 +16,9 @@ typedef struct Kube Kube;
  * account. `context` may be NULL for the current one. Nothing is sent yet. */
 Kube *kube_open(const char *kubeconfig, const char *context, Error *err);
 /* Another identity on the same connection, which must outlive it. With a NULL `account` it is the
- * connection's own. */
+ * connection's own. With a NULL `kube` it can send nothing before kube_attach(). */
 Kube *kube_as(const Kube *kube, const char *namespace, const char *account);
+void kube_attach(Kube *identity, const Kube *kube);
 void kube_free(Kube *kube);
 DEFINE_AUTO(Kube, kube_free)
 
@@ -60,6 +61,7 @@ typedef enum {
      * the server read every object of the namespace from etcd. */
     KUBE_CACHED = 1 << 4,
     KUBE_ORPHAN = 1 << 5, /* a delete leaves the object's dependents */
+    KUBE_PROBE = 1 << 6,  /* a get that gives up within seconds; see login.h too */
 } KubeFlags;
 
 /* Returns the server's answer. */

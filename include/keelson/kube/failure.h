@@ -14,6 +14,8 @@ typedef struct {
 KubeFailure kube_classify(int status, const Json *answer);
 /* Whether the server cannot take an object yet, and may be able to soon. */
 bool kube_failure_will_pass(const Error *err);
+/* The name of the admission webhook that did not answer; NULL if the message has none. */
+char *kube_failed_webhook(const Error *err);
 /* Whether the identity lacks a right: the one failure of a look that is a lasting answer. */
 bool kube_lacks_right(const Error *err);
 /* Like error_set_kind(), with a cause. */

@@ -14,6 +14,7 @@ typedef struct {
     struct KindWatch *kinds;
     Multimap objects; /* by URL path */
     size_t running;
+    bool is_closed;
     WaitQueue changed;
 } SharedWatches;
 
@@ -21,8 +22,10 @@ typedef struct {
  */
 void shared_watches_feed(SharedWatches *watches, const char *collection, WatchEvent event,
                          const Json *object);
-/* Returns when the loop has stopped and the watches have ended. */
-void shared_watches_join(SharedWatches *watches);
+void shared_watches_stop_feeding(SharedWatches *watches, const char *collection);
+/* Returns when the watches have ended. Unless the loop has stopped or their connection is cut off,
+ * that takes until their requests end. */
+void shared_watches_close(SharedWatches *watches);
 /* All subscriptions must have been cleared. */
 void shared_watches_clear(SharedWatches *watches);
 

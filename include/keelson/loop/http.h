@@ -5,6 +5,15 @@
 #include "keelson/base/clock.h"
 #include "keelson/base/text.h"
 
+/* Connections that are kept for reuse. None is lent to a request of another pool. */
+typedef struct HttpPool HttpPool;
+
+HttpPool *http_pool_new(void);
+/* Makes the transfers that are under way fail. */
+void http_pool_abort(HttpPool *pool);
+/* Its transfers must have been freed. */
+void http_pool_free(HttpPool *pool);
+
 /* Certificates and keys are PEM. Empty members take libcurl's defaults. */
 typedef struct {
     Buffer authority;
@@ -16,6 +25,7 @@ typedef struct {
     /* Each request gets a connection of its own. libcurl would lend one that was opened with the
      * same certificate, whatever the key. */
     bool unshared;
+    HttpPool *pool; /* owned; NULL for the process's own */
 } HttpTransport;
 
 /* An `authority` replaces the system's authorities; this adds them to it. */
@@ -64,8 +74,9 @@ bool http_read_line(HttpTransfer *transfer, Buffer *line, Error *err);
 /* Waits for more of a streamed body and puts it in `part`. Empty means the body has ended. */
 bool http_read_some(HttpTransfer *transfer, Buffer *part, Error *err);
 
-/* Closes the connections that are kept for reuse, unless a transfer that is not lasting is open. */
-void http_close_idle(void);
+/* Closes the connections that are kept for reuse, unless a transfer that is not lasting is open.
+ * `pool` is NULL for the process's own. */
+void http_close_idle(HttpPool *pool);
 
 /* Percent-encodes all but unreserved characters, for a path segment or a query value. */
 char *http_escape(const char *text);

@@ -22,6 +22,7 @@ typedef struct {
     bool has_autoscaler;       /* in the same manifest */
     TextList yielded; /* JSON pointers to the fields that keep their live values; "" if it may be
                          absent */
+    TextList cleared; /* see placeholders_list_cleared() */
     Json *legacy;     /* in a takeover, the object as the predecessor's records have it */
 
     /* Set when it is located. */
@@ -38,7 +39,7 @@ void object_identify(Object *object);
 /* Whether the API server is to make up its name. */
 bool object_has_generated_name(const Object *object);
 /* The kubectl command that deletes a located object. */
-char *object_delete_command(const Object *object);
+char *object_delete_command(const Object *object, bool is_abroad);
 /* Puts the object's title before the message, and returns false. */
 bool object_name_in_error(const Object *object, Error *err);
 void object_clear(Object *object);

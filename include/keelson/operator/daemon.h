@@ -10,6 +10,7 @@ typedef struct {
     const TextList *trusted_namespaces;
     const TextList *shared_namespaces;
     const TextList *allowed_repositories;
+    const TextList *allowed_clusters;
     const char *cache_folder; /* NULL for no cache */
     const Selector *selector;
     Lease *lease; /* NULL to lead without an election */

@@ -50,8 +50,25 @@ Json *crds_of_chart(const Buffer *archive, const Buffer *values, size_t values_c
 /* How two arrays of CRDs differ, as crds.items of a plan. */
 Json *crds_compare(const Json *before, const Json *after);
 
-/* Each CRD that a ChartRelease owns, uses or has left, with its users and its number of objects. */
-Json *inventory_list_crds(Kube *kube, Error *err);
+/* Where a release's snapshots are. Everything is borrowed. */
+typedef struct {
+    Kube *kube;
+    const char *namespace;
+    const char *name;
+    const char *server; /* NULL unless it is another cluster than the one that was asked */
+} ReleasePlace;
+
+typedef struct Visit Visit;
+
+/* If `place` names a ChartRelease with a kubeConfig, it is moved to that cluster and to the Helm
+ * release there, until the visit ends. */
+Visit *visit_begin(ReleasePlace *place, Error *err);
+void visit_end(Visit *visit);
+DEFINE_AUTO(Visit, visit_end)
+
+/* Each CRD that a ChartRelease owns, uses or has left, with its users and its number of objects.
+ * `unreached` gets a message for each other cluster that is left out. */
+Json *inventory_list_crds(Kube *kube, TextList *unreached, Error *err);
 
 typedef struct {
     const char *namespace; /* of the object or of its release; NULL for all */

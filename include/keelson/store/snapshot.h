@@ -26,7 +26,7 @@ SnapshotId snapshot_id_new(void);
 
 /* Where a ChartRelease's snapshots go, and the id that they get. */
 struct SnapshotSeries {
-    const char *namespace; /* these two are the ChartRelease's, and are borrowed */
+    const char *namespace; /* these two say whose they are, and are borrowed */
     const char *name;
     Digest occasion;
     SnapshotId id; /* "" until the first is taken */

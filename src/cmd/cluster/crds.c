@@ -1,10 +1,12 @@
+#include <stdio.h>
+
 #include "invocation.h"
 #include "keelson/operator/tools.h"
 #include "output.h"
 
-static const char *const headings[] = {"NAME", "OWNER", "VERSION", "OBJECTS", "USERS"};
+static const char *const headings[] = {"NAME", "OWNER", "VERSION", "OBJECTS", "USERS", "CLUSTER"};
 
-static void add_row(TextList *cells, const Json *crd)
+static void add_row(TextList *cells, const Json *crd, bool has_clusters)
 {
     SCOPED(TextList) users = {0};
     json_read_texts(&users, json_at(crd, "users"));
@@ -15,6 +17,8 @@ static void add_row(TextList *cells, const Json *crd)
     VECTOR_PUSH(cells,
                 json_type(objects) == JSON_NUMBER ? json_print(objects) : text_copy("unknown"));
     VECTOR_PUSH(cells, text_list_join(&users, ","));
+    if (has_clusters)
+        text_list_add(cells, json_text(crd, "cluster"));
 }
 
 bool command_crds(Invocation *call, Error *err)
@@ -29,19 +33,29 @@ bool command_crds(Invocation *call, Error *err)
                      LENGTH(flags),
                      0,
                      0};
-    AUTO(Json) crds =
-        invocation_begin(call, &syntax, err) ? inventory_list_crds(call->kube, err) : NULL;
+    SCOPED(TextList) unreached = {0};
+    AUTO(Json) crds = invocation_begin(call, &syntax, err)
+                          ? inventory_list_crds(call->kube, &unreached, err)
+                          : NULL;
     if (!crds)
         return false;
+    VECTOR_EACH (message, &unreached) {
+        AUTO(char) text = text_printable(*message, SIZE_MAX);
+        fprintf(stderr, "Note: %s\n", text);
+    }
     if (invocation_wants_json(call)) {
         output_json(crds);
         return true;
     }
+    bool has_clusters = false;
+    JSON_EACH (crd, crds)
+        has_clusters |= json_at(crd, "cluster") != NULL;
+    size_t columns = LENGTH(headings) - !has_clusters;
     SCOPED(TextList) cells = {0};
-    for (size_t i = 0; i < LENGTH(headings); i++)
+    for (size_t i = 0; i < columns; i++)
         text_list_add(&cells, headings[i]);
     JSON_EACH (crd, crds)
-        add_row(&cells, crd);
-    output_table(&cells, LENGTH(headings));
+        add_row(&cells, crd, has_clusters);
+    output_table(&cells, columns);
     return true;
 }

@@ -8,9 +8,9 @@ static void report(const char *title, const char *outcome, const char *detail)
                 detail ? detail : "");
 }
 
-static bool list_snapshots(const Invocation *call, const RestoreRequest *request, Error *err)
+static bool list_snapshots(Kube *kube, const RestoreRequest *request, Error *err)
 {
-    AUTO(Json) snapshots = restore_list(call->kube, request->namespace, request->name, err);
+    AUTO(Json) snapshots = restore_list(kube, request->namespace, request->name, err);
     if (!snapshots)
         return false;
     bool any_reduced = false;
@@ -51,7 +51,13 @@ bool command_restore(Invocation *call, Error *err)
         1};
     if (!invocation_begin(call, &syntax, err))
         return false;
-    request.namespace = call->namespace;
-    request.name = call->operands.items[0];
-    return lists ? list_snapshots(call, &request, err) : restore_run(call->kube, &request, err);
+    ReleasePlace place = {
+        .kube = call->kube, .namespace = call->namespace, .name = call->operands.items[0]};
+    AUTO(Visit) visit = visit_begin(&place, err);
+    if (!visit)
+        return false;
+    request.namespace = place.namespace;
+    request.name = place.name;
+    return lists ? list_snapshots(place.kube, &request, err)
+                 : restore_run(place.kube, &request, err);
 }

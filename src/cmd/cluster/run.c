@@ -27,6 +27,7 @@ typedef struct {
     TextList trusted;
     TextList shared;
     TextList allowed;
+    TextList clusters;
 } RunFlags;
 
 static void run_flags_clear(RunFlags *given)
@@ -34,6 +35,7 @@ static void run_flags_clear(RunFlags *given)
     text_list_clear(&given->trusted);
     text_list_clear(&given->shared);
     text_list_clear(&given->allowed);
+    text_list_clear(&given->clusters);
 }
 DEFINE_SCOPED(RunFlags, run_flags_clear)
 
@@ -52,6 +54,9 @@ static bool parse_flags(Invocation *call, RunFlags *given, Error *err)
         {"allowed-repositories", 0, "URL,URL",
          "the URL prefixes from which other releases may fetch; '*' for all (default: none)",
          .list = &given->allowed},
+        {"allowed-clusters", 0, "URL,URL",
+         "the API servers that their kubeconfigs may name; '*' for all (default: none)",
+         .list = &given->clusters},
         CACHE_FLAG(&given->cache_dir),
         {"selector", 'l', "SELECTOR", "reconcile only the ChartReleases whose labels match",
          .text = &given->selector},
@@ -87,12 +92,12 @@ static void split_items(TextList *values)
     text_list_split(values, joined, ',');
 }
 
-static bool read_prefixes(TextList *prefixes, Error *err)
+static bool read_prefixes(const char *flag, TextList *prefixes, Error *err)
 {
     split_items(prefixes);
     for (size_t i = 0; i < prefixes->count; i++)
         if (!allowed_check_prefix(prefixes->items[i], err))
-            return error_wrap(err, "--allowed-repositories, prefix %zu", i + 1);
+            return error_wrap(err, "%s, prefix %zu", flag, i + 1);
     return true;
 }
 
@@ -149,6 +154,7 @@ static void publish_settings(Lease *lease, const DaemonOptions *options, const c
     json_set(settings, "trustedNamespaces", json_strings(options->trusted_namespaces));
     json_set(settings, "sharedNamespaces", json_strings(options->shared_namespaces));
     json_set(settings, "allowedRepositories", json_strings(options->allowed_repositories));
+    json_set(settings, "allowedClusters", json_strings(options->allowed_clusters));
     lease_set_settings(lease, settings);
 }
 
@@ -159,14 +165,19 @@ bool command_run(Invocation *call, Error *err)
         return false;
 
     SCOPED(Selector) selector = {0};
-    DaemonOptions options = {
-        given.listen,   &given.trusted,        given.shared.count ? &given.shared : &given.trusted,
-        &given.allowed, .selector = &selector, .own_namespace = own_namespace(call->kube)};
+    DaemonOptions options = {given.listen,
+                             &given.trusted,
+                             given.shared.count ? &given.shared : &given.trusted,
+                             &given.allowed,
+                             &given.clusters,
+                             .selector = &selector,
+                             .own_namespace = own_namespace(call->kube)};
     if (!given.trusted.count)
         text_list_add(&given.trusted, own_namespace(call->kube));
     split_items(&given.trusted);
     split_items(&given.shared);
-    if (!read_prefixes(&given.allowed, err) ||
+    if (!read_prefixes("--allowed-repositories", &given.allowed, err) ||
+        !read_prefixes("--allowed-clusters", &given.clusters, err) ||
         !read_workers(given.workers, &options.workers, err) ||
         (given.memory_limit && !read_memory_limit(given.memory_limit, &options.memory_limit, err)))
         return false;

@@ -14,13 +14,14 @@ enum {
 };
 
 /* It goes to the cluster that was asked, whichever is kubectl's current one. */
-static char *delete_command(const Invocation *call, const Json *row)
+static char *delete_command(const Invocation *call, bool is_abroad, const Json *row)
 {
-    return deletion_command(&(Deletion){.resource = json_text(row, "resource"),
-                                        .name = json_text(row, "name"),
-                                        .namespace = json_text(row, "namespace"),
-                                        .kubeconfig = call->kubeconfig,
-                                        .context = call->context});
+    return deletion_command(
+        &(Deletion){.resource = json_text(row, "resource"),
+                    .name = json_text(row, "name"),
+                    .namespace = json_text(row, "namespace"),
+                    .kubeconfig = is_abroad ? OTHER_KUBECONFIG : call->kubeconfig,
+                    .context = is_abroad ? NULL : call->context});
 }
 
 static void note_forbidden(const TextList *kinds)
@@ -40,14 +41,18 @@ static void note_forbidden(const TextList *kinds)
 
 bool status_show_retained(const Invocation *call, const char *release, bool everywhere, Error *err)
 {
-    LeftoversRequest request = {.namespace = everywhere ? NULL : call->namespace,
-                                .release = release};
+    ReleasePlace place = {.kube = call->kube, .namespace = call->namespace, .name = release};
+    AUTO(Visit) visit = release && !everywhere ? visit_begin(&place, err) : NULL;
+    if (release && !everywhere && !visit)
+        return false;
+    LeftoversRequest request = {.namespace = everywhere || place.server ? NULL : place.namespace,
+                                .release = place.name};
     SCOPED(TextList) forbidden = {0};
-    AUTO(Json) rows = leftovers_list(call->kube, &request, &forbidden, err);
+    AUTO(Json) rows = leftovers_list(place.kube, &request, &forbidden, err);
     if (!rows)
         return false;
     JSON_EACH (row, rows) {
-        AUTO(char) command = delete_command(call, row);
+        AUTO(char) command = delete_command(call, place.server != NULL, row);
         json_set_text(row, "command", command);
     }
     if (invocation_wants_json(call))

@@ -47,9 +47,9 @@ static void judge(Json *summary, const Json *resource)
 
 Json *status_summarize(const Json *resource)
 {
-    static const char *const from_status[] = {
-        "chart",    "revision", "conditions",       "crds",
-        "retained", "route",    "attemptedVersion", "pending"};
+    static const char *const from_status[] = {"chart",    "revision", "conditions",       "crds",
+                                              "retained", "route",    "attemptedVersion", "pending",
+                                              "cluster"};
     AUTO(char) source = describe_source(json_at(resource, "spec", "chart"));
     Json *summary = json_build("{'namespace': %s, 'name': %s, 'source': %s}",
                                json_text(resource, "metadata", "namespace"),

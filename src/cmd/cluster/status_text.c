@@ -77,6 +77,7 @@ static const Column facts[] = {
     {"Not before", JSON_PATH("pending", "notBefore"), 0},
     {"Digest", JSON_PATH("chart", "digest"), 0},
     {"Source", JSON_PATH("source"), 0},
+    {"Cluster", JSON_PATH("cluster", "server"), 0},
     {"Revision", JSON_PATH("revision"), 0},
     {"Refused plan", JSON_PATH("crds", "plan"), 0},
     {"Migrating", JSON_PATH("crds", "migration", "crd"), 0},

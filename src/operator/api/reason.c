@@ -30,6 +30,8 @@ static const struct {
     [REASON_HEALTH_CHECK_INVALID] = {"HealthCheckInvalid", STALLS | REFUSAL, MINUTES(10)},
     [REASON_AWAITING_APPROVAL] = {"AwaitingApproval", STALLS | REFUSAL, MINUTES(10)},
     [REASON_OUTSIDE_WINDOW] = {"OutsideWindow", REFUSAL, MINUTES(10)},
+    [REASON_CLUSTER_UNREACHABLE] = {"ClusterUnreachable", 0, MINUTES(1)},
+    [REASON_KUBECONFIG_INVALID] = {"KubeConfigInvalid", STALLS | REFUSAL, MINUTES(1)},
 };
 
 const char *reason_name(Reason reason)

@@ -119,6 +119,10 @@ Spec *spec_read(const Json *resource)
     const char *keys = json_text(json, "chart", "repository", "verify", "secretRef", "name");
     if (*keys)
         VECTOR_PUSH(&spec->inputs, text_format("Secret/%s", keys));
+    if (json_at(json, "kubeConfig")) {
+        spec->kubeconfig = text_copy(json_text(json, "kubeConfig", "secretRef", "name"));
+        VECTOR_PUSH(&spec->inputs, text_format("Secret/%s", spec->kubeconfig));
+    }
     read_references(&spec->depends_on, json_at(json, "dependsOn"), namespace);
     json_read_texts(&spec->skipped_hooks, json_at(json, "hooks", "skip"));
     spec->drift_ignore = json_copy(json_at(json, "driftIgnore"));
@@ -145,6 +149,7 @@ void spec_free(Spec *spec)
     for (size_t i = 0; i < LENGTH(texts); i++)
         free(texts[i]);
     free(spec->flux_source);
+    free(spec->kubeconfig);
     free(spec->rotate);
     free(spec->approved);
     free(spec->command);

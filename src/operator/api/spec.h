@@ -73,6 +73,7 @@ typedef struct {
     char *target_namespace;
     char *storage_namespace;
     char *service_account; /* "" if none is named */
+    char *kubeconfig;      /* the name of its Secret; NULL for a release of the home cluster */
     /* "KIND/NAME" of the ConfigMaps and Secrets that it reads, but for the chart's ConfigMaps. */
     TextList inputs;
     References depends_on;
@@ -120,7 +121,7 @@ DEFINE_AUTO(Spec, spec_free)
 
 /* The service account that it acts as, unless it has Keelson's own rights. */
 const char *spec_account(const Spec *spec);
-/* Whether the two name the same Helm release. */
+/* Whether the two name the same Helm release, if they are in one cluster. */
 bool spec_shares_release(const Spec *a, const Spec *b);
 char *release_key_of(const Json *resource);
 /* Changes whenever somebody asks for another attempt, by the spec or by ANNOTATION_RECONCILE. */

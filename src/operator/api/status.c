@@ -1,6 +1,7 @@
 #include "status.h"
 
 #include "keelson/base/semver.h"
+#include "keelson/cluster/cluster.h"
 
 static const char *name_action(int value)
 {
@@ -68,6 +69,11 @@ static const Shape command_shape =
     SHAPE(CommandAnswer, MEMBER(CommandAnswer, handled, "handled", MEMBER_TEXT),
           MEMBER(CommandAnswer, failure, "failure", MEMBER_TEXT));
 
+static const Shape cluster_shape =
+    SHAPE(ClusterStatus, MEMBER(ClusterStatus, uid, "uid", MEMBER_TEXT),
+          MEMBER(ClusterStatus, server, "server", MEMBER_TEXT),
+          MEMBER(ClusterStatus, is_home, "home", MEMBER_BOOLEAN));
+
 const Shape status_shape =
     SHAPE(Status, MEMBER(Status, observed_generation, "observedGeneration", MEMBER_INTEGER),
           MEMBER(Status, conditions, "conditions", MEMBER_LIST, .shape = &condition_shape),
@@ -81,6 +87,7 @@ const Shape status_shape =
           MEMBER(Status, crds, "crds", MEMBER_STRUCT, .shape = &crds_shape),
           MEMBER(Status, route, "route", MEMBER_STRUCT, .shape = &route_shape),
           MEMBER(Status, pending, "pending", MEMBER_STRUCT, .shape = &pending_shape),
+          MEMBER(Status, cluster, "cluster", MEMBER_STRUCT, .shape = &cluster_shape),
           MEMBER(Status, retained, "retained", MEMBER_LIST, .shape = &retained_shape));
 
 Status status_read(const Json *json)
@@ -98,6 +105,11 @@ Json *status_to_json(const Status *status)
 void status_clear(Status *status)
 {
     shape_clear(&status_shape, status);
+}
+
+const char *status_cluster_id(const Status *status, const Spec *spec)
+{
+    return !spec->kubeconfig || status->cluster.is_home ? HOME_CLUSTER : status->cluster.uid;
 }
 
 Condition *status_condition(const Status *status, const char *type)

@@ -2,6 +2,7 @@
  * meets JSON. Texts are NULL where they are absent, and a zeroed struct is empty. */
 #pragma once
 
+#include "api/spec.h"
 #include "history.h"
 #include "keelson/crd/ownership.h"
 
@@ -97,6 +98,13 @@ typedef struct {
     char *failure;
 } CommandAnswer;
 
+/* Where spec.kubeConfig has last led. */
+typedef struct {
+    char *uid; /* of its kube-system */
+    char *server;
+    bool is_home;
+} ClusterStatus;
+
 typedef struct {
     int observed_generation;
     VECTOR(Condition) conditions;
@@ -111,6 +119,7 @@ typedef struct {
     Route route;
     RetainedObjects retained;
     Pending pending;
+    ClusterStatus cluster;
 } Status;
 
 extern const Shape status_shape, condition_shape, crd_item_shape, approval_shape, migration_shape,
@@ -134,6 +143,8 @@ bool status_is(const Status *status, const char *type, const char *value);
 /* "" if there is no such condition. */
 const char *status_message(const Status *status, const char *type);
 
+/* The `id` of the Cluster that has the release's objects; NULL if it has not been reached yet. */
+const char *status_cluster_id(const Status *status, const Spec *spec);
 /* Whether the deployed revision is not the end of the route. */
 bool route_goes_on(const Status *status);
 /* Adds the passed versions and the next. */

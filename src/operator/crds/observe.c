@@ -140,6 +140,8 @@ static void gather_facts(const Survey *survey, const CrdEntry *entry, LiveCrd *s
     CrdOwnership ownership = crd_ownership(seen->live);
     AUTO(char) owner_key = text_format("%s/%s", ownership.owner_namespace, ownership.owner_name);
     const Peer *owner = release_cache_find(&r->home.shared->releases, owner_key);
+    if (owner && !peer_may_be_in(owner, r->target.cluster->id))
+        owner = NULL;
     const CrdItem *item = crd_items_find(&r->reporter.status.crds.items, name);
 
     CrdFacts *facts = &seen->facts;

@@ -91,8 +91,16 @@ static bool check_all_provided(const Home *home, const Cluster *cluster, Reporte
                                const char *version, Error *err)
 {
     VECTOR_EACH (reference, &home->spec->crds.from) {
+        const Peer *provider = release_cache_find(&home->shared->releases, reference->key);
+        if (provider && !peer_may_be_in(provider, cluster->id)) {
+            error_set(err,
+                      "spec.crds.from names ChartRelease %s, which installs into another cluster. "
+                      "Name one that shares this release's cluster",
+                      reference->key);
+            return reason_give(REASON_DEPENDENCY_NOT_READY, err);
+        }
         SCOPED(TextList) names = {0};
-        list_shipped(release_cache_find(&home->shared->releases, reference->key), &names);
+        list_shipped(provider, &names);
         VECTOR_EACH (name, &names)
             if (!check_provided(home, cluster, reporter, reference, *name, version, err))
                 return false;

@@ -11,6 +11,7 @@
 #include "keelson/loop/http.h"
 #include "keelson/loop/server.h"
 #include "reconcile/reconcile.h"
+#include "remote_watch.h"
 #include "state/release_watches.h"
 
 #define IDLE_TIME ((Milliseconds)500)
@@ -19,6 +20,7 @@ typedef struct {
     const DaemonOptions *options;
     Operator shared;
     Triggers triggers;
+    RemoteWatches remotes;
     bool leading;
     Milliseconds last_work;
     bool tidying;
@@ -31,7 +33,8 @@ static void tidy_when_idle(void *argument)
     Daemon *daemon = argument;
     while (task_sleep(IDLE_TIME, NULL) && clock_now() - daemon->last_work < IDLE_TIME)
         continue;
-    http_close_idle();
+    http_close_idle(NULL);
+    fleet_close_idle(&daemon->shared.fleet);
     malloc_trim(0);
     daemon->tidying = false;
     wait_queue_wake(&daemon->tidied);
@@ -149,8 +152,11 @@ static void configure(Daemon *daemon, Kube *kube, const DaemonOptions *options)
                     "raise --memory-limit, or lower --workers");
     daemon->options = options;
     daemon->triggers.shared = &daemon->shared;
+    daemon->remotes.shared = &daemon->shared;
     daemon->shared = (Operator){
         .home = cluster_make(kube),
+        .fleet = {.home = kube, .watch = remote_watch_start, .argument = &daemon->remotes},
+        .allowed_clusters = options->allowed_clusters,
         .trusted = options->trusted_namespaces,
         .allowed_repositories = options->allowed_repositories,
         .shared_namespaces = options->shared_namespaces,
@@ -198,7 +204,8 @@ bool daemon_run(Kube *kube, const DaemonOptions *options, Error *err)
 
     triggers_join(&daemon.triggers);
     notifier_clear(notifier);
-    shared_watches_join(&daemon.shared.home.watches);
+    shared_watches_close(&daemon.shared.home.watches);
+    remote_watches_join(&daemon.remotes);
     while (daemon.tidying)
         wait_queue_drain(&daemon.tidied);
     daemon.leading = false;

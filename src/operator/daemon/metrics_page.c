@@ -7,6 +7,7 @@
 
 #include "keelson/base/file.h"
 #include "keelson/loop/confined.h"
+#include "state/release_watches.h"
 
 static double seconds(Milliseconds duration)
 {
@@ -69,6 +70,36 @@ static void write_phases(Buffer *out, const Metrics *metrics)
     }
 }
 
+static void write_label(Buffer *out, const char *name, const char *value)
+{
+    buffer_printf(out, "%s%s=\"", out->data[out->length - 1] == '{' ? "" : ",", name);
+    for (const char *at = text_or_empty(value); *at; at++) {
+        if (strchr("\\\"\n", *at))
+            buffer_append_byte(out, '\\');
+        buffer_append(out, *at == '\n' ? "n" : at, 1);
+    }
+    buffer_append_byte(out, '"');
+}
+
+/* Several logins may lead to one cluster, so a CRD counts for the one that its owner uses. */
+static void write_crds(Buffer *out, const Operator *shared, const Cluster *cluster,
+                       const Remote *remote)
+{
+    VECTOR_EACH (crd, &cluster->crds) {
+        const Peer *owner = release_cache_find(&shared->releases, crd->owner);
+        if (!owner || !owner->selected || !owner->spec->kubeconfig != !remote ||
+            release_watches_remote(queue_find(&shared->queue, crd->owner)) != remote)
+            continue;
+        buffer_append_text(out, "keelson_crd_info{");
+        write_label(out, "crd", crd->name);
+        write_label(out, "chart", crd->chart);
+        write_label(out, "bundle_version", crd->version);
+        write_label(out, "owner_namespace", owner->spec->namespace);
+        write_label(out, "owner_name", owner->spec->name);
+        buffer_append_text(out, "} 1\n");
+    }
+}
+
 /* The API server allows no character in a name or a label that would have to be escaped here. */
 static void write_releases(Buffer *out, const Operator *shared)
 {
@@ -92,26 +123,9 @@ static void write_releases(Buffer *out, const Operator *shared)
                           peer->spec->namespace, peer->spec->name);
     describe(out, "keelson_crd_info", "gauge",
              "Always 1; the labels have an owned CRD's chart, version and owner.");
-    VECTOR_EACH (crd, &shared->home.crds) {
-        const Peer *owner = release_cache_find(&shared->releases, crd->owner);
-        if (owner && owner->selected)
-            buffer_printf(out,
-                          "keelson_crd_info{crd=\"%s\",chart=\"%s\",bundle_version=\"%s\","
-                          "owner_namespace=\"%s\",owner_name=\"%s\"} 1\n",
-                          crd->name, crd->chart, crd->version, owner->spec->namespace,
-                          owner->spec->name);
-    }
-}
-
-static void write_label(Buffer *out, const char *name, const char *value)
-{
-    buffer_printf(out, ",%s=\"", name);
-    for (const char *at = text_or_empty(value); *at; at++) {
-        if (strchr("\\\"\n", *at))
-            buffer_append_byte(out, '\\');
-        buffer_append(out, *at == '\n' ? "n" : at, 1);
-    }
-    buffer_append_byte(out, '"');
+    write_crds(out, shared, &shared->home, NULL);
+    for (const Remote *remote = shared->fleet.remotes; remote; remote = remote->next)
+        write_crds(out, shared, &remote->cluster, remote);
 }
 
 static void begin_sample(Buffer *out, const char *name, const Peer *peer)

@@ -1,17 +1,12 @@
 #include "triggers.h"
 
+#include "cluster_triggers.h"
 #include "keelson/operator/import.h"
 #include "keelson/source/configmap.h"
 #include "keelson/store/record.h"
 #include "state/drift_watch.h"
 
 #define CONFIGMAPS_PATH "/api/v1/configmaps"
-#define SECRETS_PATH "/api/v1/secrets"
-
-/* Discovery follows a CRD with some delay. */
-#define DISCOVERY_LAG SECONDS(1)
-/* Helm goes on for a moment after it has marked a revision deployed. */
-#define HELM_LAG SECONDS(2)
 
 static void mark_synced(Triggers *triggers, Subject subject)
 {
@@ -66,65 +61,15 @@ static void on_release(WatchEvent event, const Json *object, void *argument)
         flux_watches_update(&triggers->flux);
 }
 
-static void find_users(const ReleaseCache *cache, const char *crd, Peers *users)
-{
-    SCOPED(Peers) namers = {0};
-    release_cache_look_up(cache, TOPIC_SHIPS, crd, users);
-    VECTOR_EACH (shipper, users)
-        release_cache_look_up(cache, TOPIC_NAMES, (*shipper)->spec->key, &namers);
-    VECTOR_EACH (namer, &namers)
-        if (release_cache_provider(cache, *namer, crd))
-            VECTOR_PUSH(users, *namer);
-}
-
-static void queue_for_crd(Triggers *triggers, const char *crd)
-{
-    Operator *shared = triggers->shared;
-    const char *dot = strchr(crd, '.');
-    if (!triggers_are_synced(triggers) || !dot)
-        return;
-    SCOPED(Peers) users = {0};
-    find_users(&shared->releases, crd, &users);
-    operator_queue_all(shared, &users, 0);
-
-    SCOPED(Peers) hopeful = {0};
-    release_cache_look_up(&shared->releases, TOPIC_REFUSED, "", &hopeful);
-    release_cache_look_up(&shared->releases, TOPIC_ASKED, dot + 1, &hopeful);
-    operator_queue_all(shared, &hopeful, DISCOVERY_LAG);
-}
-
-static void forget_crd(Triggers *triggers, const char *name)
-{
-    queue_for_crd(triggers, name);
-    crd_index_remove(&triggers->shared->home.crds, name);
-}
-
 static void on_crd(WatchEvent event, const Json *object, void *argument)
 {
     Triggers *triggers = argument;
-    CrdIndex *index = &triggers->shared->home.crds;
-    if (event == WATCH_CHANGED) {
-        if (crd_index_put(index, object))
-            queue_for_crd(triggers, crd_name(object));
+    Operator *shared = triggers->shared;
+    cluster_triggers_see_crd(shared, &shared->home, triggers_are_synced(triggers), event, object);
+    if (event == WATCH_CHANGED)
         flux_watches_update(&triggers->flux);
-    } else if (event == WATCH_DELETED) {
-        forget_crd(triggers, crd_name(object));
-    } else if (event == WATCH_LIST_BEGINS) {
-        VECTOR_EACH (entry, index)
-            entry->listed = false;
-    } else {
-        for (size_t i = index->count; i-- > 0;)
-            if (!index->items[i].listed)
-                forget_crd(triggers, index->items[i].name);
+    if (event == WATCH_LIST_ENDS)
         mark_synced(triggers, SUBJECT_CRDS);
-    }
-}
-
-static void look_up_in(const Operator *shared, Topic topic, const Json *object, const char *name,
-                       Peers *found)
-{
-    AUTO(char) subject = text_format("%s/%s", json_text(object, "metadata", "namespace"), name);
-    release_cache_look_up(&shared->releases, topic, subject, found);
 }
 
 static void queue_readers(Operator *shared, bool is_configmap, const Json *object)
@@ -136,9 +81,9 @@ static void queue_readers(Operator *shared, bool is_configmap, const Json *objec
         configmap_list_charts(name, &charts);
 
     SCOPED(Peers) readers = {0};
-    look_up_in(shared, TOPIC_INPUT, object, input, &readers);
+    release_cache_look_up_in(&shared->releases, TOPIC_INPUT, object, input, &readers);
     VECTOR_EACH (chart, &charts)
-        look_up_in(shared, TOPIC_CHART, object, *chart, &readers);
+        release_cache_look_up_in(&shared->releases, TOPIC_CHART, object, *chart, &readers);
     VECTOR_EACH (reader, &readers)
         if ((*reader)->selected)
             queue_mark_dirty(&shared->queue, (*reader)->spec->key, peer_settling_time(*reader));
@@ -167,44 +112,6 @@ static void on_configmap(WatchEvent event, const Json *object, void *argument)
     on_input(argument, SUBJECT_CONFIGMAPS, event, object);
 }
 
-/* Helm's own writes are not fought while it is at work. When it is done, a pass overtakes it, and
- * takes templated CRDs out of its manifest, where a rollback or an uninstall would delete them. */
-static void on_record(Operator *shared, WatchEvent event, const Json *secret)
-{
-    const char *name = record_written_by_helm(secret);
-    const char *status = json_text(secret, "metadata", "labels", "status");
-    bool is_uninstall = text_starts_with(status, "uninstall");
-    if (!name || (event == WATCH_DELETED && !is_uninstall))
-        return;
-    bool is_done = event == WATCH_DELETED || text_equal(status, "uninstalled") ||
-                   text_equal(status, RECORD_DEPLOYED) || text_equal(status, RECORD_FAILED);
-    SCOPED(Peers) holders = {0};
-    look_up_in(shared, TOPIC_RECORDS, secret, name, &holders);
-    VECTOR_EACH (holder, &holders) {
-        const Spec *spec = (*holder)->spec;
-        drift_watch_stop(&shared->queue, spec->key);
-        if (is_done && (*holder)->selected &&
-            ((*holder)->crds.count || spec->drift != DRIFT_IGNORE))
-            queue_add(&shared->queue, spec->key, HELM_LAG);
-    }
-}
-
-/* The next interval looks at a record or a bundle that has changed, or may have during a gap. */
-static void on_stored(Operator *shared, WatchEvent event, const Json *secret)
-{
-    const Json *labels = json_at(secret, "metadata", "labels");
-    const char *release =
-        json_text(labels, json_text_is(labels, "helm", "owner") ? "name" : LABEL_BUNDLE_OF);
-    SCOPED(Peers) holders = {0};
-    if (*release)
-        look_up_in(shared, TOPIC_RECORDS, secret, release, &holders);
-    if (event == WATCH_LIST_ENDS)
-        RELEASE_CACHE_EACH (peer, &shared->releases)
-            VECTOR_PUSH(&holders, peer);
-    VECTOR_EACH (holder, &holders)
-        queue_note_change(&shared->queue, (*holder)->spec->key);
-}
-
 /* When a key is deleted, every record has to be signed with another. */
 static void on_signing_key(Operator *shared, WatchEvent event, const Json *secret)
 {
@@ -222,8 +129,7 @@ static void on_signing_key(Operator *shared, WatchEvent event, const Json *secre
 static void on_secret(WatchEvent event, const Json *object, void *argument)
 {
     Triggers *triggers = argument;
-    on_record(triggers->shared, event, object);
-    on_stored(triggers->shared, event, object);
+    cluster_triggers_see_secret(triggers->shared, &triggers->shared->home, event, object);
     on_signing_key(triggers->shared, event, object);
     on_input(triggers, SUBJECT_SECRETS, event, object);
 }
@@ -231,9 +137,7 @@ static void on_secret(WatchEvent event, const Json *object, void *argument)
 static const Watcher watchers[SUBJECT_COUNT] = {
     [SUBJECT_RELEASES] = {.path = "/apis/" RELEASE_API_VERSION "/" RELEASE_PLURAL,
                           .handle = on_release},
-    [SUBJECT_CRDS] = {.path = "/apis/" CRD_API_VERSION "/" CRD_PLURAL,
-                      .flags = KUBE_METADATA,
-                      .handle = on_crd},
+    [SUBJECT_CRDS] = {.path = CRDS_PATH, .flags = KUBE_METADATA, .handle = on_crd},
     [SUBJECT_CONFIGMAPS] = {.path = CONFIGMAPS_PATH,
                             .flags = KUBE_METADATA,
                             .changes_only = true,

@@ -25,14 +25,40 @@ bool departure_check_namespace(const Cluster *cluster, const char *namespace, bo
     return check_going(cluster, path, going, err);
 }
 
-static bool find_successor(const Home *home, char **successor, Error *err)
+static bool names_same_release(const Peer *peer, const Spec *spec)
+{
+    return !peer->deleting && spec_shares_release(peer->spec, spec) &&
+           text_equal(peer->spec->target_namespace, spec->target_namespace) &&
+           !text_equal(peer->spec->key, spec->key);
+}
+
+/* One that has not reached its cluster yet can only be judged by its Secret. */
+static bool shares_cluster(const Peer *peer, const Spec *spec, const char *cluster)
+{
+    if (peer->cluster && cluster)
+        return text_equal(peer->cluster, cluster);
+    return text_equal(peer->spec->kubeconfig, spec->kubeconfig) &&
+           text_equal(peer->spec->namespace, spec->namespace);
+}
+
+static bool is_yet_to_connect(const Peer *peer)
+{
+    return !peer->cluster && !*peer->reason && !peer->spec->suspend && peer->selected;
+}
+
+static bool find_successor(const Home *home, const char *cluster, char **successor, Error *err)
 {
     SCOPED(TextList) keys = {0};
-    RELEASE_CACHE_EACH (peer, &home->shared->releases)
-        if (!peer->deleting && spec_shares_release(peer->spec, home->spec) &&
-            text_equal(peer->spec->target_namespace, home->spec->target_namespace) &&
-            !text_equal(peer->spec->key, home->spec->key))
+    RELEASE_CACHE_EACH (peer, &home->shared->releases) {
+        if (!names_same_release(peer, home->spec))
+            continue;
+        if (shares_cluster(peer, home->spec, cluster))
             text_list_add(&keys, peer->spec->key);
+        else if (is_yet_to_connect(peer))
+            return error_set_kind(
+                err, ERROR_UNAVAILABLE,
+                "waiting to see whether a new ChartRelease takes the release over");
+    }
     text_list_sort(&keys);
     for (size_t i = 0; i < keys.count && !*successor; i++) {
         bool allowed = false;
@@ -60,12 +86,14 @@ bool departure_observe(Reconcile *r, Departure *departure, Error *err)
     bool all_are_going = false;
     if (!departure_check_namespace(home, spec->namespace, &departure->loses_access, err))
         return false;
+    bool loses_secret = spec->kubeconfig && departure->loses_access;
     if (kube_is_impersonating(r->home.kube) &&
         !check_going(home, account, &departure->loses_access, err))
         return false;
     if (!check_going(home, own_crd, &all_are_going, err))
         return false;
-    if (!all_are_going && !find_successor(&r->home, &departure->successor, err))
+    const char *cluster = status_cluster_id(&r->reporter.status, spec);
+    if (!all_are_going && !find_successor(&r->home, cluster, &departure->successor, err))
         return false;
 
     if (all_are_going)
@@ -76,6 +104,25 @@ bool departure_observe(Reconcile *r, Departure *departure, Error *err)
         departure->kind = DEPARTURE_ORPHAN;
     else if (spec->suspend)
         orphan_unless_purged(departure, spec, "the ChartRelease was suspended");
+    else if (loses_secret)
+        orphan_unless_purged(departure, spec, "its kubeconfig Secret goes with the namespace");
+    return true;
+}
+
+bool departure_abandon(Departure *departure, const Status *status, const Error *failure)
+{
+    if (failure->reason == REASON_PROGRESSING && error_may_pass(failure))
+        return false;
+    if (failure->kind == ERROR_NOT_FOUND)
+        departure->cause = "its kubeconfig Secret is gone";
+    else if (!status->cluster.uid)
+        departure->cause = "its cluster was never reached";
+    else if (departure->kind != DEPARTURE_UNINSTALL || departure->loses_access)
+        departure->cause = "its cluster cannot be reached";
+    else
+        return false;
+    departure->kind = DEPARTURE_ABANDON;
+    free(TAKE(departure->successor));
     return true;
 }
 

@@ -9,6 +9,7 @@ typedef enum {
     /* The ChartRelease CRD is being deleted. The records stay signed, for when it comes back. */
     DEPARTURE_ORPHAN_WITH_ALL,
     DEPARTURE_HAND_OVER,
+    DEPARTURE_ABANDON, /* an orphaning that writes nothing, since the cluster is out of reach */
 } DepartureKind;
 
 typedef struct {
@@ -19,7 +20,10 @@ typedef struct {
     bool loses_access;
 } Departure;
 
+/* Looks only at the home cluster. */
 bool departure_observe(Reconcile *r, Departure *departure, Error *err);
+/* For when abroad_connect() has failed. Tells whether the ChartRelease may go all the same. */
+bool departure_abandon(Departure *departure, const Status *status, const Error *failure);
 /* Once the history is known: a Helm release that Keelson never got as far as deploying is not its
  * to uninstall. */
 void departure_heed_history(Departure *departure, const Ledger *ledger);

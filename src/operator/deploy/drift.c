@@ -22,7 +22,7 @@ DEFINE_SCOPED(DriftCheck, drift_check_clear)
 
 static DriftWatch *watch_of(const Reconcile *r)
 {
-    return &release_watches_of(r->worker.job, &r->target.cluster->watches)->drift;
+    return &release_watches_of(r->worker.job)->drift;
 }
 
 void action_watch_begin(Reconcile *r, const Revision *revision)

@@ -20,7 +20,7 @@ enum {
 
 static HealthWatch *watch_of(const Reconcile *r)
 {
-    return &release_watches_of(r->worker.job, &r->target.cluster->watches)->health;
+    return &release_watches_of(r->worker.job)->health;
 }
 
 static bool was_deleted_by_hook(const HistoryEntry *entry, const Object *object)
@@ -175,7 +175,7 @@ void health_look(Reconcile *r)
     HealthWatch *watch = watch_of(r);
     Status *status = &r->reporter.status;
     const HistoryEntry *latest = history_latest(&status->history);
-    if (!r->spec->wait || !entry_is_deployed(latest)) {
+    if (!r->spec->wait || !entry_is_deployed(latest) || !r->target.cluster) {
         health_end(r);
         return;
     }

@@ -138,7 +138,10 @@ bool action_resume(Reconcile *r, Revision *revision, Error *err)
     Stage first = entry->stage == STAGE_NONE ? STAGE_PRE_HOOKS : entry->stage;
     for (Stage stage = first; stage < STAGE_TEST && !is_recorded; stage++) {
         entry->stage = stage;
-        if (!planning_deploy(r, revision, stage, NULL, err) || !stages[stage](r, revision, err))
+        if (!planning_deploy(r, revision, stage, NULL, err) ||
+            !execute_unblock_ahead(&revision->rollout.plan, err))
+            return fail_stage(r, entry, err);
+        if (!stages[stage](r, revision, err))
             return fail_stage(r, entry, err);
     }
     return mark_deployed(r, revision, err);

@@ -4,6 +4,7 @@
 
 #include "crds/retire.h"
 #include "keelson/execute/execute.h"
+#include "pass/abroad.h"
 #include "pass/dependencies.h"
 #include "pass/finalizer.h"
 #include "pass/records.h"
@@ -233,11 +234,11 @@ static UninstallTask *const uninstalling[] = {
 static UninstallTask *const orphaning[] = {retire_crds, leave_records, delete_bundles, NULL};
 static UninstallTask *const handing_over[] = {retire_crds, leave_records, NULL};
 
+static UninstallTask *const nothing[] = {NULL};
 static UninstallTask *const *const writing[] = {
-    [DEPARTURE_UNINSTALL] = uninstalling,
-    [DEPARTURE_ORPHAN] = orphaning,
-    [DEPARTURE_ORPHAN_WITH_ALL] = orphaning,
-    [DEPARTURE_HAND_OVER] = handing_over,
+    [DEPARTURE_UNINSTALL] = uninstalling,    [DEPARTURE_ORPHAN] = orphaning,
+    [DEPARTURE_ORPHAN_WITH_ALL] = orphaning, [DEPARTURE_HAND_OVER] = handing_over,
+    [DEPARTURE_ABANDON] = nothing,
 };
 
 static bool holds_finalizer(const Uninstall *u, const Error *failure)
@@ -280,9 +281,25 @@ static bool run_tasks(Uninstall *u, UninstallTask *const *tasks, Error *err)
     return true;
 }
 
+static bool go_without_cluster(Uninstall *u, Error *err)
+{
+    if (departure_abandon(&u->departure, &u->r->reporter.status, err)) {
+        error_clear(err);
+        return true;
+    }
+    if (err->reason == REASON_CLUSTER_UNREACHABLE)
+        error_append(err, ". To delete the ChartRelease and leave the release there, set "
+                          "spec.deletionPolicy: Orphan");
+    return error_wrap(err, "uninstalling");
+}
+
 bool uninstall_plan(Uninstall *u, Error *err)
 {
-    if (!departure_observe(u->r, &u->departure, err) || !run_tasks(u, finding, err))
+    if (!departure_observe(u->r, &u->departure, err))
+        return false;
+    if (!abroad_connect(u->r, NULL, err))
+        return go_without_cluster(u, err);
+    if (!run_tasks(u, finding, err))
         return false;
     departure_heed_history(&u->departure, &u->r->ledger);
     bool uninstalls = u->departure.kind == DEPARTURE_UNINSTALL;

@@ -1,13 +1,16 @@
 #include "context.h"
 
 #include "host.h"
+#include "state/release_watches.h"
 
-static Target make_target(Reconcile *r, Cluster *cluster)
+static Target make_target(Reconcile *r)
 {
+    Operator *shared = r->home.shared;
     const Spec *spec = r->spec;
     return (Target){
-        .cluster = cluster,
-        .kube = operator_identity(r->home.shared, cluster, spec),
+        .cluster = spec->kubeconfig ? NULL : &shared->home,
+        .kube = spec->kubeconfig ? operator_identity_abroad(NULL, spec)
+                                 : operator_identity(shared, spec),
         .release = {.name = spec->release_name,
                     .namespace = spec->target_namespace,
                     .storage_namespace = spec->storage_namespace},
@@ -17,6 +20,15 @@ static Target make_target(Reconcile *r, Cluster *cluster)
         .needs_updates = &r->needs_updates,
         .snapshots = &r->snapshots,
     };
+}
+
+/* The ChartRelease's namespace need not exist in another cluster, and its name is not unique there.
+ */
+SnapshotSeries reconcile_snapshots_of(const Spec *spec)
+{
+    if (spec->kubeconfig)
+        return (SnapshotSeries){.namespace = spec->storage_namespace, .name = spec->release_name};
+    return (SnapshotSeries){.namespace = spec->namespace, .name = spec->name};
 }
 
 Reconcile *reconcile_new(Operator *shared, Job *job, const Turns *turns, const ReportSink *sink,
@@ -29,9 +41,11 @@ Reconcile *reconcile_new(Operator *shared, Job *job, const Turns *turns, const R
         .home = home_make(shared, resource, spec),
         .worker = {.job = job, .turns = turns, .timeout = spec->timeout},
         .budget = {shared->large_share, job->large, worker_claim_large_slot, &r->worker},
-        .snapshots = {.namespace = spec->namespace, .name = spec->name},
+        .snapshots = reconcile_snapshots_of(spec),
     };
-    r->target = make_target(r, &shared->home);
+    r->target = make_target(r);
+    if (job->queue && !spec->kubeconfig)
+        release_watches_move(job, &shared->home, NULL);
     r->reporter = reporter_make(&r->home, sink);
     r->ledger = (Ledger){
         .spec = spec,
@@ -58,6 +72,7 @@ void reconcile_free(Reconcile *r)
     ledger_clear(&r->ledger);
     reporter_clear(&r->reporter);
     kube_free(r->target.kube);
+    remote_release(r->remote);
     home_clear(&r->home);
     spec_free(r->spec);
     free(r);
@@ -65,23 +80,26 @@ void reconcile_free(Reconcile *r)
 
 bool reconcile_lock(Reconcile *r, const TextList *crds, Error *err)
 {
-    Locks *locks = &r->target.cluster->locks;
-    if (!locks_try(locks, crds)) {
+    Locks *locks = &r->home.shared->locks;
+    SCOPED(TextList) names = {0};
+    VECTOR_EACH (crd, crds)
+        VECTOR_PUSH(&names, text_format("%s/%s", r->target.cluster->id, *crd));
+    if (!locks_try(locks, &names)) {
         worker_stall(&r->worker);
-        bool taken = locks_take(locks, crds, err);
+        bool taken = locks_take(locks, &names, err);
         worker_return(&r->worker);
         if (!taken)
             return false;
     }
-    VECTOR_EACH (crd, crds)
-        text_list_add(&r->locked, *crd);
+    VECTOR_EACH (name, &names)
+        text_list_add(&r->locked, *name);
     return true;
 }
 
 void reconcile_unlock(Reconcile *r)
 {
     if (r->locked.count)
-        locks_give_back(&r->target.cluster->locks, &r->locked);
+        locks_give_back(&r->home.shared->locks, &r->locked);
     text_list_clear(&r->locked);
 }
 

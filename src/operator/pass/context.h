@@ -9,17 +9,18 @@
 typedef struct {
     Spec *spec;
     Home home;
-    Target target;
+    Target target; /* with spec.kubeConfig, it has no cluster before abroad_connect() */
     Ledger ledger;
     Reporter reporter;
     Worker worker;
 
     /* What `target` points to. */
+    Remote *remote; /* held; NULL at home */
     MemoryBudget budget;
     SnapshotSeries snapshots;
     bool needs_updates;
 
-    TextList locked;  /* the CRDs of the target's cluster that it holds */
+    TextList locked;  /* the locks on CRDs that it holds */
     PhaseTimer timer; /* for the metrics alone */
 } Reconcile;
 
@@ -28,6 +29,9 @@ Reconcile *reconcile_new(Operator *shared, Job *job, const Turns *turns, const R
                          Json *resource);
 void reconcile_free(Reconcile *r);
 DEFINE_AUTO(Reconcile, reconcile_free)
+
+/* Where the release's snapshots are. It borrows from `spec`. */
+SnapshotSeries reconcile_snapshots_of(const Spec *spec);
 
 /* Counts the time from now towards `phase`, until the next call or the end of the pass. */
 void reconcile_enter(Reconcile *r, Phase phase);

@@ -6,7 +6,7 @@ Home home_make(Operator *shared, Json *resource, const Spec *spec)
         .shared = shared,
         .resource = resource,
         .spec = spec,
-        .kube = operator_identity(shared, &shared->home, spec),
+        .kube = operator_identity(shared, spec),
         .own_kube = kube_as(shared->home.kube, NULL, NULL),
     };
 }

@@ -66,7 +66,7 @@ void host_attach(Reconcile *r)
     r->target.argument = r;
     kube_on_warning(r->target.kube, hear_warning, r);
     kube_hide_in_log(r->target.kube, &r->reporter.secrets);
-    worker_attach(&r->worker, r->target.kube);
-    worker_attach(&r->worker, r->home.kube);
-    worker_attach(&r->worker, r->home.own_kube);
+    worker_attach(&r->worker, r->target.kube, r->spec->kubeconfig != NULL);
+    worker_attach(&r->worker, r->home.kube, false);
+    worker_attach(&r->worker, r->home.own_kube, false);
 }

@@ -3,16 +3,32 @@
 #include <string.h>
 
 #include "keelson/crd/ownership_labels.h"
+#include "state/release_watches.h"
 
-static bool has_right(const Home *home, const Cluster *cluster, const char *key,
-                      const KubeAccess *access, bool *allowed, Error *err)
+/* Such a release needs no right of its own for a say in this one. */
+static bool is_equal_or_admin(const Home *home, const Peer *peer)
 {
-    const Peer *peer = release_cache_find(&home->shared->releases, key);
-    AUTO(Kube) identity = peer ? operator_identity(home->shared, cluster, peer->spec) : NULL;
-    *allowed = peer != NULL;
-    if (!peer || text_equal(peer->spec->namespace, home->spec->namespace) ||
-        !kube_is_impersonating(identity))
+    AUTO(Kube) identity = operator_identity(home->shared, peer->spec);
+    return text_equal(peer->spec->namespace, home->spec->namespace) ||
+           !kube_is_impersonating(identity);
+}
+
+static bool has_right_at_home(const Home *home, const Peer *peer, const KubeAccess *access,
+                              bool *allowed, Error *err)
+{
+    AUTO(Kube) identity = operator_identity(home->shared, peer->spec);
+    return kube_may(identity, access, allowed, err);
+}
+
+/* Only its own kubeconfig can ask. Where that is not at hand, the CRD is left as it is. */
+static bool has_right_abroad(const Home *home, const Peer *peer, const KubeAccess *access,
+                             bool *allowed, Error *err)
+{
+    const Job *job = queue_find(&home->shared->queue, peer->spec->key);
+    AUTO(Remote) remote = remote_hold(release_watches_remote(job));
+    if (!remote || remote->outage.message)
         return true;
+    AUTO(Kube) identity = operator_identity_abroad(&remote->cluster, peer->spec);
     return kube_may(identity, access, allowed, err);
 }
 
@@ -20,14 +36,22 @@ bool can_control_release(const Home *home, const char *key, bool *allowed, Error
 {
     KubeAccess access = {"update", RELEASE_GROUP, RELEASE_PLURAL, home->spec->namespace,
                          home->spec->name};
-    return has_right(home, &home->shared->home, key, &access, allowed, err);
+    const Peer *peer = release_cache_find(&home->shared->releases, key);
+    *allowed = peer != NULL;
+    return !peer || is_equal_or_admin(home, peer) ||
+           has_right_at_home(home, peer, &access, allowed, err);
 }
 
 bool can_block_crd_change(const Home *home, const Cluster *cluster, const char *key,
                           const char *crd, bool *allowed, Error *err)
 {
-    return has_right(home, cluster, key, &(KubeAccess){"update", CRD_GROUP, CRD_PLURAL, "", crd},
-                     allowed, err);
+    KubeAccess access = {"update", CRD_GROUP, CRD_PLURAL, "", crd};
+    const Peer *peer = release_cache_find(&home->shared->releases, key);
+    *allowed = peer && text_equal(peer->cluster, cluster->id);
+    if (!*allowed || is_equal_or_admin(home, peer))
+        return true;
+    return (peer->spec->kubeconfig ? has_right_abroad : has_right_at_home)(home, peer, &access,
+                                                                           allowed, err);
 }
 
 static char *namespace_of(const char *key)

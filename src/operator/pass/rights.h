@@ -6,7 +6,8 @@
 #include "keelson/cluster/target.h"
 
 /* Whether the release `key` has a say over this one, or over a CRD that this one would change: it
- * is in the same namespace, or has the right to update that object itself. */
+ * is in the same namespace, or has the right to update that object itself. Only a release of the
+ * CRD's cluster has a say over it. */
 bool can_control_release(const Home *home, const char *key, bool *allowed, Error *err);
 bool can_block_crd_change(const Home *home, const Cluster *cluster, const char *key,
                           const char *crd, bool *allowed, Error *err);

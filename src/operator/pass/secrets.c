@@ -2,7 +2,7 @@
 
 bool secrets_record_is_abroad(const Spec *spec)
 {
-    return !text_equal(spec->storage_namespace, spec->namespace);
+    return spec->kubeconfig || !text_equal(spec->storage_namespace, spec->namespace);
 }
 
 static void add_lists(const Json *lists, SecretTexts *secrets)

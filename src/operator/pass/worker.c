@@ -14,6 +14,13 @@ static void hear_request(void *job, bool writes, bool begins)
     (begins ? job_begin_request : job_end_request)(job, writes);
 }
 
+/* Like a write, any request to another cluster may be held up by what is not Keelson's. */
+static void hear_request_abroad(void *job, bool writes, bool begins)
+{
+    (void)writes;
+    hear_request(job, true, begins);
+}
+
 const Turns turns_in_queue = {
     .grow = job_grow,
     .step_aside = job_step_aside,
@@ -22,6 +29,7 @@ const Turns turns_in_queue = {
     .pause = job_pause,
     .wake = job_wake,
     .hear_request = hear_request,
+    .hear_request_abroad = hear_request_abroad,
 };
 
 static bool grow_alone(Job *job, Error *err)
@@ -51,9 +59,11 @@ const Turns turns_alone = {
     .wake = carry_on,
 };
 
-void worker_attach(const Worker *worker, Kube *kube)
+void worker_attach(const Worker *worker, Kube *kube, bool is_abroad)
 {
-    kube_on_request(kube, worker->turns->hear_request, worker->job);
+    const Turns *turns = worker->turns;
+    kube_on_request(kube, is_abroad ? turns->hear_request_abroad : turns->hear_request,
+                    worker->job);
 }
 
 bool worker_claim_large_slot(void *argument, Error *err)

@@ -14,6 +14,7 @@ typedef struct {
     bool (*pause)(Job *job, Milliseconds duration, Error *err);
     void (*wake)(Job *job);
     KubeRequestListener *hear_request;
+    KubeRequestListener *hear_request_abroad;
 } Turns;
 
 extern const Turns turns_in_queue;
@@ -28,7 +29,7 @@ typedef struct {
 } Worker;
 
 /* Has the identity's slow requests give way to other passes. */
-void worker_attach(const Worker *worker, Kube *kube);
+void worker_attach(const Worker *worker, Kube *kube, bool is_abroad);
 /* For MemoryBudget, whose argument is the Worker. */
 bool worker_claim_large_slot(void *argument, Error *err);
 void worker_step_aside(const Worker *worker);

@@ -7,6 +7,7 @@
 #include "dropped_fields.h"
 #include "going_back.h"
 #include "keelson/cluster/health.h"
+#include "pass/abroad.h"
 #include "pass/records.h"
 #include "pass/recovery.h"
 #include "pass/report.h"
@@ -123,6 +124,8 @@ bool prepare_decide(Reconcile *r, Inputs *inputs, Revision *revision, ReleaseDec
                     Error *err)
 {
     reconcile_enter(r, PHASE_LOAD);
+    if (!abroad_connect(r, inputs->given, err))
+        return false;
     if (!health_checks_compile(&r->target, err))
         return reason_give(REASON_HEALTH_CHECK_INVALID, err);
     if (inputs->are_ignored || going_back_is_due(&r->reporter))

@@ -11,6 +11,7 @@
 #include "deploy/uninstall.h"
 #include "going_back.h"
 #include "keelson/base/log.h"
+#include "pass/abroad.h"
 #include "pass/dependencies.h"
 #include "pass/finalizer.h"
 #include "pass/records.h"
@@ -242,13 +243,13 @@ static bool stand_still(Reconcile *r)
     SCOPED(Error) err = {0};
     const HistoryEntry *latest = history_latest(r->ledger.history);
     bool is_left = !latest || entry_is_deployed(latest) ||
-                   (records_list_consistently(&r->ledger, &err) &&
+                   (abroad_connect(r, NULL, &err) && records_list_consistently(&r->ledger, &err) &&
                     records_fail_pending(&r->ledger, "Suspended before it was deployed", &err));
-    if (!is_left && err.kind != ERROR_FORBIDDEN)
+    if (!is_left && err.kind != ERROR_FORBIDDEN && err.reason == REASON_PROGRESSING)
         return false;
     health_end(r);
     report_answer(&r->reporter, err.message);
-    return report_save(&r->reporter, NULL);
+    return report_save(&r->reporter, NULL) && err.reason != REASON_CLUSTER_UNREACHABLE;
 }
 
 static JobOutcome run_pass(Reconcile *r, Milliseconds started)
@@ -297,6 +298,8 @@ static bool look_at_health(Operator *shared, Job *job)
         reconcile_new(shared, job, &turns_in_queue, &report_to_cluster, TAKE(resource));
     if (r->reporter.status.observed_generation != home_generation(&r->home))
         return false;
+    if (!abroad_resume(r))
+        return true;
     uint64_t before = strtoull(r->reporter.saved.resource_version, NULL, 10);
     health_look(r);
     if (!report_save(&r->reporter, &err))
@@ -329,7 +332,7 @@ static JobOutcome take_turn(Operator *shared, Job *job)
     AUTO(Reconcile) r =
         reconcile_new(shared, job, &turns_in_queue, &report_to_cluster, TAKE(resource));
     r->ledger.restore_seconds = RESTORE_SECONDS;
-    if (action == INTERVAL_POLL && steady_poll(r))
+    if (action == INTERVAL_POLL && abroad_resume(r) && steady_poll(r))
         return stay_steady(shared, job, r->spec, started);
     job->steady_version = 0;
     JobOutcome outcome = run_pass(r, started);
@@ -345,6 +348,6 @@ JobOutcome reconcile(Operator *shared, Job *job)
     if (job->only_looks && !look_at_health(shared, job))
         queue_ask_look(job, LOOK_RETRY_DELAY);
     else
-        health_watch_schedule(&release_watches_of(job, &shared->home.watches)->health);
+        health_watch_schedule(&release_watches_of(job)->health);
     return outcome;
 }

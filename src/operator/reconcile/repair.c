@@ -105,7 +105,7 @@ void repair_deployed(Reconcile *r, const Error *failure)
                               failure->reason != REASON_CHART_NOT_FOUND &&
                               failure->cause != CAUSE_SOURCE_PENDING;
     if (!entry_is_own(latest) || !entry_is_deployed(latest) || is_cluster_trouble ||
-        r->spec->suspend || job_is_postponed(r->worker.job))
+        !r->target.cluster || r->spec->suspend || job_is_postponed(r->worker.job))
         return;
     Outcome outcome = r->reporter.outcome;
     bool should_pass = r->worker.should_pass;

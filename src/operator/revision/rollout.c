@@ -1,7 +1,10 @@
 #include "rollout.h"
 
+#include <string.h>
+
 #include "keelson/cluster/locate.h"
 #include "keelson/cluster/yielding.h"
+#include "keelson/object/placeholders.h"
 #include "keelson/renderer/hooks.h"
 #include "keelson/renderer/selectors.h"
 #include "pass/records.h"
@@ -25,22 +28,39 @@ void rollout_begin(Rollout *rollout, const Target *target, const Home *home, Pur
     };
 }
 
-/* A failed revision after the deployed one may have written its fields too. */
-static void note_legacies(const Manifest *earlier, Manifest *objects)
+static int compare_keys(const void *first, const void *second)
 {
-    VECTOR_EACH (object, objects)
+    return strcmp((*(Object *const *)first)->key, (*(Object *const *)second)->key);
+}
+
+static void note_earlier_self(Object *object, const Object *old)
+{
+    placeholders_list_cleared(object->body, old->body, &object->cleared);
+    if (!old->from_predecessor)
+        return;
+    if (!object->legacy)
+        object->legacy = json_object();
+    json_merge(object->legacy, old->body);
+}
+
+/* A failed revision after the deployed one may have written its fields too. No two of `objects`
+ * have one key. */
+static void note_earlier_selves(const Manifest *earlier, Manifest *objects)
+{
+    VECTOR(Object *) sorted = {0};
+    VECTOR_EACH (object, objects) {
         json_free(TAKE(object->legacy));
-    VECTOR_EACH (old, earlier) {
-        if (!old->from_predecessor)
-            continue;
-        VECTOR_EACH (object, objects) {
-            if (!text_equal(object->key, old->key))
-                continue;
-            if (!object->legacy)
-                object->legacy = json_object();
-            json_merge(object->legacy, old->body);
-        }
+        VECTOR_PUSH(&sorted, object);
     }
+    if (!sorted.count)
+        return;
+    qsort(sorted.items, sorted.count, sizeof(Object *), compare_keys);
+    VECTOR_EACH (old, earlier) {
+        Object **found = bsearch(&old, sorted.items, sorted.count, sizeof(Object *), compare_keys);
+        if (found)
+            note_earlier_self(*found, old);
+    }
+    free(sorted.items);
 }
 
 static void mark_recreatable(const TargetSelectors *selectors, Manifest *manifest)
@@ -83,7 +103,7 @@ bool rollout_load_objects(Rollout *rollout, Ledger *ledger, int revision, Manife
         manifest_locate(objects, target, coming);
         manifest_drop_overridden(objects);
         manifest_note_autoscalers(objects);
-        note_legacies(earlier, objects);
+        note_earlier_selves(earlier, objects);
         desired->objects = *objects;
     }
     if (objects &&

@@ -13,7 +13,8 @@ static bool check_namespace(const Reconcile *r, const char *name, const char *wa
     AUTO(char) path = kube_path("v1", "namespaces", NULL, name);
     SCOPED(Error) failure = {0};
     bool is_created = r->spec->create_namespace && text_equal(name, r->target.release.namespace);
-    if (is_created || text_equal(name, r->spec->namespace) || r->ledger.records.count)
+    bool holds_resource = !r->spec->kubeconfig && text_equal(name, r->spec->namespace);
+    if (is_created || holds_resource || r->ledger.records.count)
         return true;
     json_free(kube_get(r->target.kube, path, KUBE_METADATA, &failure));
     if (error_may_pass(&failure))
@@ -46,7 +47,8 @@ bool revision_check(Reconcile *r, Revision *revision, Error *err)
  * in place of a new render. */
 static bool prepare_cluster(Reconcile *r, Revision *revision, Error *err)
 {
-    if (!execute_wave(&revision->rollout.plan, WAVE_PREPARE, NULL, err))
+    Plan *plan = &revision->rollout.plan;
+    if (!execute_unblock_ahead(plan, err) || !execute_wave(plan, WAVE_PREPARE, NULL, err))
         return worker_fail(&r->worker, ledger_failure_reason(&r->ledger), err);
     revision_note_crds_folder(&r->target, revision);
     manifest_clear(&revision->crds_folder);
@@ -102,6 +104,16 @@ static void announce(Reconcile *r, const HistoryEntry *entry)
                      entry->revision);
 }
 
+/* Helm's records are Secrets like any other to a webhook. The next pass finds the way clear. */
+static bool fail_to_store(Reconcile *r, Revision *revision, Error *err)
+{
+    SCOPED(Error) ignored = {0};
+    execute_unblock(&revision->rollout.plan, err, &ignored);
+    return worker_fail(
+        &r->worker,
+        err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : ledger_failure_reason(&r->ledger), err);
+}
+
 bool revision_store(Reconcile *r, Revision *revision, Error *err)
 {
     HistoryEntry *entry = &revision->entry;
@@ -116,10 +128,7 @@ bool revision_store(Reconcile *r, Revision *revision, Error *err)
 
     if (!bundle_store_save(&r->target, entry, &bundle, err) ||
         !records_save(&r->ledger, revision->record, entry, err))
-        return worker_fail(&r->worker,
-                           err->kind == ERROR_CONFLICT ? REASON_PROGRESSING
-                                                       : ledger_failure_reason(&r->ledger),
-                           err);
+        return fail_to_store(r, revision, err);
     announce(r, entry);
     VECTOR_EACH (warning, &revision->warnings)
         report_event(&r->reporter, EVENT_WARNING, "RenderWarning", "%s", *warning);

@@ -16,7 +16,8 @@ bool takeover_find_other_owner(const Home *home, Ledger *ledger, const char **ow
     const RecordHead *latest = record_heads_latest(&ledger->records);
     const Peer *holder = latest ? release_cache_find(&home->shared->releases, latest->owner) : NULL;
     bool holds = holder && !text_equal(latest->owner, home->spec->key) &&
-                 spec_shares_release(holder->spec, home->spec);
+                 spec_shares_release(holder->spec, home->spec) &&
+                 peer_may_be_in(holder, ledger->target->cluster->id);
     /* A record's word is not enough to take a release from the one that has deployed it. */
     if (holds && entry_is_own(history_latest(ledger->history)) &&
         !can_control_release(home, latest->owner, &holds, err))

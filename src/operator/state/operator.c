@@ -7,13 +7,20 @@
  */
 #define SETTLING_TIME ((Milliseconds)500)
 
+Operator operator_make(Kube *kube)
+{
+    return (Operator){.home = cluster_make(kube), .fleet = {.home = kube}};
+}
+
 void operator_clear(Operator *shared)
 {
     release_cache_clear(&shared->releases);
     repositories_clear(&shared->repositories);
     signing_keys_clear(&shared->signing_keys);
     queue_clear(&shared->queue);
+    fleet_clear(&shared->fleet);
     cluster_clear(&shared->home);
+    text_list_clear(&shared->locks.held);
 }
 
 bool operator_fill(Operator *shared, Error *err)
@@ -34,12 +41,18 @@ bool namespaces_include(const TextList *namespaces, const char *namespace)
     return text_list_has(namespaces, "*") || text_list_has(namespaces, namespace);
 }
 
-Kube *operator_identity(const Operator *shared, const Cluster *cluster, const Spec *spec)
+Kube *operator_identity(const Operator *shared, const Spec *spec)
 {
     if (!shared->trusted ||
         (!*spec->service_account && namespaces_include(shared->trusted, spec->namespace)))
-        return kube_as(cluster->kube, NULL, NULL);
-    return kube_as(cluster->kube, spec->namespace, spec_account(spec));
+        return kube_as(shared->home.kube, NULL, NULL);
+    return kube_as(shared->home.kube, spec->namespace, spec_account(spec));
+}
+
+Kube *operator_identity_abroad(const Cluster *cluster, const Spec *spec)
+{
+    return kube_as(cluster ? cluster->kube : NULL, spec->namespace,
+                   *spec->service_account ? spec->service_account : NULL);
 }
 
 bool operator_has_charge_of(const Operator *shared, const char *key)
@@ -58,8 +71,12 @@ static void find_awaiting_crds_of(const ReleaseCache *cache, const Peer *shipper
 static void find_related(const ReleaseCache *cache, const Peer *changed, Peers *found)
 {
     release_cache_look_up(cache, TOPIC_NAMES, changed->spec->key, found);
-    release_cache_look_up(cache, TOPIC_BLOCKED, "", found);
-    find_awaiting_crds_of(cache, changed, found);
+    SCOPED(Peers) neighbours = {0};
+    release_cache_look_up(cache, TOPIC_BLOCKED, "", &neighbours);
+    find_awaiting_crds_of(cache, changed, &neighbours);
+    VECTOR_EACH (neighbour, &neighbours)
+        if (peer_may_be_in(*neighbour, changed->cluster))
+            VECTOR_PUSH(found, *neighbour);
     VECTOR_EACH (reference, &changed->spec->crds.from) {
         const Peer *provider = release_cache_find(cache, reference->key);
         if (!provider)
@@ -143,5 +160,6 @@ void operator_forget_release(Operator *shared, const char *key)
     release_cache_look_up(&shared->releases, TOPIC_RECORDS, records, &heirs);
     VECTOR_EACH (crd, &gone->crds)
         release_cache_look_up(&shared->releases, TOPIC_SHIPS, crd->name, &heirs);
+    peers_keep_in(&heirs, gone->cluster);
     operator_queue_all(shared, &heirs, 0);
 }

@@ -33,6 +33,7 @@ static void read_status(Peer *peer, const Json *resource)
         text_copy(status.source.newer_major ? status.source.newer_major : status.source.newest);
     peer->source_is_out = source && !text_equal(source->status, "True");
     peer->renew_at = entry_renewal_time(latest);
+    peer->cluster = text_copy(status_cluster_id(&status, peer->spec));
     peer->installed = latest != NULL;
     peer->deploying = latest && latest->revision != status.revision;
     peer->between_steps = route_goes_on(&status) && !peer->deploying;
@@ -69,9 +70,10 @@ Peer *peer_read(const Json *resource)
         json_text(metadata, "annotations", ANNOTATION_RECONCILE), peer->spec->skips_dry_run,
         peer->spec->rotate, peer->spec->approved, peer->spec->suspend, peer->spec->command);
     AUTO(Json) peer_digest = json_build(
-        "[%j, %b, %b, %b, %s, %s, %s, %j, %j]", spec_digest, peer->ready, peer->is_unhealthy,
-        peer->crds_ready, peer->deployed_version, peer->latest_version, peer->wanted_version,
-        json_at(resource, "status", "crds", "items"), json_at(resource, "status", "route", "next"));
+        "[%j, %s, %b, %b, %b, %s, %s, %s, %j, %j]", spec_digest, peer->cluster, peer->ready,
+        peer->is_unhealthy, peer->crds_ready, peer->deployed_version, peer->latest_version,
+        peer->wanted_version, json_at(resource, "status", "crds", "items"),
+        json_at(resource, "status", "route", "next"));
     peer->spec_digest = json_digest(spec_digest);
     peer->peer_digest = json_digest(peer_digest);
     return peer;
@@ -92,6 +94,7 @@ void peer_free(Peer *peer)
         free(crd->bundle_version);
     }
     free(peer->crds.items);
+    free(peer->cluster);
     text_list_clear(&peer->asked_apis);
     text_list_clear(&peer->route);
     free(peer);
@@ -130,6 +133,11 @@ void release_cache_clear(ReleaseCache *cache)
         peer_free(peer);
         peer = next;
     }
+}
+
+bool peer_may_be_in(const Peer *peer, const char *cluster)
+{
+    return !peer->cluster || !cluster || text_equal(peer->cluster, cluster);
 }
 
 bool peer_awaits_others(const Peer *peer)

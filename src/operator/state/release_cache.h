@@ -34,6 +34,7 @@ typedef struct {
     bool between_steps; /* its route goes on, and it has no revision under way */
     bool selected;      /* by --selector */
     bool listed;        /* seen in the list under way */
+    char *cluster;      /* the id of the one that has its objects; NULL while that is not known */
     char *reason;
     char *origin;           /* of its latest revision's chart */
     char *deployed_version; /* "" where there is none */
@@ -94,12 +95,19 @@ DEFINE_SCOPED(Peers, peers_clear)
 /* Adds those to which the subject applies. One may come twice. */
 void release_cache_look_up(const ReleaseCache *cache, Topic topic, const char *subject,
                            Peers *found);
+/* The same for the subject "NAMESPACE/NAME", with the namespace of `object`. */
+void release_cache_look_up_in(const ReleaseCache *cache, Topic topic, const Json *object,
+                              const char *name, Peers *found);
+/* Drops those that are known to be in another cluster. */
+void peers_keep_in(Peers *peers, const char *cluster);
 /* Whether there is any. */
 bool release_cache_has(const ReleaseCache *cache, Topic topic, const char *subject);
 /* For release_cache.c. */
 void release_index_add(ReleaseCache *cache, Peer *peer);
 void release_index_remove(ReleaseCache *cache, Peer *peer);
 
+/* False only if both clusters are known, and differ. */
+bool peer_may_be_in(const Peer *peer, const char *cluster);
 /* Whether it is not Ready, and has no revision of its own under way. */
 bool peer_awaits_others(const Peer *peer);
 bool peer_is_blocked(const Peer *peer);

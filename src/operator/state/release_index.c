@@ -91,10 +91,26 @@ void release_cache_look_up(const ReleaseCache *cache, Topic topic, const char *s
         VECTOR_PUSH(found, link->peer);
 }
 
+void release_cache_look_up_in(const ReleaseCache *cache, Topic topic, const Json *object,
+                              const char *name, Peers *found)
+{
+    AUTO(char) subject = text_format("%s/%s", json_text(object, "metadata", "namespace"), name);
+    release_cache_look_up(cache, topic, subject, found);
+}
+
 bool release_cache_has(const ReleaseCache *cache, Topic topic, const char *subject)
 {
     AUTO(char) key = key_of(topic, subject);
     return multimap_first(&cache->index, key) != NULL;
+}
+
+void peers_keep_in(Peers *peers, const char *cluster)
+{
+    size_t kept = 0;
+    VECTOR_EACH (peer, peers)
+        if (peer_may_be_in(*peer, cluster))
+            peers->items[kept++] = *peer;
+    peers->count = kept;
 }
 
 void peers_clear(Peers *peers)

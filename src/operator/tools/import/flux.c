@@ -40,7 +40,8 @@ static const FieldMapping values_from_fields[] = {
 #define ALL_ALIKE "Keelson treats installs, upgrades and rollbacks alike"
 
 static const Advice advice[] = {
-    {"kubeConfig", "Keelson installs only into its own cluster, so this release is suspended"},
+    {"kubeConfig.configMapRef", "Keelson has no cloud identities, so this release is suspended. "
+                                "Put a kubeconfig in a Secret of that name, and resume it"},
     {"chart.spec.valuesFile*", "use --keep-sources, or copy those files to spec.valuesYAML"},
     {"chart.spec.verify", FLUX_VERIFY_ADVICE},
     {"install.remediation.remediateLastFailure", NO_UNINSTALL},
@@ -169,6 +170,32 @@ static void carry_values(const Fields *release)
                           fields_take_or_variable(release, "values", JSON_OBJECT));
 }
 
+static const FieldMapping secret_key_fields[] = {
+    {"kubeConfig.secretRef.name", "name", JSON_STRING},
+    {"kubeConfig.secretRef.key", "key", JSON_STRING},
+};
+
+/* Without a kubeConfig, a release that somebody resumes would be installed at home. */
+static void carry_kubeconfig(const Fields *release)
+{
+    Conversion *c = release->conversion;
+    if (!json_count(fields_peek(release, "kubeConfig")))
+        return;
+    Json *reference = json_ensure(c->spec, "kubeConfig", "secretRef");
+    fields_carry(release, secret_key_fields, LENGTH(secret_key_fields), reference);
+    if (!json_at(reference, "name")) {
+        json_set_text(reference, "name",
+                      json_text(fields_peek(release, "kubeConfig"), "configMapRef", "name"));
+        json_set(c->spec, "suspend", json_boolean(true));
+    }
+    if (json_at(c->spec, "serviceAccountName"))
+        conversion_note(c,
+                        "spec.serviceAccountName of %s may differ: Keelson also reads the "
+                        "kubeconfig, the chart and the values as that account, in this cluster. "
+                        "Give it those rights here, and list the server in --allowed-clusters",
+                        release->title);
+}
+
 void flux_convert(Conversion *c, const Json *release)
 {
     Fields fields = fields_of(c, release);
@@ -180,8 +207,7 @@ void flux_convert(Conversion *c, const Json *release)
     carry_release_name(&fields);
     fields_carry(&fields, same_meaning, LENGTH(same_meaning), c->spec);
     carry_storage(&fields);
-    if (json_count(fields_peek(&fields, "kubeConfig")))
-        json_set(c->spec, "suspend", json_boolean(true));
+    carry_kubeconfig(&fields);
     carry_list(&fields, "dependsOn", "dependsOn", dependency_fields, LENGTH(dependency_fields));
     carry_list(&fields, "healthCheckExprs", "healthChecks", health_check_fields,
                LENGTH(health_check_fields));

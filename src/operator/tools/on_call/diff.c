@@ -71,7 +71,8 @@ Json *on_call_diff(Kube *kube, const Json *resource, int from, int to, Error *er
     SCOPED(Reading) reading = {0};
     SCOPED(Version) before = {0};
     SCOPED(Version) after = {0};
-    if (!reading_open(&reading, kube, resource, err) || !discovery_refresh(kube, err))
+    if (!reading_open(&reading, kube, resource, err) ||
+        !discovery_refresh(reading.r->target.kube, err))
         return NULL;
     const RecordHead *deployed = record_heads_deployed(&reading.r->ledger.records);
     if (!to && !deployed) {

@@ -75,7 +75,7 @@ Json *on_call_logs(Kube *kube, const Json *resource, const LogsRequest *request,
         JSON_EACH (pod, surveyed->pods)
             if (request->of_all_pods ||
                 ((surveyed->is_hook || !survey_pod_is_well(pod)) && count++ < PODS_OF_ONE_OWNER))
-                add_pod(kube, pod, request->lines, items);
+                add_pod(reading.r->target.kube, pod, request->lines, items);
     }
     return reading_hide(&reading, TAKE(items));
 }

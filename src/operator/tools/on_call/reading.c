@@ -1,6 +1,7 @@
 #include "reading.h"
 
 #include "../plan/planner.h"
+#include "pass/abroad.h"
 #include "pass/records.h"
 #include "pass/report.h"
 #include "pass/secrets.h"
@@ -8,14 +9,14 @@
 
 bool reading_open(Reading *reading, Kube *kube, const Json *resource, Error *err)
 {
-    reading->shared.home = cluster_make(kube);
+    reading->shared = operator_make(kube);
     Reconcile *r = reconcile_new(&reading->shared, &reading->job, &turns_alone, &report_to_nobody,
                                  json_copy(resource));
     reading->r = r;
     r->target.budget = NULL;
     r->ledger.may_lack_keys = true;
     secret_values_recall(&r->home, &r->target, NULL, &r->reporter);
-    return records_list_consistently(&r->ledger, err);
+    return abroad_connect(r, NULL, err) && records_list_consistently(&r->ledger, err);
 }
 
 void reading_clear(Reading *reading)

@@ -129,8 +129,8 @@ bool plan_announce_namespace(Kube *kube, const char *name, Error *err)
 
 static void announce_crd(Planner *planner, const Json *crd)
 {
-    if (!crd_index_has(&planner->cluster->crds, crd_name(crd)))
-        plan_announce_crd(planner, NULL, json_copy(crd), true);
+    if (!crd_index_has(&planner->shared.home.crds, crd_name(crd)))
+        plan_announce_crd(&planner->shared.home, NULL, json_copy(crd), true);
 }
 
 static bool announce_binding(Cluster *cluster, const char *namespace, const Json *given, Error *err)
@@ -155,7 +155,7 @@ static bool announce(Planner *planner, const Json *given, Error *err)
         return plan_announce_namespace(kube, json_text(given, "metadata", "name"), err);
     if (object_is(given, RBAC_GROUP, "RoleBinding") ||
         object_is(given, RBAC_GROUP, "ClusterRoleBinding"))
-        return announce_binding(planner->cluster, planner->request->namespace, given, err);
+        return announce_binding(&planner->shared.home, planner->request->namespace, given, err);
     if (crd_is_one(given))
         announce_crd(planner, given);
     return true;

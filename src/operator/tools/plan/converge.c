@@ -99,8 +99,8 @@ static void leave_deployed(PlanPass *pass, const Revision *revision, CrdPlan *pl
     Reconcile *r = pass->r;
     Status *status = &r->reporter.status;
     crds_report_done(&r->reporter, revision, plan);
-    plan_announce_retired(pass->planner, &revision->rollout.plan);
-    plan_announce_crds(pass->planner, plan);
+    plan_announce_retired(pass->r->target.cluster, &revision->rollout.plan);
+    plan_announce_crds(pass->r->target.cluster, plan);
     chart_id_replace(&status->chart, entry_deployed_chart(&revision->entry));
     shape_clear(&migration_shape, &status->crds.migration);
     size_t steps = status->route.next.count;

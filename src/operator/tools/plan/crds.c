@@ -48,9 +48,9 @@ Json *plan_describe_crds(const Planner *planner, const CrdPlan *plan, bool *chan
     return crds;
 }
 
-void plan_announce_crd(Planner *planner, const Json *live, Json *crd, bool redefines)
+void plan_announce_crd(Cluster *cluster, const Json *live, Json *crd, bool redefines)
 {
-    Kube *kube = planner->cluster->kube;
+    Kube *kube = cluster->kube;
     const Json *known = crd ? crd : live;
     AUTO(char) path = crd_path(crd_name(known));
     if (crd) {
@@ -58,19 +58,19 @@ void plan_announce_crd(Planner *planner, const Json *live, Json *crd, bool redef
                  json_build("{'conditions': [{'type': 'Established', 'status': 'True'}],"
                             " 'storedVersions': [%s]}",
                             crd_storage_version(crd)));
-        crd_index_put(&planner->cluster->crds, crd);
+        crd_index_put(&cluster->crds, crd);
     } else {
-        crd_index_remove(&planner->cluster->crds, crd_name(live));
+        crd_index_remove(&cluster->crds, crd_name(live));
     }
     if (redefines)
         overlay_announce_apis(kube, known, !crd, live ? crd_readable_version(live) : NULL);
     overlay_announce(kube, path, crd);
 }
 
-void plan_announce_crds(Planner *planner, CrdPlan *plan)
+void plan_announce_crds(Cluster *cluster, CrdPlan *plan)
 {
     VECTOR_EACH (step, &plan->steps)
         if (step->composed)
-            plan_announce_crd(planner, step->live, TAKE(step->composed),
+            plan_announce_crd(cluster, step->live, TAKE(step->composed),
                               step->change || !step->live);
 }

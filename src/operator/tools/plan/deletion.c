@@ -4,10 +4,9 @@
 #include "planner.h"
 
 static const char *const departure_names[] = {
-    [DEPARTURE_UNINSTALL] = "Uninstall",
-    [DEPARTURE_ORPHAN] = "Orphan",
-    [DEPARTURE_ORPHAN_WITH_ALL] = "Orphan",
-    [DEPARTURE_HAND_OVER] = "HandOver",
+    [DEPARTURE_UNINSTALL] = "Uninstall",    [DEPARTURE_ORPHAN] = "Orphan",
+    [DEPARTURE_ORPHAN_WITH_ALL] = "Orphan", [DEPARTURE_HAND_OVER] = "HandOver",
+    [DEPARTURE_ABANDON] = "Orphan",
 };
 
 static void hand_over(Planner *planner, const Status *status, const char *successor)
@@ -53,9 +52,11 @@ bool plan_deletion(PlanPass *pass, Error *err)
     if (pass->r->reporter.status.chart.version)
         json_set(pass->result, "previous",
                  shape_write(&chart_id_shape, &pass->r->reporter.status.chart));
+    if (u.departure.kind == DEPARTURE_ABANDON)
+        return true;
     plan_describe_changes(pass, &u.rollout.plan);
     if (pass->proposal->is_flux)
         plan_describe_flux(pass, &u.rollout.plan, NULL, NULL);
-    plan_announce_retired(pass->planner, &u.rollout.plan);
+    plan_announce_retired(pass->r->target.cluster, &u.rollout.plan);
     return true;
 }

@@ -167,11 +167,22 @@ static void drop_unplanned_dependencies(const Comparison *comparison, Proposal *
     }
 }
 
+static void give_kubeconfig(const Comparison *comparison, Proposal *proposal)
+{
+    const Json *resource = proposal->resource;
+    const FileObject *written =
+        side_find(&comparison->side, "Secret", json_text(resource, "metadata", "namespace"),
+                  json_text(resource, "spec", "kubeConfig", "secretRef", "name"));
+    if (written)
+        proposal_give(proposal, written->body);
+}
+
 static void admit(Comparison *comparison, Proposal *proposal)
 {
     SCOPED(Error) failure = TAKE(proposal->failure);
     if (proposal->is_flux)
         drop_unplanned_dependencies(comparison, proposal);
+    give_kubeconfig(comparison, proposal);
     if (!failure.message && choose_chart(comparison, proposal, &failure))
         proposal->admitted = plan_admit(comparison->kube, proposal->resource, &failure);
     overlay_take_gaps(comparison->kube, &proposal->notes);

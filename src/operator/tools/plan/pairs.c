@@ -84,6 +84,7 @@ bool pair_moves(const Pair *pair)
     AUTO(Spec) before = spec_read(pair->base->resource);
     AUTO(Spec) after = spec_read(pair->head->resource);
     return !spec_shares_release(before, after) ||
+           !text_equal(before->kubeconfig, after->kubeconfig) ||
            !text_equal(before->target_namespace, after->target_namespace);
 }
 

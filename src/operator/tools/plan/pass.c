@@ -64,13 +64,14 @@ void plan_see_as_ready(Planner *planner, const Json *resource)
 }
 
 /* A chart that cannot be had or rendered is an error, and so is a right that the caller lacks. */
-static bool is_refusal(const Target *target, const Error *failure)
+static bool is_refusal(const Reconcile *r, const Error *failure)
 {
     switch (reason_of(failure)) {
     case REASON_FORBIDDEN:
-        return !overlay_caller_was_refused(target->kube);
+        return !overlay_caller_was_refused(r->home.kube);
     case REASON_VALUES_INVALID:
         return failure->cause == CAUSE_LOST_SETTING;
+    case REASON_KUBECONFIG_INVALID:
     case REASON_AWAITING_APPROVAL:
     case REASON_OUTSIDE_WINDOW:
     case REASON_CRD_CONFLICT:
@@ -95,7 +96,7 @@ static void give_verdict(PlanPass *pass, const Error *failure)
         json_set_text(result, "result", changes ? "changes" : "unchanged");
         return;
     }
-    bool refused = is_refusal(&r->target, failure);
+    bool refused = is_refusal(r, failure);
     json_set_text(result, "result", refused ? "refused" : "error");
     if (refused || reason_of(failure) != REASON_PROGRESSING)
         json_set_text(result, "reason", reason_name(reason_of(failure)));
@@ -160,6 +161,9 @@ Json *plan_pass(Planner *planner, Proposal *proposal, size_t number, bool *goes_
     Reconcile *r = pass.r;
     bool deletes = json_at(proposal->admitted, "metadata", "deletionTimestamp") != NULL;
     pass.stands_still = r->spec->suspend && !deletes && !going_back_is_due(&r->reporter);
+    if (r->spec->kubeconfig)
+        VECTOR_PUSH(&pass.notes, text_format("Its objects are in the cluster of Secret %s/%s",
+                                             r->spec->namespace, r->spec->kubeconfig));
     if (pass.stands_still)
         text_list_add(&pass.notes,
                       "The release is suspended, so nothing happens until it is resumed");
@@ -167,7 +171,8 @@ Json *plan_pass(Planner *planner, Proposal *proposal, size_t number, bool *goes_
     SCOPED(Error) failure = {0};
     bool passes = (deletes ? plan_deletion : plan_converge)(&pass, &failure);
     planner_await_turn(planner, number, NULL);
-    files_expect_crd(planner->cluster->kube, NULL);
+    if (r->target.cluster)
+        files_expect_crd(r->target.kube, NULL);
     if (pass.is_outdated)
         return plan_pass(planner, proposal, number, goes_on);
     report_outcome(&r->reporter, passes ? NULL : &failure, NULL);
@@ -181,7 +186,9 @@ Json *plan_pass(Planner *planner, Proposal *proposal, size_t number, bool *goes_
         leave_to_others(&pass, passes, proposal->admitted);
     *goes_on = pass.goes_on;
 
-    overlay_take_gaps(r->target.kube, &pass.notes);
+    overlay_take_gaps(r->home.kube, &pass.notes);
+    if (r->target.cluster)
+        overlay_take_gaps(r->target.kube, &pass.notes);
     VECTOR_EACH (note, &pass.notes)
         json_append(json_ensure_array(pass.result, "notes"), json_string(*note));
     plan_hide_secrets(&r->reporter.secrets, pass.result);

@@ -31,8 +31,8 @@ DEFINE_SCOPED(Change, change_clear)
 
 void planner_begin(Planner *planner, Kube *kube, const PlanRequest *request)
 {
-    *planner = (Planner){.request = request, .shared = {.home = cluster_make(kube)}, .width = 1};
-    planner->cluster = &planner->shared.home;
+    *planner = (Planner){.request = request, .shared = operator_make(kube), .width = 1};
+    planner->shared.fleet.only_plans = true;
     planner->shared.repositories.cache_folder = request->cache_folder;
 }
 

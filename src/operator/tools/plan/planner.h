@@ -13,12 +13,12 @@ typedef struct {
     TextList trusted;
     TextList shared;
     TextList allowed;
+    TextList clusters;
 } Tenancy;
 
 typedef struct {
     const PlanRequest *request;
     Operator shared;
-    Cluster *cluster;  /* where the releases' objects are */
     Json *leases;      /* of the operator's namespace */
     Error no_leases;   /* why there are none */
     Json *handed_over; /* by successor: what it will recover from the records signed for it */
@@ -90,16 +90,16 @@ Json *plan_describe_crds(const Planner *planner, const CrdPlan *plan, bool *chan
 /* Adds `changes` and `migratesTo` to an item. `change` may be NULL. */
 void plan_describe_crd_change(Json *item, const CrdChange *change);
 /* Takes the steps' `composed` over. */
-void plan_announce_crds(Planner *planner, CrdPlan *plan);
+void plan_announce_crds(Cluster *cluster, CrdPlan *plan);
 /* Takes `crd` over. It is NULL if `live` is deleted, and `live` is NULL if `crd` is new. */
-void plan_announce_crd(Planner *planner, const Json *live, Json *crd, bool redefines);
+void plan_announce_crd(Cluster *cluster, const Json *live, Json *crd, bool redefines);
 
 /* steps.c */
 
 /* Adds the change set to the result, and to the writes. */
 void plan_describe_changes(PlanPass *pass, const Plan *plan);
 /* Lets the next release find the CRDs gone that it deletes. */
-void plan_announce_retired(Planner *planner, const Plan *plan);
+void plan_announce_retired(Cluster *cluster, const Plan *plan);
 
 /* fields.c */
 

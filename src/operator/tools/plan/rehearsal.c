@@ -4,6 +4,7 @@
 #include "keelson/kube/files.h"
 #include "keelson/object/encryption.h"
 #include "review.h"
+#include "stand_in_clusters.h"
 
 enum {
     /* Of installing the base: a release may bring an API that an earlier one has asked for. */
@@ -16,7 +17,7 @@ static void put_object(Planner *planner, const Json *written)
         object_is(written, FLUX_RELEASE_GROUP, "HelmRelease"))
         return;
     AUTO(Json) object = object_without_ciphertext(written);
-    files_put(planner->cluster->kube, object, planner->request->namespace);
+    files_put(planner->shared.home.kube, object, planner->request->namespace);
 }
 
 static void put_files(Planner *planner, const Checkout *files)
@@ -24,8 +25,8 @@ static void put_files(Planner *planner, const Checkout *files)
     VECTOR_EACH (object, &files->objects)
         if (crd_is_one((*object)->body) && crd_storage_version((*object)->body) &&
             (files->base == NULL ||
-             !crd_index_has(&planner->cluster->crds, crd_name((*object)->body))))
-            plan_announce_crd(planner, NULL, json_copy((*object)->body), true);
+             !crd_index_has(&planner->shared.home.crds, crd_name((*object)->body))))
+            plan_announce_crd(&planner->shared.home, NULL, json_copy((*object)->body), true);
     VECTOR_EACH (object, &files->objects)
         if (!crd_is_one((*object)->body))
             put_object(planner, (*object)->body);
@@ -35,7 +36,13 @@ static void take_out_files(Planner *planner, const Checkout *files)
 {
     VECTOR_EACH (object, &files->objects)
         if (!crd_is_one((*object)->body) && !object_is((*object)->body, "", "Namespace"))
-            files_remove(planner->cluster->kube, (*object)->body, planner->request->namespace);
+            files_remove(planner->shared.home.kube, (*object)->body, planner->request->namespace);
+}
+
+static Kube *target_of(const Planner *planner, const Json *resource)
+{
+    AUTO(Spec) spec = spec_read(resource);
+    return planner->shared.fleet.stand_in(spec, planner->shared.fleet.argument)->kube;
 }
 
 /* A namespace that nothing here creates is taken to exist. */
@@ -47,7 +54,7 @@ static void put_namespaces(Planner *planner, const Json *resource)
         AUTO(Json) namespace = json_build(
             "{'apiVersion': 'v1', 'kind': 'Namespace', 'metadata': {'name': %s}}", names[i]);
         if (!i || !spec->create_namespace || !text_equal(names[i], spec->target_namespace))
-            files_put(planner->cluster->kube, namespace, "");
+            files_put(i ? target_of(planner, resource) : planner->shared.home.kube, namespace, "");
     }
 }
 
@@ -128,7 +135,8 @@ static void install_base(const Review *review, Planner *planner)
         plan_releases(planner, &due);
         due.count = 0;
         VECTOR_EACH (base, &review->base)
-            if (base_is_in_place(*base) && has_outdated_apis(planner->cluster->kube, *base))
+            if (base_is_in_place(*base) &&
+                has_outdated_apis(target_of(planner, (*base)->admitted), *base))
                 VECTOR_PUSH(&due, *base);
     }
     planner->installs = false;
@@ -196,8 +204,8 @@ static void admit_head(Planner *planner, const Pair *pair)
     if (!admit(planner, head, 2, status))
         return;
     if (pair->base && pair_moves(pair) && !pair->base->is_flux) {
-        error_set(&failure, "the API server would refuse it: releaseName, targetNamespace and "
-                            "storageNamespace are immutable");
+        error_set(&failure, "the API server would refuse it: releaseName, targetNamespace, "
+                            "storageNamespace and kubeConfig are immutable");
     } else if (base && !base_is_in_place(base) && base->may_pass) {
         error_set(&failure, "%s", json_text(base->result, "message"));
         failure.reason = REASON_CHART_NOT_FOUND;
@@ -268,6 +276,8 @@ bool rehearse(Review *review, Chosen *planned, Error *err)
         return error_wrap(err, "--kube-version");
     SCOPED(Planner) planner;
     planner_begin(&planner, kube, request);
+    SCOPED(StandInClusters) clusters;
+    stand_in_clusters_begin(&clusters, &planner);
     planner.has_only_files = true;
     planner.width = 2 * task_processors();
     expect_charts(review, &planner.shared.repositories);
@@ -277,7 +287,7 @@ bool rehearse(Review *review, Chosen *planned, Error *err)
     VECTOR_EACH (base, &review->base)
         json_free(TAKE((*base)->admitted));
 
-    files_serve_any_version(kube, true);
+    stand_in_clusters_serve_any_version(&clusters, true);
     put_files(&planner, request->files->base);
     VECTOR_EACH (object, &request->files->objects)
         files_serve_kind_of(kube, (*object)->body);
@@ -286,7 +296,7 @@ bool rehearse(Review *review, Chosen *planned, Error *err)
 
     take_out_files(&planner, request->files->base);
     put_files(&planner, request->files);
-    files_serve_any_version(kube, false);
+    stand_in_clusters_serve_any_version(&clusters, false);
     see_all_as_ready(review, &planner, &review->base);
     see_all_as_ready(review, &planner, &review->head);
     planned->count = 0;

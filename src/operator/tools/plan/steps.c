@@ -133,9 +133,9 @@ void plan_describe_changes(PlanPass *pass, const Plan *plan)
     }
 }
 
-void plan_announce_retired(Planner *planner, const Plan *plan)
+void plan_announce_retired(Cluster *cluster, const Plan *plan)
 {
     VECTOR_EACH (step, &plan->changes.steps)
         if (step->retiree && step->action == STEP_DELETE)
-            plan_announce_crd(planner, step->object->body, NULL, true);
+            plan_announce_crd(cluster, step->object->body, NULL, true);
 }

@@ -10,6 +10,7 @@ void tenancy_clear(Tenancy *tenancy)
     text_list_clear(&tenancy->trusted);
     text_list_clear(&tenancy->shared);
     text_list_clear(&tenancy->allowed);
+    text_list_clear(&tenancy->clusters);
 }
 
 bool plan_read_leases(Planner *planner, Error *err)
@@ -59,9 +60,11 @@ void plan_adopt_tenancy(Planner *planner, const Json *resource, TextList *notes)
     shared->trusted = &tenancy->trusted;
     shared->shared_namespaces = &tenancy->shared;
     shared->allowed_repositories = &tenancy->allowed;
+    shared->allowed_clusters = &tenancy->clusters;
     json_read_texts(&tenancy->trusted, json_at(settings, "trustedNamespaces"));
     json_read_texts(&tenancy->shared, json_at(settings, "sharedNamespaces"));
     json_read_texts(&tenancy->allowed, json_at(settings, "allowedRepositories"));
+    json_read_texts(&tenancy->clusters, json_at(settings, "allowedClusters"));
     if (settings)
         return;
 
@@ -69,6 +72,7 @@ void plan_adopt_tenancy(Planner *planner, const Json *resource, TextList *notes)
     text_list_add(&tenancy->trusted, "*");
     text_list_add(&tenancy->shared, "*");
     text_list_add(&tenancy->allowed, "*");
+    text_list_add(&tenancy->clusters, "*");
     AUTO(char) cause =
         planner->no_leases.message
             ? text_copy(planner->no_leases.message)
