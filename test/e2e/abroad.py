@@ -46,7 +46,8 @@ class ClusterAbroad(Cluster):
     def request(self, method, path, body=None, content="application/json"):
         if AT_HOME.search(path):
             return self.home.request(method, path, body, content)
-        if method != "GET" and re.search(r"/secrets/values\b|/serviceaccounts/", path):
+        name = (body or {}).get("metadata", {}).get("name") if method == "POST" else ""
+        if method != "GET" and re.search(r"/secrets/values\b|/serviceaccounts/", f"{path}/{name}"):
             self.home.request(method, path, body, content)
         return super().request(method, path, body, content)
 

@@ -4,6 +4,7 @@ KEELSON_KILLS sets the length of the run and KEELSON_SEED its choices. The seed 
 faults and kill points that are drawn; which request meets which still depends on timing.
 """
 
+import itertools
 import json
 import os
 import random
@@ -11,6 +12,7 @@ import threading
 import time
 from collections import Counter
 
+import pytest
 from charts import INTEGER, STRING, chart, configmap, crd, version
 from cluster import eventually
 from harness.control_plane import ApiError
@@ -221,6 +223,47 @@ def test_every_release_converges_and_nothing_is_lost(space, daemon, proxy):
         eventually(story.is_done, 180, daemon.summary)
     proxy.fault = lambda method, path: None
     for story in stories:
+        story.assert_finished()
+        story.use(rng)
+        story.assert_nothing_lost()
+
+
+@pytest.mark.skipif(not os.environ.get("KEELSON_ABROAD"), reason="needs KEELSON_ABROAD=1")
+def test_nothing_is_lost_when_the_link_to_the_cluster_is_cut_at_random(space, daemon, proxy):
+    rng = random.Random(SEED)
+    firsts = {"Anchor": ["migration"], "Boom": ["uninstall", "install"], "Cleat": ["upgrade"]}
+    stories = [
+        Story(space, kind, endless_steps(random.Random(rng.random()), first))
+        for kind, first in firsts.items()
+    ]
+    proxy.silence = 1
+    cut_short = Counter()
+    while cut_short.total() < 3 * KILLS or len(cut_short) < 4:
+        assert cut_short.total() < 3 * KILLS + 500, daemon.summary()[-4000:]
+        for story in stories:
+            story.go_on(rng)
+        count, fault = itertools.count(), rng.choice([RESET, LOST, SILENCE])
+        allowed, is_cut = rng.randrange(8, rng.choice([40, 120, 400])), threading.Event()
+
+        def link(*_, count=count, fault=fault, allowed=allowed, is_cut=is_cut):
+            if next(count) >= allowed:
+                is_cut.set()
+            return fault if is_cut.is_set() else None
+
+        proxy.fault = link
+        is_cut.wait(rng.uniform(1, 5))
+        is_cut.set()
+        proxy.cut()
+        time.sleep(rng.uniform(0, 2.5))
+        cut_short.update(story.step for story in stories if not story.is_done())
+        for story in stories:
+            story.assert_nothing_lost()
+
+    print(f"seed {SEED}: the cuts met {dict(cut_short)}")
+    print(f"finished: {dict(sum((story.finished for story in stories), Counter()))}")
+    proxy.fault = lambda method, path: None
+    for story in stories:
+        eventually(story.is_done, 180, daemon.summary)
         story.assert_finished()
         story.use(rng)
         story.assert_nothing_lost()

@@ -124,7 +124,7 @@ def test_every_command_follows_the_release(space, there, daemon):
     )
     planned = json.loads(plan.stdout)
     actions = {item["name"]: item["action"] for item in planned["objects"]}
-    assert actions == {"app-settings": "Change", "own": "Delete", "store": "Retain"}
+    assert actions == {"app-settings": "Change", "own": "Prune", "store": "Retain"}
     assert there.cluster.find(there.widget_path("own"))
 
     release.upgrade(second)

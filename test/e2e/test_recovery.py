@@ -154,7 +154,7 @@ def test_kubectl_replace_does_not_cost_the_finalizer(space, suspended):
     release = space.install(chart()).ready().edit(suspend=suspended)
     spec = release.get()["spec"]
 
-    space.cluster.run("kubectl", "replace", "-f", space.save(release.manifest() | {"spec": spec}))
+    space.cluster.home.run("kubectl", "replace", "-f", space.save(release.manifest() | {"spec": spec}))
 
     release.until(lambda resource: resource["metadata"].get("finalizers"))
     release.delete().event("Orphaned" if suspended else "Uninstalled")
@@ -167,7 +167,7 @@ def test_deleting_the_chartrelease_crd_orphans_every_release(space):
 
     space.cluster.delete(f"{CRDS}/chartreleases.keelson.dev")
     eventually(lambda: not space.cluster.find(f"{CRDS}/chartreleases.keelson.dev"))
-    space.cluster.run("kubectl", "apply", "--server-side", "-f", ROOT / "deploy/crds")
+    space.cluster.home.run("kubectl", "apply", "--server-side", "-f", ROOT / "deploy/crds")
     eventually(lambda: space.cluster.find(space.releases))
 
     space.assert_survives(theirs)
@@ -176,13 +176,16 @@ def test_deleting_the_chartrelease_crd_orphans_every_release(space):
 
 
 def test_the_operator_carries_on_after_etcd_is_restored(space):
+    clusters = {space.cluster, space.cluster.home}
     release = space.install(chart()).ready()
-    space.cluster.control("save-etcd")
+    for cluster in clusters:
+        cluster.control("save-etcd")
     for number in range(300):
         space.cluster.apply(space.path("configmaps", "churn"), configmap("churn", n=str(number)))
     release.upgrade(chart("1.1.0"))
 
-    space.cluster.control("restore-etcd")
+    for cluster in clusters:
+        cluster.control("restore-etcd")
 
     assert release.upgrade(chart("1.2.0")).status["revision"] == 2
 

@@ -55,7 +55,8 @@ typedef struct {
     Kube *kube;
     const char *namespace;
     const char *name;
-    const char *server; /* NULL unless it is another cluster than the one that was asked */
+    const char *server;   /* NULL unless it is another cluster than the one that was asked */
+    const Json *resource; /* the ChartRelease; NULL if there is none to be read */
 } ReleasePlace;
 
 typedef struct Visit Visit;
@@ -85,7 +86,8 @@ Json *restore_list(Kube *kube, const char *namespace, const char *name, Error *e
 typedef struct {
     const char *namespace;
     const char *name;
-    const char *id; /* NULL for the newest */
+    const Json *resource; /* the ChartRelease; NULL if it is gone */
+    const char *id;       /* NULL for the newest */
     bool dry_run;
     /* Called for each object; `outcome` is created, restored, unchanged or failed. */
     void (*report)(const char *title, const char *outcome, const char *detail);

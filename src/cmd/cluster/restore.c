@@ -58,6 +58,7 @@ bool command_restore(Invocation *call, Error *err)
         return false;
     request.namespace = place.namespace;
     request.name = place.name;
+    request.resource = place.resource;
     return lists ? list_snapshots(place.kube, &request, err)
                  : restore_run(place.kube, &request, err);
 }

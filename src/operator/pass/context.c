@@ -1,6 +1,7 @@
 #include "context.h"
 
 #include "host.h"
+#include "pass/finalizer.h"
 #include "state/release_watches.h"
 
 static Target make_target(Reconcile *r)
@@ -9,7 +10,7 @@ static Target make_target(Reconcile *r)
     const Spec *spec = r->spec;
     return (Target){
         .cluster = spec->kubeconfig ? NULL : &shared->home,
-        .kube = spec->kubeconfig ? operator_identity_abroad(NULL, spec)
+        .kube = spec->kubeconfig ? operator_identity_abroad(shared, NULL, spec)
                                  : operator_identity(shared, spec),
         .release = {.name = spec->release_name,
                     .namespace = spec->target_namespace,
@@ -53,6 +54,7 @@ Reconcile *reconcile_new(Operator *shared, Job *job, const Turns *turns, const R
         .keys = &shared->signing_keys,
         .history = &r->reporter.status.history,
         .reporter = &r->reporter,
+        .came_bare = finalizer_is_on(&r->home) && !r->reporter.status.conditions.count,
     };
     host_attach(r);
     return r;

@@ -73,7 +73,7 @@ static bool is_being_restored(const Ledger *ledger)
         return false;
     if (latest)
         return signature_read(ledger, latest, &signed_status) == SIGNATURE_UNKNOWN_KEY;
-    return finalizer_is_on(ledger->reporter->home) && !ledger->reporter->status.conditions.count;
+    return ledger->came_bare;
 }
 
 static bool look(Ledger *ledger, Error *err)

@@ -28,7 +28,7 @@ static bool has_right_abroad(const Home *home, const Peer *peer, const KubeAcces
     AUTO(Remote) remote = remote_hold(release_watches_remote(job));
     if (!remote || remote->outage.message)
         return true;
-    AUTO(Kube) identity = operator_identity_abroad(&remote->cluster, peer->spec);
+    AUTO(Kube) identity = operator_identity_abroad(home->shared, &remote->cluster, peer->spec);
     return kube_may(identity, access, allowed, err);
 }
 

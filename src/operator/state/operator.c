@@ -49,10 +49,11 @@ Kube *operator_identity(const Operator *shared, const Spec *spec)
     return kube_as(shared->home.kube, spec->namespace, spec_account(spec));
 }
 
-Kube *operator_identity_abroad(const Cluster *cluster, const Spec *spec)
+Kube *operator_identity_abroad(const Operator *shared, const Cluster *cluster, const Spec *spec)
 {
+    bool impersonates = shared->trusted && *spec->service_account;
     return kube_as(cluster ? cluster->kube : NULL, spec->namespace,
-                   *spec->service_account ? spec->service_account : NULL);
+                   impersonates ? spec->service_account : NULL);
 }
 
 bool operator_has_charge_of(const Operator *shared, const char *key)

@@ -42,7 +42,7 @@ bool namespaces_include(const TextList *namespaces, const char *namespace);
 /* The identity with which a release acts at home. */
 Kube *operator_identity(const Operator *shared, const Spec *spec);
 /* The one with which it acts in another cluster. `cluster` is NULL if that is yet to be reached. */
-Kube *operator_identity_abroad(const Cluster *cluster, const Spec *spec);
+Kube *operator_identity_abroad(const Operator *shared, const Cluster *cluster, const Spec *spec);
 
 /* Whether the release exists, and is this operator's to reconcile. The cache has those of other
  * shards too, since they own and use CRDs like any other. */

@@ -256,11 +256,8 @@ static bool restore_snapshot(Restore *restore, const Json *snapshot, Error *err)
 }
 
 /* An older chart alone does not bring back its CRDs. */
-static const char *way_out(Kube *kube, const RestoreRequest *request)
+static const char *way_out(const Json *resource)
 {
-    AUTO(char) path =
-        kube_path(RELEASE_API_VERSION, RELEASE_PLURAL, request->namespace, request->name);
-    AUTO(Json) resource = kube_get(kube, path, 0, NULL);
     if (json_is_true(resource, "spec", "crds", "downgrade"))
         return "If their CRD lacks a field, return to a chart version that has it";
     if (json_find(json_at(resource, "status", "crds", "items"), "action",
@@ -280,8 +277,10 @@ bool restore_run(Kube *kube, const RestoreRequest *request, Error *err)
     JSON_EACH (snapshot, request->id ? NULL : snapshots)
         id = json_text(snapshot, "id");
     if (!id || !json_find(snapshots, "id", id))
-        return error_set(err, "ChartRelease %s/%s has no snapshot%s%s", request->namespace,
-                         request->name, id ? " " : "", id ? id : "");
+        return error_set(
+            err, "ChartRelease %s/%s has no snapshot%s%s%s", request->namespace, request->name,
+            id ? " " : "", id ? id : "",
+            request->resource ? "" : ". If it installed into another cluster, run this there");
 
     SCOPED(Restore) restore = {kube, request,
                                .flags = KUBE_STRICT | (request->dry_run ? KUBE_DRY_RUN : 0)};
@@ -293,5 +292,5 @@ bool restore_run(Kube *kube, const RestoreRequest *request, Error *err)
                err,
                "%zu object%s could not be put back. %s, and run this again; the snapshot stays",
                restore.failures, PLURAL(restore.failures),
-               restore.lacks_namespace ? "Create their namespace" : way_out(kube, request));
+               restore.lacks_namespace ? "Create their namespace" : way_out(request->resource));
 }

@@ -7,6 +7,7 @@
 struct Visit {
     Operator shared;
     Job job; /* in no queue */
+    Json *resource;
     Reconcile *r;
 };
 
@@ -22,14 +23,14 @@ static bool find_release(Kube *kube, const ReleasePlace *place, Json **resource,
 Visit *visit_begin(ReleasePlace *place, Error *err)
 {
     AUTO(Visit) visit = NEW(Visit);
-    AUTO(Json) resource = NULL;
     visit->shared = operator_make(place->kube);
-    if (!find_release(place->kube, place, &resource, err))
+    if (!find_release(place->kube, place, &visit->resource, err))
         return NULL;
-    if (!json_at(resource, "spec", "kubeConfig"))
+    place->resource = visit->resource;
+    if (!json_at(visit->resource, "spec", "kubeConfig"))
         return TAKE(visit);
-    Reconcile *r =
-        reconcile_new(&visit->shared, &visit->job, &turns_alone, &report_to_nobody, TAKE(resource));
+    Reconcile *r = reconcile_new(&visit->shared, &visit->job, &turns_alone, &report_to_nobody,
+                                 json_copy(visit->resource));
     visit->r = r;
     r->target.budget = NULL;
     if (!abroad_connect(r, NULL, err))
@@ -37,7 +38,8 @@ Visit *visit_begin(ReleasePlace *place, Error *err)
     *place = (ReleasePlace){.kube = r->target.kube,
                             .namespace = r->snapshots.namespace,
                             .name = r->snapshots.name,
-                            .server = r->reporter.status.cluster.server};
+                            .server = r->reporter.status.cluster.server,
+                            .resource = visit->resource};
     return TAKE(visit);
 }
 
@@ -47,5 +49,6 @@ void visit_end(Visit *visit)
         return;
     reconcile_free(visit->r);
     operator_clear(&visit->shared);
+    json_free(visit->resource);
     free(visit);
 }
