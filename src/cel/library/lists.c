@@ -78,6 +78,14 @@ static CelValue last_index_of(const CelCall *call)
     return cel_int(at);
 }
 
+/* A receiver that is no list stands for a list of itself. */
+static CelValue includes(const CelCall *call)
+{
+    if (call->args[0].kind != CEL_LIST)
+        return cel_bool(cel_equal(call->evaluation, call->args[0], call->args[1]));
+    return cel_bool(cel_list_find(call->evaluation, call->args[0].list, call->args[1]) >= 0);
+}
+
 static CelValue slice(const CelCall *call)
 {
     const CelList *list = call->args[0].list;
@@ -181,6 +189,7 @@ const CelFunction cel_lists[] = {
     {"max", ".l", extreme, ORDER_GREATER},
     {"indexOf", ".l*", index_of, 0},
     {"lastIndexOf", ".l*", last_index_of, 0},
+    {"includes", ".**", includes, 0},
     {"slice", ".lii", slice, 0},
     {"flatten", ".l", flatten, 0},
     {"flatten", ".li", flatten, 0},

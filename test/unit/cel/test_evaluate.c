@@ -86,6 +86,15 @@ TEST(test_kubernetes_libraries)
     holds("timestamp('2024-06-30T23:00:00Z').getDate('Europe/Paris') == 1");
 }
 
+TEST(test_includes_searches_a_list_and_compares_anything_else)
+{
+    holds("spec.list.includes(2) && spec.list.includes(2.0) && !spec.list.includes(4)");
+    holds("[[1]].includes([1]) && ![1].includes([1]) && ![].includes(null)");
+    holds("type.includes('tls') && !type.includes('tl') && !type.includes(['tls'])");
+    holds("spec.none.includes(null) && {'a': 1}.includes({'a': 1}) && !{'a': 1}.includes('a')");
+    expect("spec.other.includes(1)", "error: no such key: other");
+}
+
 TEST(test_format_has_two_dialects)
 {
     holds("'%s %.1f'.format([['a'], 1234.5]) == '[\"a\"] 1,234.5'");
@@ -152,6 +161,7 @@ int main(void)
         cmocka_unit_test(test_macros_nest_and_shadow),
         cmocka_unit_test(test_the_sum_of_nothing_is_the_zero_that_is_wanted),
         cmocka_unit_test(test_kubernetes_libraries),
+        cmocka_unit_test(test_includes_searches_a_list_and_compares_anything_else),
         cmocka_unit_test(test_format_has_two_dialects),
         cmocka_unit_test(test_a_mistake_is_named_with_its_place),
         cmocka_unit_test(test_depth_and_length_are_limited),
