@@ -20,6 +20,7 @@ keelson_library(template
     funcs/decimals.c
     funcs/dictionaries.c
     funcs/documents.c
+    funcs/durations.c
     funcs/escapes.c
     funcs/functions.c
     funcs/inclusion.c

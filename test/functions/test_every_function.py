@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from harness.helm_output import helm_version
 from oracle import action, shown
 
 FUNCTIONS = Path(__file__).resolve().parents[2] / "src" / "template" / "funcs"
@@ -52,12 +53,13 @@ UNREPEATABLE = re.compile(
 
 
 def tables():
-    """The name and parameters of each row of the function tables, by file."""
+    """The name and parameters of each row of the function tables, by file. Helm has those of
+    durations.c from 4.3 on; test_durations.py holds them without it."""
     for source in sorted(FUNCTIONS.glob("*.c")):
         table = source.read_text().partition("_functions[] = {")[2]
         rows = re.findall(r'\{"(\w+)", "([A-Za-z*]*)"', table)
         rows = [row for row in rows if not UNREPEATABLE.fullmatch(row[0])]
-        if rows:
+        if rows and (source.stem != "durations" or helm_version() >= (4, 3)):
             yield pytest.param(rows, id=source.stem)
 
 

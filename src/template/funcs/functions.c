@@ -7,10 +7,11 @@ Map *functions_registry(Arena *arena)
     static const Function *const tables[] = {
         builtin_functions,    case_functions,       certificate_functions, codec_functions,
         comparison_functions, date_functions,       decimal_functions,     dictionary_functions,
-        document_functions,   escape_functions,     inclusion_functions,   key_functions,
-        list_functions,       math_functions,       merge_functions,       path_functions,
-        random_functions,     reflection_functions, regex_functions,       secret_functions,
-        shortening_functions, string_functions,     url_functions,         version_functions,
+        document_functions,   duration_functions,   escape_functions,      inclusion_functions,
+        key_functions,        list_functions,       math_functions,        merge_functions,
+        path_functions,       random_functions,     reflection_functions,  regex_functions,
+        secret_functions,     shortening_functions, string_functions,      url_functions,
+        version_functions,
     };
     Map *registry = map_new(arena);
     for (size_t i = 0; i < LENGTH(tables); i++) {

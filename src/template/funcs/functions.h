@@ -10,10 +10,11 @@ Map *functions_registry(Arena *arena);
 /* Each ends with a zeroed row. */
 extern const Function builtin_functions[], case_functions[], certificate_functions[],
     codec_functions[], comparison_functions[], date_functions[], decimal_functions[],
-    dictionary_functions[], document_functions[], escape_functions[], inclusion_functions[],
-    key_functions[], list_functions[], math_functions[], merge_functions[], path_functions[],
-    random_functions[], reflection_functions[], regex_functions[], secret_functions[],
-    shortening_functions[], string_functions[], url_functions[], version_functions[];
+    dictionary_functions[], document_functions[], duration_functions[], escape_functions[],
+    inclusion_functions[], key_functions[], list_functions[], math_functions[], merge_functions[],
+    path_functions[], random_functions[], reflection_functions[], regex_functions[],
+    secret_functions[], shortening_functions[], string_functions[], url_functions[],
+    version_functions[];
 
 extern const Type type_uint32, type_certificate, type_version;
 

@@ -5,15 +5,6 @@
 #include "keelson/template/function.h"
 #include "keelson/value/number.h"
 
-enum {
-    NANOSECONDS,
-    MICROSECONDS,
-    MILLISECONDS,
-    SECONDS,
-    MINUTES,
-    HOURS,
-};
-
 static uint64_t magnitude(int64_t duration)
 {
     return duration < 0 ? -(uint64_t)duration : (uint64_t)duration;
@@ -27,7 +18,7 @@ void duration_print(Buffer *out, int64_t duration)
         buffer_printf(out, "%" PRIu64 "h", size / HOUR);
     if (size >= MINUTE)
         buffer_printf(out, "%" PRIu64 "m", size / MINUTE % 60);
-    int unit = SECONDS;
+    int unit = IN_SECONDS;
     while (size && size < duration_units[unit].size)
         unit--;
     size %= MINUTE;
@@ -51,14 +42,23 @@ int64_t duration_round(int64_t duration, int64_t unit)
     return duration < 0 ? -(int64_t)size : (int64_t)size;
 }
 
-/* The variant is the unit. From seconds up, the count has a fraction. */
+int64_t duration_truncate(int64_t duration, int64_t unit)
+{
+    return unit <= 0 ? duration : duration - duration % unit;
+}
+
+Value duration_count(int64_t duration, int64_t unit)
+{
+    int64_t whole = duration / unit;
+    double fraction = (double)(duration % unit) / (double)unit;
+    return unit < SECOND ? value_int64(whole) : value_float((double)whole + fraction);
+}
+
+/* The variant is the unit. */
 static bool count_units(Call *call)
 {
     int64_t unit = (int64_t)duration_units[call->function->variant].size;
-    int64_t whole = call->receiver.integer / unit;
-    double fraction = (double)(call->receiver.integer % unit) / (double)unit;
-    return call_return(call,
-                       unit < SECOND ? value_int64(whole) : value_float((double)whole + fraction));
+    return call_return(call, duration_count(call->receiver.integer, unit));
 }
 
 static bool round_to(Call *call)
@@ -69,9 +69,8 @@ static bool round_to(Call *call)
 
 static bool truncate_to(Call *call)
 {
-    int64_t duration = call->receiver.integer;
-    int64_t unit = call->args[0].integer;
-    return call_return(call, duration_value(unit <= 0 ? duration : duration - duration % unit));
+    return call_return(
+        call, duration_value(duration_truncate(call->receiver.integer, call->args[0].integer)));
 }
 
 static bool absolute(Call *call)
@@ -86,12 +85,12 @@ static void print(Buffer *out, Value value)
 }
 
 static const Function methods[] = {
-    {"Nanoseconds", "", count_units, NANOSECONDS},
-    {"Microseconds", "", count_units, MICROSECONDS},
-    {"Milliseconds", "", count_units, MILLISECONDS},
-    {"Seconds", "", count_units, SECONDS},
-    {"Minutes", "", count_units, MINUTES},
-    {"Hours", "", count_units, HOURS},
+    {"Nanoseconds", "", count_units, IN_NANOSECONDS},
+    {"Microseconds", "", count_units, IN_MICROSECONDS},
+    {"Milliseconds", "", count_units, IN_MILLISECONDS},
+    {"Seconds", "", count_units, IN_SECONDS},
+    {"Minutes", "", count_units, IN_MINUTES},
+    {"Hours", "", count_units, IN_HOURS},
     {"Round", "d", round_to, 0},
     {"Truncate", "d", truncate_to, 0},
     {"Abs", "", absolute, 0},
