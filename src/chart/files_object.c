@@ -25,8 +25,6 @@ static bool files_get(Call *call)
 static bool files_lines(Call *call)
 {
     Span rest = named_content(call);
-    if (rest.length == 0 && map_find(call->receiver.map, call->args[0].string))
-        return error_set(call->err, "%s is empty", call->args[0].string.data);
     Value lines = value_list(call->arena, &type_string_list, 0);
     while (rest.length > 0)
         value_list_push(call->arena, &lines, value_string(call->arena, span_take(&rest, '\n')));

@@ -22,21 +22,20 @@ static Span after_separator(Span text)
 Span yaml_split_start_rendered(Span text)
 {
     text = without_leading_space(text);
-    return span_starts_with(text, span_of("---")) ? after_separator(text) : text;
+    return span_starts_with(text, span_of("---")) ? span_from(text, strlen("---")) : text;
 }
 
 bool yaml_split_next_rendered(Span *rest, Span *document)
 {
-    if (rest->length == 0)
-        return false;
-    size_t separator = span_find(*rest, span_of("\n---"));
-    size_t end = separator == SPAN_NOT_FOUND ? rest->length : separator;
-    while (separator != SPAN_NOT_FOUND && end > 0 && is_blank(rest->data[end - 1]))
-        end--;
-    *document = without_leading_space(span_slice(*rest, 0, end));
-    *rest = separator == SPAN_NOT_FOUND ? span_from(*rest, rest->length)
-                                        : after_separator(span_from(*rest, separator + 1));
-    return true;
+    while (rest->length > 0) {
+        size_t separator = span_find(*rest, span_of("\n---"));
+        bool is_last = separator == SPAN_NOT_FOUND;
+        *document = without_leading_space(is_last ? *rest : span_slice(*rest, 0, separator + 1));
+        *rest = span_from(*rest, is_last ? rest->length : separator + strlen("\n---"));
+        if (document->length > 0)
+            return true;
+    }
+    return false;
 }
 
 Span yaml_split_next_in_stream(Span *rest)

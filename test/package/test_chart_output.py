@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from harness.helm_output import comparable
 
 ROOT = Path(__file__).resolve().parents[2]
 CHART = ROOT / "charts/keelson"
@@ -41,7 +42,7 @@ def test_the_chart_has_the_version_of_the_program(keelson):
 def test_helm_finds_no_fault_and_keelson_renders_the_same(keelson, flags):
     succeed("helm", "lint", "--strict", CHART, *flags)
     arguments = ["template", "keelson", CHART, *flags]
-    assert succeed(keelson, *arguments) == succeed("helm", *arguments)
+    assert comparable(succeed(keelson, *arguments)) == comparable(succeed("helm", *arguments))
 
 
 def test_the_values_reach_the_pod():

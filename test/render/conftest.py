@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 import sample_charts
+from harness.helm_output import comparable
 
 
 @pytest.fixture
@@ -40,9 +41,8 @@ class Templating:
         helm = self.run(path, *flags, program="helm", **options)
         ours = self.run(path, *flags, **options)
         assert "crashed" not in ours.stderr
-        assert (ours.returncode, ours.stdout) == (helm.returncode, helm.stdout), (
-            ours.stderr + helm.stderr
-        )
+        assert ours.returncode == helm.returncode, ours.stderr + helm.stderr
+        assert comparable(ours.stdout) == comparable(helm.stdout)
         return ours
 
     def same(self, source, *flags, **options):

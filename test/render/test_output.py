@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from harness.helm_output import comparable, helm_version
 from sample_charts import chart, manifest, printing
 
 FILES = {"a.txt": "one\ntwo\n", "conf/b.ini": "k=v", "conf/deep/c.ini": "\ufeffx\n\n", "empty": ""}
@@ -68,10 +69,11 @@ def test_the_files_cannot_be_changed_as_a_table(template):
     assert 'there is no map at "f"' in template.both_refuse(source)
 
 
-def test_an_empty_file_has_no_lines_to_list(template):
-    assert "blank is empty" in template.both_refuse(
-        printing('.Files.Lines "blank"') | {"blank": ""}
-    )
+def test_an_empty_file_has_no_lines(template):
+    source = chart({"templates/a.yaml": 'lines: {{ .Files.Lines "blank" | toJson }}', "blank": ""})
+    assert template.run(source).stdout.endswith("lines: []\n")
+    if helm_version() >= (4, 3):
+        template.same(source)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +129,8 @@ def test_output_dir_holds_the_files_that_helm_writes(template, tmp_path, flags):
     def written(program):
         folder = tmp_path / ("theirs" if program else "ours")
         result = template.run(MIXED, "--output-dir", folder, *flags, program=program)
-        files = {path.relative_to(folder): path.read_text() for path in folder.rglob("*.*")}
+        paths = folder.rglob("*.*")
+        files = {path.relative_to(folder): comparable(path.read_text()) for path in paths}
         return result.stdout.replace(str(folder), ""), files
 
     assert written(None) == written("helm")
@@ -153,6 +156,21 @@ def test_output_dir_holds_the_files_that_helm_writes(template, tmp_path, flags):
 def test_output_is_cut_into_documents_as_in_helm(template, text):
     template.same(chart({"templates/a.yaml": text}))
     template.same(chart({"templates/a.yaml": text, "templates/b.yaml": manifest("Zebra")}))
+
+
+@pytest.mark.parametrize(
+    ("text", "documents"),
+    [
+        ("a: 1\n---\nb: 2\n", ["a: 1\n", "b: 2"]),
+        ("\n a: 1  \n\n \n--- \n\nb: 2\n---\n", ["a: 1  \n\n \n", "b: 2"]),
+        ("---\n---\na: 1\n---\n \n---\n---\nb: 2", ["a: 1\n", "b: 2"]),
+        ("a: |+\n  kept\n\n---b: 2", ["a: |+\n  kept\n\n", "b: 2"]),
+        ("a: 1\r\n---\r\nb: 2", ["a: 1\r\n", "b: 2"]),
+    ],
+)
+def test_a_document_keeps_the_space_before_a_separator(template, text, documents):
+    printed = template.run(chart({"templates/a.yaml": text})).stdout
+    assert printed == "".join(f"---\n# Source: app/templates/a.yaml\n{each}\n" for each in documents)
 
 
 @pytest.mark.parametrize(

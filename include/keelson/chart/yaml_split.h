@@ -4,8 +4,8 @@
 #include "keelson/value/span.h"
 
 /* Walk the documents of a template's output: the first gives `rest`, and the second takes documents
- * off it until it returns false. As in Helm, any line that starts with "---" divides, and the space
- * around it is dropped. */
+ * off it until it returns false. As in Helm, any line that starts with "---" divides. A document
+ * loses the space at its start and keeps that at its end; one of space alone is left out. */
 Span yaml_split_start_rendered(Span text);
 bool yaml_split_next_rendered(Span *rest, Span *document);
 
