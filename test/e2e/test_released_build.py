@@ -5,8 +5,9 @@ import shutil
 import subprocess
 
 import pytest
+import yaml
 from backup import lose
-from charts import DEPLOYMENT, INTEGER, chart, crd, hook_job
+from charts import DEPLOYMENT, INTEGER, chart, configmap, crd, hook_job
 from cluster import eventually
 from harness.control_plane import ROOT
 from test_hiding import FILE, put_values
@@ -94,3 +95,21 @@ def test_releases_of_the_released_build_go_on_without_a_revision(space, daemon, 
     daemon.start()
     assert steady.ready().status["revision"] == 3
     assert space.find("configmaps", "password")["data"] == password
+
+
+def test_a_manifest_with_other_space_between_its_documents_is_not_renewed(
+    space, daemon, released_keelson
+):
+    two = "".join(yaml.safe_dump(configmap(name, a="b")) + "\n---\n" for name in ("one", "two"))
+    built, daemon.program = daemon.program, released_keelson
+    daemon.restart()
+    release = space.install(chart(files={"templates/two.yaml": two})).ready()
+    stored = release.record(1)["manifest"]
+
+    daemon.program = built
+    daemon.restart()
+
+    assert release.reconcile().ready().revisions() == [1]
+    assert release.record(1)["manifest"] == stored
+    renewed = release.edit(values={"text": "other"}).ready().record(2)["manifest"]
+    assert "name: one\n---" in stored and "name: one\n\n\n---" in renewed

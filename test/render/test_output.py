@@ -170,7 +170,9 @@ def test_output_is_cut_into_documents_as_in_helm(template, text):
 )
 def test_a_document_keeps_the_space_before_a_separator(template, text, documents):
     printed = template.run(chart({"templates/a.yaml": text})).stdout
-    assert printed == "".join(f"---\n# Source: app/templates/a.yaml\n{each}\n" for each in documents)
+    assert printed == "".join(
+        f"---\n# Source: app/templates/a.yaml\n{each}\n" for each in documents
+    )
 
 
 @pytest.mark.parametrize(
