@@ -359,14 +359,16 @@ spec:
                   maxItems: 100
                   items:
                     type: object
-                    required: [apiVersion, kind, current]
+                    required: [apiVersion, current]
                     properties:
                       apiVersion:
                         description: Only its group counts.
                         type: string
                         minLength: 1
                       kind:
-                        description: The kind of the objects to judge.
+                        description: >-
+                          The kind of the objects to judge. Without it, the entry is for every kind
+                          of the group that has no entry of its own.
                         type: string
                         minLength: 1
                       inProgress:

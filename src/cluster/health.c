@@ -13,12 +13,16 @@ bool health_checks_compile(const Target *target, Error *err)
 
 const Json *health_check_for(const Target *target, const Json *object)
 {
+    const Json *for_group = NULL;
     JSON_EACH (check, target->health_checks) {
         AUTO(char) group = api_group_of(json_text(check, "apiVersion"));
-        if (object_is(object, group, json_text(check, "kind")))
+        const char *kind = json_text(check, "kind");
+        if (*kind && object_is(object, group, kind))
             return check;
+        if (!*kind && !for_group && object_is(object, group, json_text(object, "kind")))
+            for_group = check;
     }
-    return NULL;
+    return for_group;
 }
 
 bool health_check_judge(const Target *target, const Json *check, const Json *live,

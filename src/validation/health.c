@@ -25,7 +25,7 @@ static bool compile(Expressions *expressions, const Json *check, Error *err)
         expressions->programs[i] = cel_compile(span_of(source), CEL_STANDARD, err);
         if (!expressions->programs[i] || !cel_check_calls(expressions->programs[i], err))
             return error_wrap(err, "the expression `%s` for %s", states[i],
-                              json_text(check, "kind"));
+                              json_text(check, json_at(check, "kind") ? "kind" : "apiVersion"));
     }
     return true;
 }

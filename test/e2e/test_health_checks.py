@@ -74,3 +74,16 @@ def test_a_bad_expression_is_named_and_nothing_is_written(space):
     release.edit(healthChecks=[{**check, "current": "spec.lenght()"}])
     release.reaches("HealthCheckInvalid", "lenght() is unknown")
     assert release.edit(healthChecks=[check]).ready().status["revision"] == 1
+
+
+def test_an_entry_without_a_kind_is_for_the_kinds_of_its_group_that_have_none(space):
+    for_group = {"apiVersion": f"{space.group}/v1", "current": "spec.size == 2"}
+    for_others = {"apiVersion": "other.example.test/v1", "current": "true"}
+    release = space.install(with_widget(space), wait=True, healthChecks=[for_others, for_group])
+    assert f"Widget {space.name}/own" in release.reaches("Progressing", "`current` is false")
+
+    for_kind = {**for_group, "kind": "Widget", "current": "spec.size == 1"}
+    release.edit(healthChecks=[for_group, for_kind]).ready()
+
+    release.edit(healthChecks=[{**for_group, "current": "spec.lenght()"}])
+    release.reaches("HealthCheckInvalid", f"`current` for {space.group}/v1")
