@@ -155,6 +155,18 @@ def test_a_k3s_chart_may_have_its_tag_and_digest_in_its_url(space, suffix, field
     assert_accepted(space, [release])
 
 
+@pytest.mark.parametrize(
+    ("fields", "noted"),
+    [({}, {"spec.version"}), ({"version": "1.x"}, {"spec.version"}), ({"version": "1.2.3"}, set())],
+)
+def test_a_k3s_chart_that_keelson_would_upgrade_is_noted(space, fields, noted):
+    file = space.save(helm_chart(chart="oci://registry.example.test/demo", **fields))
+
+    assert imported(space, "-f", file)[1] == noted
+    remarks = space.keelson("import", "-f", file).stdout.replace("\n# ", " ")
+    assert "corrects drift" in remarks and "the checksum of a generated Secret" in remarks
+
+
 def test_a_release_that_cannot_be_carried_over_installs_nothing(space):
     remote = helm_release("n" * 60, "GitRepository", kubeConfig={"secretRef": {"name": "far"}})
 

@@ -1,9 +1,13 @@
 """`keelson import` on a GitOps repository's folders, and on Flux's settings one by one."""
 
+import hashlib
 import re
+from pathlib import Path
 
 import pytest
 import yaml
+from cluster import eventually
+from flux import Kinds
 from test_import import assert_accepted, helm_release, imported, resource
 
 SOURCES = "source.toolkit.fluxcd.io/v1"
@@ -129,6 +133,8 @@ def patching(patch, **target):
 
 
 CHECK = {"apiVersion": "example.test/v1", "kind": "Widget", "current": "status.ok"}
+GROUP_CHECK = {"apiVersion": "example.test/v1", "current": "status.ok"}
+NO_HOOKS = {"install": {"disableHooks": True}, "upgrade": {"disableHooks": True}}
 WORD = {"kind": "Secret", "name": "s", "targetPath": "login.word"}
 TYPED = WORD | {"setAs": "Typed"}
 BARE = "metadata: {annotations: {port: 80}}"
@@ -168,6 +174,12 @@ SETTINGS = [
     ({"upgrade": {"cleanupOnFail": True}}, {}, {"spec.upgrade.cleanupOnFail"}),
     ({"upgrade": {"ofALaterFlux": False}}, {}, {"spec.upgrade.ofALaterFlux"}),
     ({"healthCheckExprs": [CHECK]}, {"healthChecks": [CHECK]}, set()),
+    ({"healthCheckExprs": [GROUP_CHECK]}, {"healthChecks": [GROUP_CHECK]}, set()),
+    ({"healthCheckExprs": [CHECK | {"kind": ""}]}, {"healthChecks": [GROUP_CHECK]}, set()),
+    ({"maxHistory": -1}, {"maxHistory": 0}, set()),
+    ({"install": {"remediation": {"retries": 2**31}}}, {"retries": 2**31 - 1}, set()),
+    (NO_HOOKS, {"hooks": {"skip": ["*"]}}, {"spec.upgrade.disableHooks"}),
+    (NO_HOOKS | {"uninstall": {"disableHooks": True}}, {"hooks": {"skip": ["*"]}}, set()),
     ({"storageNamespace": "records"}, {"storageNamespace": "records"}, set()),
     (
         {"targetNamespace": "shop"},
@@ -265,3 +277,138 @@ def test_an_output_folder_gets_the_layout_and_keeps_variables_and_other_document
     space.keelson("import", "flux", "-f", folder, "--output-dir", out)
     again = space.keelson("import", "flux", "-f", folder, "--output-dir", folder, check=False)
     assert again.returncode == 1 and "exists, so nothing is written" in again.stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "field"),
+    [
+        ({"interval": "3600000ms"}, "spec.interval"),
+        ({"releaseName": "Upper"}, "spec.releaseName"),
+        ({"valuesFrom": [WORD] * 65}, "spec.valuesFrom"),
+        ({"valuesFrom": [WORD | {"targetPath": "a[10000]"}]}, "spec.valuesFrom[*].targetPath"),
+        ({"healthCheckExprs": [CHECK | {"current": ""}]}, "spec.healthChecks[*].current"),
+        ({"driftDetection": {"ignore": [{"paths": ["spec"]}]}}, "spec.driftIgnore[*].paths[*]"),
+        ({"chartRef": {"kind": "OCIRepository", "name": "odd"}}, "spec.chart.repository.digest"),
+    ],
+)
+def test_a_release_that_the_api_server_would_refuse_is_skipped(space, tmp_path, settings, field):
+    odd = registry("odd", ref={"digest": "sha512:" + "0" * 128}) | {"metadata": {"name": "odd"}}
+    objects = [registry("app"), odd, release("unfit", **settings), release("fit")]
+
+    result = space.keelson("import", "-f", write_tree(tmp_path, {"a.yaml": objects}) / "a.yaml")
+
+    assert charts_of(result.stdout) == {"fit": "app"}
+    [note] = result.stderr.splitlines()
+    assert f"HelmRelease unfit: the API server would refuse its ChartRelease: {field}" in note
+
+
+def test_a_name_that_is_too_long_is_shortened_wherever_it_stands(space, tmp_path):
+    name = "a" * 49 + "." + "b" * 30
+    files = {"all.yaml": [release(name), release("user", dependsOn=[{"name": name}])]}
+
+    result = space.keelson("import", "flux", "--keep-sources", "-f", write_tree(tmp_path, files))
+
+    long, user = yaml.safe_load_all(result.stdout)
+    digits = hashlib.sha256(name.encode()).hexdigest()[:12]
+    assert long["metadata"]["name"] == f"{'a' * 49}-{digits}"
+    assert long["spec"]["releaseName"] == f"{'a' * 40}-{digits}"
+    assert user["spec"]["dependsOn"] == [long["metadata"]]
+    [note] = result.stderr.splitlines()
+    assert "metadata.name is shortened" in note
+    assert_accepted(space, [long, user])
+
+
+def test_a_chart_template_may_be_that_of_an_oci_repository(space):
+    source = {"url": "oci://registry.example.test/charts/demo", "ref": {"tag": "1.0.0"}}
+    template = {"kind": "OCIRepository", "spec": {**source, "version": "*"}}
+    file = space.save(helm_release(chart=template, interval="3m"))
+
+    [fetching], named = imported(space, "-f", file)
+    (kept, referring), named_too = imported(space, "-f", file, "--keep-sources")
+
+    repository = {"url": "oci://registry.example.test/charts", "name": "demo", "version": "1.0.0"}
+    assert fetching["spec"]["chart"] == {"repository": repository}
+    assert kept["spec"].pop("layerSelector")["operation"] == "copy"
+    assert kept == resource(SOURCES, "OCIRepository", "app-chart", **source, interval="3m")
+    assert referring["spec"]["chart"]["sourceRef"] == {"kind": kept["kind"], "name": "app-chart"}
+    assert named == named_too == set()
+    assert_accepted(space, [fetching, referring])
+
+
+def broken_links(result):
+    """What the imported releases would wait for, and the HelmReleases that would wait for them."""
+    needed = re.findall(r"names (\S+), which is not imported.* Move that one first", result.stderr)
+    waiting = re.findall(r"HelmRelease (\S+) depends on this release.* Move both", result.stderr)
+    return needed, waiting
+
+
+def test_a_dependency_between_the_two_tools_is_noted_in_files(space, tmp_path):
+    def needing(name, *others):
+        return release(name, dependsOn=list(others))
+
+    moved = resource("keelson.dev/v1alpha1", "ChartRelease", "cache")
+    files = {
+        "db.yaml": [release("db")],
+        "cache.yaml": [placed(moved, "shop")],
+        "web.yaml": [placed(needing("web", {"name": "db"}, {"name": "cache"}), "shop")],
+        "front.yaml": [placed(needing("front", {"name": "web", "namespace": "shop"}), "edge")],
+        "namesake.yaml": [placed(needing("other", {"name": "web"}), "edge")],
+    }
+    flags = ["--keep-sources", "-f", write_tree(tmp_path / "repo", files)]
+
+    alone = space.keelson("import", "flux", "web", *flags)
+
+    assert broken_links(alone) == (["shop/db"], ["edge/front"])
+    assert "Only these files were searched for dependsOn" in alone.stdout
+    assert broken_links(space.keelson("import", "flux", "db", *flags)) == ([], ["shop/web"])
+    assert broken_links(space.keelson("import", "flux", *flags)) == (["edge/web"], [])
+
+
+@pytest.fixture
+def kinds(space):
+    kinds = Kinds(space)
+    try:
+        yield kinds.start()
+    finally:
+        kinds.stop()
+        kinds.storage.close()
+
+
+def test_a_dependency_between_the_two_tools_is_noted_in_a_cluster(space, spaces, kinds):
+    def put(namespace, name, *others):
+        space.cluster.kubectl_apply(placed(release(name, dependsOn=list(others)), namespace))
+
+    def run(*arguments):
+        return space.keelson("import", "flux", "--keep-sources", *arguments)
+
+    edge = spaces().name
+    put(space.name, "db")
+    put(space.name, "web", {"name": "db"})
+    put(edge, "front", {"name": "web", "namespace": space.name})
+
+    assert broken_links(run("web", "-n", space.name)) == ([f"{space.name}/db"], [f"{edge}/front"])
+    assert broken_links(run("-n", space.name)) == ([], [f"{edge}/front"])
+    assert broken_links(run("-A")) == ([], [])
+
+    for name, namespace in ("db", space.name), ("front", edge):
+        [moved] = yaml.safe_load_all(run(name, "-n", namespace).stdout)
+        space.cluster.kubectl_apply({**moved, "spec": {**moved["spec"], "suspend": True}})
+    assert broken_links(run("web", "-n", space.name)) == ([], [])
+
+
+def test_an_import_says_so_if_it_may_not_look_for_dependents_everywhere(space, kinds):
+    for item in release("db"), release("web", dependsOn=[{"name": "db"}]):
+        space.cluster.kubectl_apply(placed(item, space.name))
+    rule = {"apiGroups": ["helm.toolkit.fluxcd.io"], "resources": ["*"], "verbs": ["list"]}
+    space.grant("team", [rule])
+    token = space.cluster.run("kubectl", "create", "token", "team", "-n", space.name).stdout
+    config = yaml.safe_load(Path(space.cluster.kubeconfig).read_text())
+    for user in config["users"]:
+        user["user"] = {"token": token.strip()}
+    flags = ["--keep-sources", "-n", space.name, "--kubeconfig", space.save(config)]
+    eventually(lambda: not space.keelson("import", "flux", *flags, check=False).returncode)
+
+    result = space.keelson("import", "flux", "db", *flags)
+
+    assert broken_links(result) == ([], [f"{space.name}/web"])
+    assert "the HelmReleases of other namespaces could not be listed" in result.stderr

@@ -23,6 +23,9 @@ typedef struct {
     const char *repository; /* where a Helm release's chart is from, or NULL */
     bool keep_sources;      /* charts stay with Flux's source-controller */
     bool writes_secrets;    /* the caller keeps each release's "secret" */
+    /* The results are for applying, not only for a plan: each is held to the CRD, and what it has
+     * to do with releases that stay behind is noted. */
+    bool is_move;
 } ImportRequest;
 
 /* {"releases": [{"from": "HelmRelease NAMESPACE/NAME", "notes": ["..."], "objects": [...]}],

@@ -99,7 +99,7 @@ static Json *load_files(const TextList *paths, Error *err)
 bool command_import(Invocation *call, Error *err)
 {
     SCOPED(TextList) files = {0};
-    ImportRequest request = {0};
+    ImportRequest request = {.is_move = true};
     bool everywhere = false;
     const char *secrets = NULL, *folder = NULL;
     const Flag flags[] = {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/spec.h"
+#include "keelson/base/semver.h"
 #include "keelson/json/yaml_write.h"
 #include "keelson/kube/discovery.h"
 
@@ -80,6 +81,11 @@ Json *conversion_finish(Conversion *c, const char *title, const Json *original, 
     return result;
 }
 
+Json *conversion_release_of(const Json *result)
+{
+    return json_find(json_at(result, "objects"), "kind", RELEASE_KIND);
+}
+
 Json *conversion_keep(Conversion *c, Json *json)
 {
     if (json)
@@ -87,14 +93,28 @@ Json *conversion_keep(Conversion *c, Json *json)
     return json;
 }
 
-void conversion_note(Conversion *c, const char *format, ...)
+__attribute__((format(printf, 2, 0))) static void append_note(Json *notes, const char *format,
+                                                              va_list arguments)
 {
     SCOPED(Buffer) note = {0};
+    buffer_vprintf(&note, format, arguments);
+    json_append(notes, json_string(buffer_text(&note)));
+}
+
+void conversion_note(Conversion *c, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&note, format, arguments);
+    append_note(c->notes, format, arguments);
     va_end(arguments);
-    json_append(c->notes, json_string(buffer_text(&note)));
+}
+
+void conversion_add_note(Json *result, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append_note(json_at(result, "notes"), format, arguments);
+    va_end(arguments);
 }
 
 Error *conversion_first_failure(Conversion *c)
@@ -173,6 +193,14 @@ Json *conversion_set_artifact(Conversion *c, const char *url)
     const char *slash = strrchr(url, '/');
     AUTO(char) folder = text_format("%.*s", slash ? (int)(slash - url) : 0, url);
     return conversion_set_repository(c, folder, slash ? slash + 1 : url);
+}
+
+bool conversion_is_pinned(const Json *repository)
+{
+    const char *version = json_text(repository, "version");
+    const char *dot = strchr(version, '.');
+    return json_at(repository, "digest") ||
+           (dot && strchr(dot + 1, '.') && semver_parse(&(Semver){0}, version, NULL));
 }
 
 char *conversion_take_key(const char **path)

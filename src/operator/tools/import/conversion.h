@@ -46,6 +46,12 @@ Json *conversion_finish(Conversion *c, const char *title, const Json *original, 
 void conversion_clear(Conversion *c);
 DEFINE_SCOPED(Conversion, conversion_clear)
 
+/* The ChartRelease in what conversion_finish() gave. */
+Json *conversion_release_of(const Json *result);
+/* Adds to the notes of such a result, or of the whole report. */
+void conversion_add_note(Json *result, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 /* Takes `json` over, and lends it until the conversion is cleared. */
 Json *conversion_keep(Conversion *c, Json *json);
 void conversion_note(Conversion *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -64,6 +70,8 @@ void conversion_await_chart(Conversion *c, const char *cause);
 Json *conversion_set_repository(Conversion *c, const char *url, const char *chart);
 /* The same, from an oci:// URL that ends in the chart's name. */
 Json *conversion_set_artifact(Conversion *c, const char *url);
+/* Whether a spec.chart.repository names one chart for good. */
+bool conversion_is_pinned(const Json *repository);
 /* The first key of a path as --set takes it. Leaves `*path` at the dot after it, or at its end. */
 char *conversion_take_key(const char **path);
 /* Values with a null go in spec.valuesYAML, since `kubectl apply` would strip it. */
@@ -77,6 +85,7 @@ Json *fields_take(const Fields *fields, const char *path, JsonType type);
 /* For a field that keeps its value, where a ${VARIABLE} may stand for it. */
 Json *fields_take_or_variable(const Fields *fields, const char *path, JsonType type);
 bool field_is_variable(const Json *value);
+bool holds_variable(const char *text);
 const char *fields_take_text(const Fields *fields, const char *path);
 bool fields_take_switch(const Fields *fields, const char *path);
 /* Takes the field only if it is this string, or this JSON. */

@@ -55,6 +55,11 @@ bool field_is_variable(const Json *value)
     return text_starts_with(json_as_text(value), "${") && text_ends_with(json_as_text(value), "}");
 }
 
+bool holds_variable(const char *text)
+{
+    return strstr(text, "${") != NULL;
+}
+
 Json *fields_take_or_variable(const Fields *fields, const char *path, JsonType type)
 {
     return fields_take(fields, path,

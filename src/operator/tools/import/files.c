@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "api/spec.h"
 #include "keelson/object/ref.h"
 
 #define KUSTOMIZE_GROUP "kustomize.config.k8s.io"
@@ -166,8 +167,9 @@ static void note_source_patch(const ImportRequest *request, const Json *file, co
 static void note_unreadable(const Json *file, Json *notes)
 {
     const Json *kinds = json_at(file, "kinds");
-    if (json_count(kinds) ==
-        (size_t)json_has_text(kinds, "Kustomization") + json_has_text(kinds, "Component"))
+    size_t harmless = (size_t)json_has_text(kinds, "Kustomization") +
+                      json_has_text(kinds, "Component") + json_has_text(kinds, RELEASE_KIND);
+    if (json_count(kinds) == harmless)
         return;
     AUTO(char) text =
         text_format("skipped, since it is no manifest (%s). If it is a template, a patch or a "

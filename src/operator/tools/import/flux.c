@@ -72,10 +72,17 @@ Milliseconds flux_duration(const Json *text)
     return clock_parse_duration(json_as_text(text), &duration, NULL) ? duration : 0;
 }
 
+bool flux_has_artifact_template(const Json *spec)
+{
+    return json_text_is(spec, "OCIRepository", "chart", "kind");
+}
+
 const char *flux_missing_part(const Json *release)
 {
     const Json *spec = json_at(release, "spec");
     const Json *chart = json_at(spec, "chart", "spec");
+    if (flux_has_artifact_template(spec) && *json_text(chart, "url"))
+        return NULL;
     const Json *source =
         json_at(spec, "chartRef") ? json_at(spec, "chartRef") : json_at(chart, "sourceRef");
     if (!*json_text(source, "kind") || !*json_text(source, "name"))
@@ -169,6 +176,14 @@ static void carry_values(const Fields *release)
                           fields_take_or_variable(release, "values", JSON_OBJECT));
 }
 
+/* Flux's counts have no bounds. A maxHistory below 0 keeps every record, as 0 does. */
+static void bound_count(Json *spec, const char *key)
+{
+    int64_t count = json_integer(spec, key);
+    if (count < 0 || count > INT32_MAX)
+        json_set(spec, key, json_number(count < 0 ? 0 : INT32_MAX));
+}
+
 void flux_convert(Conversion *c, const Json *release)
 {
     Fields fields = fields_of(c, release);
@@ -186,6 +201,8 @@ void flux_convert(Conversion *c, const Json *release)
     carry_list(&fields, "healthCheckExprs", "healthChecks", health_check_fields,
                LENGTH(health_check_fields));
     flux_convert_actions(&fields);
+    bound_count(c->spec, "maxHistory");
+    bound_count(c->spec, "retries");
     flux_convert_drift(&fields);
     carry_values(&fields);
     flux_convert_patches(&fields);

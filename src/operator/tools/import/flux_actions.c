@@ -88,8 +88,21 @@ static void carry_waits(const Fields *release)
         drop_everywhere(release, "disableWaitForJobs");
         fields_drop(release, "waitStrategy");
     }
-    if (take_for_both(release, "disableHooks"))
-        json_set(spec, "hooks", json_build("{'skip': ['*']}"));
+}
+
+static void carry_hooks(const Fields *release)
+{
+    Conversion *c = release->conversion;
+    bool runs_some =
+        !json_is_true(release->rest, "uninstall", "disableHooks") || json_is_true(c->spec, "test");
+    if (!take_for_both(release, "disableHooks"))
+        return;
+    json_set(c->spec, "hooks", json_build("{'skip': ['*']}"));
+    if (runs_some)
+        conversion_note(c,
+                        "spec.upgrade.disableHooks of %s differs: hooks.skip holds for uninstalls, "
+                        "rollbacks and tests too. To keep those hooks, list the others by name",
+                        release->title);
 }
 
 /* The longest holds, so that nothing fails that used to succeed. */
@@ -216,6 +229,7 @@ void flux_convert_actions(const Fields *release)
         drop_everywhere(release, "remediation.ignoreTestFailures");
     }
     carry_waits(release);
+    carry_hooks(release);
     carry_rollback(release);
     carry_retries(release);
     carry_timeouts(release);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "converters.h"
-#include "keelson/base/semver.h"
 
 #define KEEP_SOURCES "; or use --keep-sources"
 
@@ -29,18 +28,10 @@ static const char *const defaults[][2] = {
     {"type", "default"},
     {"type", "oci"},
     {"reconcileStrategy", "ChartVersion"},
-    {"layerSelector.mediaType", "application/vnd.cncf.helm.chart.content.v1.tar+gzip"},
+    {"layerSelector.mediaType", FLUX_CHART_LAYER},
     {"layerSelector.operation", "copy"},
     {"layerSelector.operation", "extract"},
 };
-
-static bool is_pinned(const Json *repository)
-{
-    const char *version = json_text(repository, "version");
-    const char *dot = strchr(version, '.');
-    return json_at(repository, "digest") ||
-           (dot && strchr(dot + 1, '.') && semver_parse(&(Semver){0}, version, NULL));
-}
 
 /* Keelson has one interval, so it is the source's where that finds a new version sooner. */
 static void take_defaults(const Fields *fields, const Fields *release)
@@ -52,7 +43,7 @@ static void take_defaults(const Fields *fields, const Fields *release)
     Milliseconds present = flux_duration(fields_peek(release, "interval"));
     bool is_sooner = flux_duration(interval) && (!present || flux_duration(interval) < present);
     if (repository && is_sooner && !field_is_variable(fields_peek(release, "interval")) &&
-        !is_pinned(repository))
+        !conversion_is_pinned(repository))
         json_set(release->rest, "interval", json_copy(interval));
 }
 
@@ -137,27 +128,25 @@ static void carry_access(const Fields *source, const char *namespace, Json *repo
     check_secret(source, namespace, secret);
 }
 
-static void carry_artifact(const Fields *release, const Json *object)
+static void carry_artifact(const Fields *release, const Fields *source, const char *namespace)
 {
-    Fields source = fields_of(release->conversion, object);
     Json *repository =
-        conversion_set_artifact(release->conversion, fields_take_text(&source, "url"));
-    const char *digest = fields_take_text(&source, "ref.digest");
-    const char *range = fields_take_text(&source, "ref.semver");
-    const char *tag = fields_take_text(&source, "ref.tag");
+        conversion_set_artifact(release->conversion, fields_take_text(source, "url"));
+    const char *digest = fields_take_text(source, "ref.digest");
+    const char *range = fields_take_text(source, "ref.semver");
+    const char *tag = fields_take_text(source, "ref.tag");
     AUTO(char) version = text_copy(*range ? range : *tag ? tag : "latest");
     /* A tag that is a version has "_" for "+". */
     if (strchr(version, '_') && strchr("v0123456789", *version))
         *strchr(version, '_') = '+';
     json_set_text(repository, *digest ? "digest" : "version", *digest ? digest : version);
-    carry_access(&source, namespace_of(object), repository);
-    carry_verify(&source, namespace_of(object), repository);
+    carry_access(source, namespace, repository);
+    carry_verify(source, namespace, repository);
     conversion_remark(release->conversion,
                       "Flux adds an OCIRepository's digest to the chart's version, and without "
                       "--keep-sources Keelson does not. Pods that have the version in a label will "
                       "restart once");
-    take_defaults(&source, release);
-    fields_report(&source, advice);
+    take_defaults(source, release);
 }
 
 /* `chart` is a HelmChart's spec, or the template of one in a HelmRelease. */
@@ -186,12 +175,20 @@ void flux_convert_chart(const Fields *release)
     Conversion *c = release->conversion;
     if (!fields_peek(release, "chartRef")) {
         Fields chart = fields_within(release, fields_peek(release, "chart.spec"));
-        carry_chart(release, &chart, c->file, c->namespace);
+        if (flux_has_artifact_template(release->rest)) {
+            fields_take_if(&chart, "version", "*");
+            carry_artifact(release, &chart, c->namespace);
+        } else {
+            carry_chart(release, &chart, c->file, c->namespace);
+        }
+        fields_drop(release, "chart.kind");
         return;
     }
     Found found = follow(release, c->file, "chartRef", c->namespace);
     if (json_text_is(found.object, "OCIRepository", "kind")) {
-        carry_artifact(release, found.object);
+        Fields source = fields_of(c, found.object);
+        carry_artifact(release, &source, namespace_of(found.object));
+        fields_report(&source, advice);
     } else if (found.object) {
         Fields chart = fields_of(c, found.object);
         carry_chart(release, &chart, found.file, namespace_of(found.object));

@@ -25,14 +25,27 @@ static char *helm_chart_name(const Conversion *c, const char *namespace)
     return text_format("%s-chart-%.*s", c->name, NAME_DIGITS, of_path.text + strlen("sha256:"));
 }
 
-/* helm-controller makes a HelmChart of spec.chart, beside the source. Now the user's files do. */
-static Json *add_helm_chart(const Fields *release)
+static void complete_artifact(Json *spec)
+{
+    json_remove(spec, "reconcileStrategy");
+    if (!json_at(spec, "layerSelector"))
+        json_set(spec, "layerSelector",
+                 json_build("{'mediaType': %s, 'operation': 'copy'}", FLUX_CHART_LAYER));
+}
+
+/* helm-controller makes a HelmChart of spec.chart, beside the source, or else an OCIRepository. Now
+ * the user's files do. */
+static Json *add_source(const Fields *release)
 {
     Conversion *c = release->conversion;
+    bool is_artifact = flux_has_artifact_template(release->rest);
+    const char *kind = is_artifact ? "OCIRepository" : "HelmChart";
     const char *version = fields_take_text(release, "chart.spec.version");
     Json *template = fields_take(release, "chart", JSON_OBJECT);
     Json *spec = json_at(template, "spec");
-    json_set_text(spec, "version", *version ? version : NULL);
+    json_set_text(spec, "version", *version && !is_artifact ? version : NULL);
+    if (is_artifact)
+        complete_artifact(spec);
     if (!json_at(spec, "interval"))
         json_set(spec, "interval", json_copy(fields_peek(release, "interval")));
     if (!json_at(spec, "interval"))
@@ -41,14 +54,14 @@ static Json *add_helm_chart(const Fields *release)
     AUTO(Json) named = json_detach(json_at(spec, "sourceRef"), "namespace");
     const char *namespace = *json_as_text(named) ? json_as_text(named) : c->namespace;
     AUTO(char) name = helm_chart_name(c, namespace);
-    Json *chart = json_build("{'apiVersion': %s, 'kind': 'HelmChart', 'metadata': {'name': %s}}",
-                             FLUX_SOURCE_API, name);
+    Json *chart = json_build("{'apiVersion': %s, 'kind': %s, 'metadata': {'name': %s}}",
+                             FLUX_SOURCE_API, kind, name);
     json_set_text(json_at(chart, "metadata"), "namespace", *namespace ? namespace : NULL);
     json_merge(json_at(chart, "metadata"), json_at(template, "metadata"));
     json_set(chart, "spec", json_copy(spec));
     json_append(c->objects, chart);
 
-    Json *reference = json_build("{'kind': 'HelmChart', 'name': %s}", name);
+    Json *reference = json_build("{'kind': %s, 'name': %s}", kind, name);
     if (!text_equal(namespace, c->namespace)) {
         json_set_text(reference, "namespace", namespace);
         conversion_remark(c, "A HelmChart has to be in the namespace of its source, so keep it out "
@@ -61,7 +74,7 @@ void flux_keep_source(const Fields *release)
 {
     Json *chart = json_at(release->conversion->spec, "chart");
     if (!fields_peek(release, "chartRef")) {
-        json_set(chart, "sourceRef", add_helm_chart(release));
+        json_set(chart, "sourceRef", add_source(release));
         return;
     }
     Fields reference = fields_within(release, fields_peek(release, "chartRef"));

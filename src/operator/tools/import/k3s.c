@@ -82,6 +82,13 @@ static void carry_chart(const Fields *chart)
                            ? carry_artifact(c, name)
                            : conversion_set_repository(c, fields_take_text(chart, "repo"), name);
     fields_carry(chart, &(FieldMapping){"version", "version", JSON_STRING}, 1, repository);
+    const char *version = json_text(repository, "version");
+    if (json_at(repository, "url") && !conversion_is_pinned(repository) && !holds_variable(version))
+        conversion_note(c,
+                        "spec.version of %s differs: it names no single version, so Keelson "
+                        "upgrades the chart at the takeover and whenever a new version comes out. "
+                        "Set chart.repository.version to stay on one",
+                        chart->title);
     bool is_registry = text_starts_with(json_text(repository, "url"), "oci://");
     if (is_registry)
         fields_carry(chart, &(FieldMapping){"plainHTTP", "plainHTTP", JSON_BOOLEAN}, 1, repository);
@@ -188,6 +195,8 @@ void k3s_convert(Conversion *c, const Json *chart)
                         c->name, json_text(found.file, "path"),
                         json_text(found.other_file, "path"));
     Fields config = fields_of(c, found.object);
+    conversion_remark(c, "Unlike k3s, Keelson waits for the workloads and corrects drift; `wait: "
+                         "false` and `drift: Ignore` turn that off");
     carry_chart(&fields);
     fields_carry(&fields, same_meaning, LENGTH(same_meaning), c->spec);
     fields_take_if(&fields, "helmVersion", "v3");
