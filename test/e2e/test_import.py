@@ -168,7 +168,7 @@ def test_a_k3s_chart_that_keelson_would_upgrade_is_noted(space, fields, noted):
 
 
 def test_a_release_that_cannot_be_carried_over_installs_nothing(space):
-    remote = helm_release("n" * 60, "GitRepository", kubeConfig={"secretRef": {"name": "far"}})
+    remote = helm_release("n" * 60, "GitRepository", kubeConfig={"configMapRef": {"name": "far"}})
 
     [release], named = imported(space, "-f", space.save(remote))
 
@@ -176,7 +176,18 @@ def test_a_release_that_cannot_be_carried_over_installs_nothing(space):
     assert release["spec"]["releaseName"] == f"{'n' * 40}-{digits}"
     assert release["spec"]["chart"] == {"configMap": {"name": "n" * 60 + "-chart"}}
     assert release["spec"]["suspend"] is True
-    assert "spec.kubeConfig" in named
+    assert release["spec"]["kubeConfig"] == {"secretRef": {"name": "far"}}
+    assert any(path.startswith("spec.kubeConfig.configMapRef") for path in named)
+
+
+def test_a_kubeconfig_is_carried_over(space):
+    reference = {"secretRef": {"name": "far", "key": "config"}}
+
+    [release], named = imported(space, "-f", space.save(helm_release(kubeConfig=reference)))
+
+    assert release["spec"]["kubeConfig"] == reference and "suspend" not in release["spec"]
+    assert not any("kubeConfig" in path for path in named)
+    assert_accepted(space, [release])
 
 
 def test_text_stays_text(space):
