@@ -1,4 +1,4 @@
-/* One write of one object, as the field manager "helm". docs/applying.md has the rules. */
+/* One write of one object, as the field manager "helm"; see docs/development/applying.md. */
 #pragma once
 
 #include "keelson/cluster/target.h"

@@ -1,5 +1,5 @@
 /* A quick reader for everyday YAML, which is where most of a large chart's time would go;
- * docs/rendering.md has the figures.
+ * docs/development/rendering.md has the figures.
  *
  * It takes one document of block and flow collections and scalars of every style. It gives up on
  * anything else (anchors, tags, "?" keys, CR, stray tabs) and on every mistake, and then libyaml

@@ -15,7 +15,7 @@ DEFAULT_FOLDER = Path(__file__).resolve().parents[3] / "shared" / "cel"
 NEEDS_PROTOCOL_BUFFERS = re.compile(r"TestAllTypes|google\.protobuf\.\w+ *\{|object_value")
 
 # Where the API server departs from the specification, and Keelson follows it.
-# docs/cel.md explains them, and test_checker_property.py holds them to the API server.
+# docs/development/cel.md explains them; test_checker_property.py holds them to the API server.
 DIFFERENCES = {
     "network_ext/ipv4/ipv4_equals_ipv6",
     "network_ext/ipv4/ipv4_not_equals_ipv6",

@@ -142,7 +142,7 @@ def repeats_a_key(value):
 
 
 def helm_may_differ(first, second):
-    """Whether the change is among the differences that docs/applying.md lists."""
+    """Whether the change is among the differences that docs/development/applying.md lists."""
     leaves_string_data = set(first.get("stringData", {})) - set(second.get("stringData", {}))
     has_null = "null" in json.dumps([first, second])
     return bool(leaves_string_data) or has_null or repeats_a_key(first) or repeats_a_key(second)

@@ -1,5 +1,5 @@
 /* The rules for deleting: what one object gets on one occasion. The manual has the same rules as a
- * table, in docs/deleting.md. */
+ * table, in docs/development/deletion-rules.md. */
 #pragma once
 
 #include "keelson/object/manifest.h"

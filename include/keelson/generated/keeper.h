@@ -1,5 +1,5 @@
 /* Keeps the values that a chart generates into Secrets and ConfigMaps; see
- * docs/generated-values.md.
+ * docs/development/generated-values.md.
  *
  * A call such as `randAlphaNum` is a draw. The keeper renders the chart, and if it drew anything,
  * renders it again with other draws. Where the two differ, a draw has landed. It reads what stood

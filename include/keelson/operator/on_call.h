@@ -1,5 +1,5 @@
 /* What the commands for somebody on call do, with the caller's own rights. Each takes a
- * ChartRelease as the API server has it. docs/on-call.md has the shapes of the results. */
+ * ChartRelease as the API server has it. docs/reference.md has the shapes of the results. */
 #pragma once
 
 #include "keelson/kube/client.h"

@@ -1,5 +1,5 @@
 /* What the commands other than `run` do, with the caller's own rights. Each gives its result as
- * JSON for the command to print; docs/commands.md has the shapes. */
+ * JSON for the command to print; docs/reference.md has the shapes. */
 #pragma once
 
 #include "keelson/gitops/checkout.h"

@@ -1,4 +1,4 @@
-/* Finds what a render has made of its secrets; see docs/secrets.md.
+/* Finds what a render has made of its secrets; see docs/development/secrets.md.
  *
  * A witness notes the result of each call of the real render. The shadow is a second render with a
  * stand-in for each secret, which the witness keeps on the path that the real one took. What

@@ -1,5 +1,5 @@
-/* Which upgrades wait for somebody's approval, and what an approval is of. docs/approving.md has
- * the rules. No I/O. */
+/* Which upgrades wait for somebody's approval, and what an approval is of. docs/releases.md and
+ * docs/development/revisions.md have the rules. No I/O. */
 #pragma once
 
 #include "api/history.h"

@@ -1,4 +1,4 @@
-/* What a revision's record says of its secrets; see docs/secrets.md. */
+/* What a revision's record says of its secrets; see docs/development/secrets.md. */
 #pragma once
 
 #include "api/spec.h"

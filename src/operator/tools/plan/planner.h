@@ -52,7 +52,7 @@ typedef struct {
     bool is_outdated; /* an earlier pass has changed what it rendered by */
     Job job;          /* in no queue */
     Reconcile *r;
-    Json *result; /* docs/planning.md has the shape */
+    Json *result; /* docs/reference.md has the shape */
     TextList notes;
     bool changes;
     bool stands_still; /* the operator would leave the release as it is */
