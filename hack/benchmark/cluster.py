@@ -1,5 +1,6 @@
 """A throwaway control plane with the ChartRelease CRD, and a client for it."""
 
+import base64
 import concurrent.futures
 import json
 import tempfile
@@ -42,6 +43,18 @@ class Cluster(ControlPlane):
 
     def __exit__(self, *_: object) -> None:
         self.control("down")
+
+    def kubeconfig_for(self, server: str) -> str:
+        """With nothing by path."""
+        authority = base64.b64encode(Path(self.authority).read_bytes()).decode()
+        place = {"server": server, "certificate-authority-data": authority}
+        config = {
+            "current-context": "c",
+            "contexts": [{"name": "c", "context": {"cluster": "c", "user": "c"}}],
+            "clusters": [{"name": "c", "cluster": place}],
+            "users": [{"name": "c", "user": {"token": self.token}}],
+        }
+        return json.dumps(config)
 
     def send_in_turn(self, requests: Sequence[Request]) -> list[bytes]:
         connection = self.connect()

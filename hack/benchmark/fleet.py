@@ -4,10 +4,21 @@ import contextlib
 import time
 from pathlib import Path
 
-from .cluster import CORE, Cluster, Json
+from harness.control_plane import Request
+
+from .cluster import CORE, NAMESPACE, Cluster, Json, merge_patch
 from .daemon import Daemon
 from .programs import Programs
 from .releases import RELEASES, await_ready, new_release, upload_chart
+
+DEPLOYMENTS = f"/apis/apps/v1/namespaces/{NAMESPACE}/deployments"
+
+
+def report_replicas(name: str, available: int) -> Request:
+    """There is no controller to do it."""
+    status = {"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1}
+    status |= {"readyReplicas": available, "availableReplicas": available}
+    return merge_patch(f"{DEPLOYMENTS}/{name}/status", {"status": status})
 
 
 def release_names(count: int) -> list[str]:
@@ -41,6 +52,15 @@ class Fleet:
 
     def start_operator(self, *flags: str) -> None:
         self.daemon = self.operator.enter_context(Daemon(self.keelson, self.cluster, *flags))
+
+    def ask_for_health(self) -> None:
+        """Stops the operator, and makes every release one that waits and is healthy."""
+        self.operator.close()
+        waits = {"spec": {"wait": True}}
+        self.cluster.send_together([report_replicas(name, 1) for name in self.names])
+        self.cluster.send_together(
+            [merge_patch(f"{RELEASES}/{name}", waits) for name in self.names]
+        )
 
     def restart(self) -> float:
         """The time from the new operator's start until it has reconciled every release."""

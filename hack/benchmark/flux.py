@@ -15,7 +15,7 @@ from harness.process import cpu_seconds_of, memory_of
 from .cluster import AT_ONCE, NAMESPACE, Cluster, Json, creation, merge_patch
 from .daemon import Daemon
 from .fleet import release_names
-from .releases import RELEASES, await_ready, new_release
+from .releases import ALL_RELEASES, await_ready, in_namespace, new_release
 from .report import duration, megabytes
 from .repository import VERSIONS, serve_repository
 from .session import Session
@@ -23,7 +23,8 @@ from .session import Session
 CHART = "podinfo"
 HELM_API = "helm.toolkit.fluxcd.io/v2"
 SOURCE_API = "source.toolkit.fluxcd.io/v1"
-HELM_RELEASES = f"/apis/{HELM_API}/namespaces/{NAMESPACE}/helmreleases"
+HELM_RELEASES = f"/apis/{HELM_API}/helmreleases"
+IN_EACH_NAMESPACE = 10
 SAMPLE_SECONDS = 0.05
 
 
@@ -38,6 +39,16 @@ class Result(NamedTuple):
     peak: int
 
 
+def namespace_of(name: str) -> str:
+    return f"team-{int(name.rpartition('-')[2]) // IN_EACH_NAMESPACE}"
+
+
+def create_namespaces(cluster: Cluster, names: list[str]) -> None:
+    namespaces = set(map(namespace_of, names))
+    bodies = ({"metadata": {"name": namespace}} for namespace in namespaces)
+    cluster.send_together([creation("/api/v1/namespaces", body) for body in bodies])
+
+
 def time_rollout(
     cluster: Cluster, collection: str, names: list[str], start: Callable[[], object], change: Json
 ) -> Times:
@@ -48,7 +59,8 @@ def time_rollout(
     await_ready(changes, names)
     installed = time.monotonic()
     with concurrent.futures.ThreadPoolExecutor(1) as pool:
-        patches = [merge_patch(f"{collection}/{name}", change) for name in names]
+        paths = (f"{in_namespace(collection, namespace_of(name))}/{name}" for name in names)
+        patches = [merge_patch(path, change) for path in paths]
         patching = pool.submit(cluster.send_together, patches)
         await_ready(changes, names, generation=2)
         patching.result()
@@ -64,10 +76,18 @@ def measure_keelson(session: Session, url: str, names: list[str]) -> Result:
         concurrent.futures.ThreadPoolExecutor(1) as pool,
         contextlib.ExitStack() as running,
     ):
-        cluster.send_together([new_release(name, chart=chart) for name in names])
+        create_namespaces(cluster, names)
+        cluster.send_together(
+            [new_release(name, namespace_of(name), chart=chart) for name in names]
+        )
         daemon = Daemon(session.programs.keelson, cluster, "--workers", str(AT_ONCE))
         rollout = pool.submit(
-            time_rollout, cluster, RELEASES, names, lambda: running.enter_context(daemon), change
+            time_rollout,
+            cluster,
+            ALL_RELEASES,
+            names,
+            lambda: running.enter_context(daemon),
+            change,
         )
         renderer = 0
         while not rollout.done():
@@ -115,14 +135,22 @@ def create_helm_releases(cluster: Cluster, url: str, names: list[str]) -> None:
     repository = flux_object(SOURCE_API, "HelmRepository", CHART, url=url)
     repositories = f"/apis/{SOURCE_API}/namespaces/{NAMESPACE}/helmrepositories"
     cluster.send(creation(repositories, repository))
-    source = {"kind": "HelmRepository", "name": CHART}
+    create_namespaces(cluster, names)
+    source = {"kind": "HelmRepository", "name": CHART, "namespace": NAMESPACE}
     spec = {
         "chart": {"spec": {"chart": CHART, "version": VERSIONS[0], "sourceRef": source}},
         "install": {"disableWait": True},
         "upgrade": {"disableWait": True},
     }
-    releases = (flux_object(HELM_API, "HelmRelease", name, **spec) for name in names)
-    cluster.send_together([creation(HELM_RELEASES, release) for release in releases])
+    cluster.send_together(
+        [
+            creation(
+                in_namespace(HELM_RELEASES, namespace_of(name)),
+                flux_object(HELM_API, "HelmRelease", name, **spec),
+            )
+            for name in names
+        ]
+    )
 
 
 def measure_flux(session: Session, folder: Path, url: str, names: list[str]) -> Result:
@@ -144,7 +172,10 @@ def describe(result: Result) -> str:
 def run(session: Session) -> None:
     report, folder = session.report, session.programs.flux
     names = release_names(session.scaled(1000))
-    report.begin("flux", f"install, then upgrade, {len(names)} releases from a Helm repository")
+    report.begin(
+        "flux",
+        f"install, then upgrade, {len(names)} releases, {IN_EACH_NAMESPACE} in each namespace",
+    )
     with serve_repository(session.scratch, session.programs.chart(CHART)) as url:
         ours = measure_keelson(session, url, names)
         report.figure("Keelson", describe(ours))

@@ -62,8 +62,13 @@ def many(session: Session) -> None:
         ratio = cost_of_a_release(session, fleet) / usual
         report.target("each within 1.3 times the CPU time", ratio <= 1.3, f"{ratio:.2f} times")
         report.memory_target("daemon peak", fleet.peak, 64)
-        report.figure("restart, until each is reconciled", duration(fleet.restart()))
+        fleet.ask_for_health()
+        report.figure("restart with wait, until each is reconciled", duration(fleet.restart()))
         report.memory_target("daemon peak after it", fleet.daemon.memory("VmHWM"), 64)
+        fleet.daemon.await_rest()
+        healthy = fleet.daemon.metric("keelson_release_healthy")
+        report.target("all are healthy", healthy == len(fleet.names), f"{healthy:.0f}")
+        report.memory_target("settled, with health", fleet.daemon.memory(), 64)
 
 
 def waiting(session: Session) -> None:

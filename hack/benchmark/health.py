@@ -4,25 +4,16 @@ import time
 from collections.abc import Iterator
 from statistics import median
 
-from harness.control_plane import Request
-
 from .cluster import Cluster, Json, merge_patch
 from .daemon import Daemon
-from .fleet import release_names
-from .podinfo import DEPLOYMENTS, EDITS
+from .fleet import release_names, report_replicas
+from .podinfo import EDITS
 from .programs import BenchError
 from .releases import RELEASES, await_ready, new_release, upload_chart
 from .report import duration, megabytes, spread
 from .session import Session
 
 QUIET_SECONDS = 30
-
-
-def report_replicas(name: str, available: int) -> Request:
-    """There is no controller to do it."""
-    status = {"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1}
-    status |= {"readyReplicas": available, "availableReplicas": available}
-    return merge_patch(f"{DEPLOYMENTS}/{name}/status", {"status": status})
 
 
 def await_unhealthy(changes: Iterator[Json], name: str) -> None:

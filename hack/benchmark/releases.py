@@ -1,6 +1,7 @@
 """ChartReleases: making them, and seeing them become Ready."""
 
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -9,8 +10,14 @@ from harness.control_plane import Request
 from .cluster import NAMESPACE, Cluster, Json, creation
 from .programs import BenchError, output_of
 
+ALL_RELEASES = "/apis/keelson.dev/v1alpha1/chartreleases"
 RELEASES = f"/apis/keelson.dev/v1alpha1/namespaces/{NAMESPACE}/chartreleases"
 UNFINISHED = {"Progressing", "DependencyNotReady", "SourceNotReady"}  # the last is Flux's
+
+
+def in_namespace(collection: str, namespace: str) -> str:
+    prefix, _, plural = collection.rpartition("/")
+    return f"{prefix}/namespaces/{namespace}/{plural}"
 
 
 def write_chart(scratch: Path, files: dict[str, str]) -> Path:
@@ -29,11 +36,13 @@ def upload_chart(keelson: Path, cluster: Cluster, chart: Path) -> None:
     cluster.kubectl("create", "-f", "-", text=packed)
 
 
-def new_release(name: str, **fields: object) -> Request:
+def new_release(name: str, namespace: str = NAMESPACE, /, **fields: object) -> Request:
     """Of the uploaded chart. Without a node no workload would become ready, so none is awaited."""
     spec = {"chart": {"configMap": {"name": "chart"}}, "wait": False, **fields}
     head = {"apiVersion": "keelson.dev/v1alpha1", "kind": "ChartRelease"}
-    return creation(RELEASES, {**head, "metadata": {"name": name}, "spec": spec})
+    return creation(
+        in_namespace(ALL_RELEASES, namespace), {**head, "metadata": {"name": name}, "spec": spec}
+    )
 
 
 def is_ready(release: Json, generation: int) -> bool:
@@ -52,3 +61,8 @@ def await_ready(changes: Iterator[Json], names: Iterable[str], generation: int =
         release = next(changes)
         if is_ready(release, generation):
             waiting.discard(release["metadata"]["name"])
+
+
+def await_gone(cluster: Cluster, collection: str) -> None:
+    while cluster.get(f"{collection}?limit=1")["items"]:
+        time.sleep(0.01)

@@ -78,5 +78,5 @@ def run(session: Session) -> None:
         report.figure(name, f"{spread([usage.seconds for usage in usages])}, {peak}")
     if theirs:
         ratio = median(usage.seconds for usage in theirs["Helm 4"]) / median(times)
-        report.target("faster than Helm 4", ratio > 1, f"{ratio:.2f}x")
+        report.target("1.3x Helm 4", ratio >= 1.3, f"{ratio:.2f}x")
     report.memory_target("daemon and renderer", max(install.together for install in ours), 96)

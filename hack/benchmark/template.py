@@ -12,7 +12,7 @@ from .session import Session
 FLAGS = ["-n", "demo-ns", "--include-crds", "--kube-version", "1.34.3"]
 KEELSON_RUNS = 10
 HELM_RUNS = 3
-KEY_RUNS = 5  # for every program, since the time to find a prime is a matter of luck
+KEY_RUNS = 10  # for every program, since the time to find a prime is a matter of luck
 CHARTS_SHOWN = 8
 # A PEM block, as text or in base64.
 PEM = re.compile(r"-----BEGIN [A-Z ]+-----[^-]+|LS0tLS1CRUdJTi[\w+/]+")
@@ -87,9 +87,13 @@ def judge(session: Session, results: list[Result]) -> None:
     ratio = statistics.geometric_mean(result.ratio() for result in results)
     report.target("10x the faster Helm", ratio >= 10, f"{ratio:.1f}x")
     unexcused = sum(not result.makes_keys for result in slower)
-    report.target(
-        "no chart slower than Helm, unless it makes keys", not unexcused, f"{unexcused} slower"
-    )
+    report.target("no chart without keys slower than Helm", not unexcused, f"{unexcused} slower")
+    # One chart's mean is too much a matter of luck to be judged alone.
+    if with_keys := [result.ratio() for result in results if result.makes_keys]:
+        ratio = statistics.geometric_mean(with_keys)
+        report.target(
+            f"the {len(with_keys)} with keys as fast as Helm", ratio >= 1, f"{ratio:.2f}x"
+        )
 
 
 def run(session: Session) -> None:

@@ -53,16 +53,14 @@ class ControlPlane:
         self.kubectl("create", "namespace", "keelson-system")
 
     def await_crds(self) -> None:
-        """`kubectl wait` fails on a CRD that has no conditions yet."""
+        """`kubectl wait` fails on a CRD that has no conditions yet, and is slow with many."""
         deadline = time.monotonic() + SILENCE_SECONDS
-        conditions = "-ojsonpath={range .items[*]}{.status.conditions}{'\\n'}{end}"
-        while not all(
-            '"Established"' in line for line in self.kubectl("get", "crd", conditions).splitlines()
-        ):
+        established = ".status.conditions[?(@.type=='Established')].status"
+        output = f"-ojsonpath={{range .items[*]}}{{{established}}}{{'\\n'}}{{end}}"
+        while set(self.kubectl("get", "crd", output).splitlines()) != {"True"}:
             if time.monotonic() > deadline:
-                raise HarnessError("a CRD has no condition Established")
+                raise HarnessError("a CRD is not Established")
             time.sleep(0.1)
-        self.kubectl("wait", "--for=condition=Established", "crd", "--all")
 
     def run(
         self, *command: object, text: str | None = None, check: bool = True

@@ -191,7 +191,7 @@ bool look_for_dependents(const Target *target, const Questions *questions, Obser
         scope.only = &search.owned_resources;
     }
     if (search.roots.count &&
-        !task_each(observed->dependents.count, TARGET_WIDTH, look_closer, &search, err))
+        !task_each(observed->dependents.count, target_width(target), look_closer, &search, err))
         return error_wrap(err, "looking at what the garbage collector would delete");
     text_set_add_all(&observed->searched, &search.roots);
     return true;

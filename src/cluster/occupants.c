@@ -131,7 +131,8 @@ static bool count_namespace(Census *census, Error *err)
         if (!check_crd_is_listed(census, *crd, err))
             return false;
     discovery_list_stored(census->target->kube, &census->kinds, &census->occupants->failure);
-    return task_each(census->kinds.count, TARGET_WIDTH, count_kind, census, err);
+    return task_each(census->kinds.count, target_list_width(census->target), count_kind, census,
+                     err);
 }
 
 static bool visit_of_crd(const KubeResource *kind, const Json *object, void *argument, Error *err)

@@ -1,6 +1,6 @@
 #include "keelson/cluster/owned.h"
 
-#include "listing.h"
+#include "sweep.h"
 
 /* It goes upwards, in rounds: from the kinds that matter to the kinds of their owners. */
 typedef struct {
@@ -69,23 +69,6 @@ static bool visit(const KubeResource *kind, const Json *object, void *argument, 
     return walk->scope->visit(kind, object, walk->scope->argument, err);
 }
 
-static bool list_kind(size_t index, void *argument, Error *err)
-{
-    Walk *walk = argument;
-    const OwnedScope *scope = walk->scope;
-    Listing listing = {.kind = &walk->round.items[index], .visit = visit, .argument = walk};
-    if (scope->cluster_wide && !listing_run(&listing, walk->target, err))
-        return false;
-    if (!listing.kind->namespaced || (scope->cluster_wide && !listing.is_forbidden))
-        return true;
-    VECTOR_EACH (namespace, scope->namespaces) {
-        listing.namespace = *namespace;
-        if (!listing_run(&listing, walk->target, err))
-            return false;
-    }
-    return true;
-}
-
 bool owned_walk(const Target *target, const OwnedScope *scope, Error *err)
 {
     SCOPED(Walk) walk = {.target = target, .scope = scope};
@@ -93,10 +76,13 @@ bool owned_walk(const Target *target, const OwnedScope *scope, Error *err)
         return false;
     if (scope->cluster_wide && !queue_kind(&walk, "v1", "PersistentVolume", err))
         return false;
+    OwnedScope upwards = *scope;
+    upwards.visit = visit;
+    upwards.argument = &walk;
     while (walk.next_round.count) {
         kube_resources_clear(&walk.round);
         walk.round = TAKE(walk.next_round);
-        if (!task_each(walk.round.count, TARGET_WIDTH, list_kind, &walk, err))
+        if (!sweep_run(target, &upwards, &walk.round, err))
             return false;
     }
     return true;

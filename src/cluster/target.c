@@ -7,6 +7,25 @@
 #define FIRST_DELAY ((Milliseconds)50)
 #define LONGEST_DELAY SECONDS(2)
 
+enum {
+    /* Each object in hand is held several times over, which a large release cannot afford for all.
+     */
+    LARGE_WIDTH = 16
+};
+
+size_t target_width(const Target *target)
+{
+    size_t width = kube_width(target->kube);
+    bool is_large = target->budget && target->budget->is_large;
+    return is_large && width > LARGE_WIDTH ? LARGE_WIDTH : width;
+}
+
+size_t target_list_width(const Target *target)
+{
+    size_t width = kube_width(target->kube);
+    return width > LARGE_WIDTH ? LARGE_WIDTH : width;
+}
+
 PollTimer target_begin_wait(const Target *target)
 {
     return (PollTimer){.deadline = clock_now() + target->timeout, .delay = FIRST_DELAY};

@@ -161,7 +161,7 @@ bool apply_run(Plan *plan, Awaited *awaited, Error *err)
     for (size_t done = 0; done < batch.attempts.count;) {
         batch.run = batch.attempts.items + done;
         size_t count = run_length(batch.run, batch.attempts.count - done);
-        if (!task_each(count, TARGET_WIDTH, try_in_run, &batch, err))
+        if (!task_each(count, target_width(plan->target), try_in_run, &batch, err))
             return false;
         for (size_t i = 0; i < count; i++)
             if (!settle(&batch, &batch.run[i], err))

@@ -119,12 +119,34 @@ static bool await_gone(const Target *target, const char *path, PollTimer *timer,
     }
 }
 
+typedef struct {
+    Kube *kube;
+    TextList *paths; /* those that have gone become NULL */
+} Going;
+
+static bool drop_if_gone(size_t index, void *argument, Error *err)
+{
+    const Going *going = argument;
+    AUTO(Json) live = NULL;
+    if (!kube_find(going->kube, going->paths->items[index], KUBE_METADATA, &live, err))
+        return false;
+    if (!json_at(live, "metadata", "deletionTimestamp"))
+        free(TAKE(going->paths->items[index]));
+    return true;
+}
+
+/* Most have gone at once, so all are first looked at together. */
 bool execute_await_gone(Plan *plan, Error *err)
 {
     SCOPED(TextList) paths = TAKE(plan->going);
+    Going going = {.kube = plan->target->kube, .paths = &paths};
+    if (plan->best_effort)
+        return true;
+    if (!task_each(paths.count, target_width(plan->target), drop_if_gone, &going, err))
+        return false;
     PollTimer timer = {0};
     VECTOR_EACH (path, &paths)
-        if (!plan->best_effort && !await_gone(plan->target, *path, &timer, err))
+        if (*path && !await_gone(plan->target, *path, &timer, err))
             return false;
     return true;
 }

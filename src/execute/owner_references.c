@@ -120,7 +120,7 @@ bool owner_references_move(const Target *target, const Json *crd, const char *ve
                         .visit = visit,
                         .argument = &move};
     if (!owned_walk(target, &scope, err) ||
-        !task_each(move.edits.count, TARGET_WIDTH, edit_one, &move, err))
+        !task_each(move.edits.count, target_width(target), edit_one, &move, err))
         return error_wrap(err, "moving owner references to %s", version);
     if (move.failures)
         target_event(target, EVENT_WARNING, "OwnerReferencesNotMoved",

@@ -92,7 +92,7 @@ static bool answer(Plan *plan, const Questions *questions, Error *err)
 {
     SCOPED(Answering) answering = {.plan = plan, .questions = questions};
     SCOPED(Error) failure = {0};
-    if (!task_each(questions->count, TARGET_WIDTH, answer_on_object, &answering, err))
+    if (!task_each(questions->count, target_width(plan->target), answer_on_object, &answering, err))
         return false;
     if (!look_for_dependents(plan->target, questions, &plan->observed, &failure) &&
         !keep_failure(&plan->observed.search_failure, &failure, err))

@@ -143,6 +143,17 @@ static bool run_step(size_t index, void *argument, Error *err)
     return true;
 }
 
+/* These run nothing and grant nothing, so it does not matter which of them goes first. */
+static bool is_inert(const ObjectRef *ref)
+{
+    return object_has_keys(ref) || object_ref_is(ref, "", "ServiceAccount");
+}
+
+static bool go_together(const ObjectRef *a, const ObjectRef *b)
+{
+    return text_equal(a->kind, b->kind) || (is_inert(a) && is_inert(b));
+}
+
 /* A workload goes only after the volumes that it spares are detached, and those are of another
  * kind. Otherwise the objects of one kind go together. */
 static bool run_steps(Round *round, Error *err)
@@ -151,9 +162,9 @@ static bool run_steps(Round *round, Error *err)
     for (round->run = round->steps; round->run < end && !round->must_decide;) {
         size_t count = 1;
         while (round->run + count < end &&
-               text_equal(round->run[count].object->ref.kind, round->run->object->ref.kind))
+               go_together(&round->run[count].object->ref, &round->run->object->ref))
             count++;
-        if (!task_each(count, TARGET_WIDTH, run_step, round, err))
+        if (!task_each(count, target_width(round->plan->target), run_step, round, err))
             return false;
         round->run += count;
     }
@@ -164,7 +175,7 @@ static bool run_round(Round *round, Error *err)
 {
     if (!round->count)
         return true;
-    if (!task_each(round->count, TARGET_WIDTH, try_delete, round, err))
+    if (!task_each(round->count, target_width(round->plan->target), try_delete, round, err))
         return false;
     if (!round->must_decide && !save(round, err))
         return false;

@@ -51,7 +51,8 @@ static bool repair_one(size_t index, void *argument, Error *err)
 bool execute_repairs(Plan *plan, RepairDecider *decide, void *argument, Error *err)
 {
     Repairs repairs = {.plan = plan, .decide = decide, .argument = argument};
-    bool ended = task_each(plan->changes.steps.count, TARGET_WIDTH, repair_one, &repairs, err);
+    bool ended =
+        task_each(plan->changes.steps.count, target_width(plan->target), repair_one, &repairs, err);
     SCOPED(Error) failure = repairs.failure;
     return ended && (!failure.message || error_move(err, &failure));
 }

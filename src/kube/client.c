@@ -70,6 +70,21 @@ bool kube_is_impersonating(const Kube *kube)
     return kube->user != NULL;
 }
 
+size_t kube_width(const Kube *kube)
+{
+    return throttle_width(&kube->connection->throttle);
+}
+
+bool kube_is_far(const Kube *kube)
+{
+    return throttle_is_far(&kube->connection->throttle);
+}
+
+const char *kube_user(const Kube *kube)
+{
+    return text_or_empty(kube->user);
+}
+
 const KubeCounters *kube_counters(const Kube *kube)
 {
     return &kube->connection->home->counters;

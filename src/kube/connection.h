@@ -6,6 +6,7 @@
 #include "keelson/kube/write.h"
 #include "keelson/loop/http.h"
 #include "keelson/loop/task.h"
+#include "throttle.h"
 
 typedef struct {
     char *server; /* without a slash at the end */
@@ -59,6 +60,8 @@ typedef struct Connection {
     char *server_version;    /* NULL unless it is as fresh as the roots */
     struct Connection *home; /* whose `counters` and `send_by` count; itself but for a login */
     KubeCounters counters;
+    Throttle throttle;
+    WaitQueue unthrottled;
     Milliseconds send_by; /* the deadline of a lease; NEVER without one */
     Overlay *overlay;     /* NULL unless overlay_begin() was called */
     Files *files;         /* NULL unless it is to no server */
@@ -77,6 +80,7 @@ struct Kube {
     void *request_argument;
     const SecretTexts *secrets;
     bool logs_no_names;
+    size_t under_way; /* its share of the throttle's */
 };
 
 /* client.c: one with a connection of its own, which is to nowhere yet. */

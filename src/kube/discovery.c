@@ -172,11 +172,11 @@ bool discovery_refresh(Kube *kube, Error *err)
     Milliseconds began = clock_now();
     if (kube->connection->overlay)
         return true; /* the cache holds what has been announced */
+    free(TAKE(kube->connection->server_version));
     if (!refresh_all(kube, err))
         return error_wrap(err, "discovering the cluster's APIs");
     if (began > kube->connection->refreshed)
         kube->connection->refreshed = began;
-    free(TAKE(kube->connection->server_version));
     return true;
 }
 

@@ -130,6 +130,11 @@ void kind_watch_await(const KindWatch *kind)
             return;
 }
 
+void shared_watches_prepare(SharedWatches *watches, const char *path)
+{
+    kind_watch_for(watches, path);
+}
+
 void shared_watches_feed(SharedWatches *watches, const char *collection, WatchEvent event,
                          const Json *object)
 {

@@ -146,7 +146,11 @@ bool kube_take_silence(Kube *kube)
     return TAKE(kube->connection->was_silent);
 }
 
-void kube_close_idle(Kube *kube)
+bool kube_close_idle(Kube *kube, Milliseconds since)
 {
+    const Throttle *throttle = &kube->connection->throttle;
+    if (throttle->under_way || throttle->last_end > since)
+        return false;
     http_close_idle(kube->connection->config.transport.pool);
+    return true;
 }

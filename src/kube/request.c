@@ -185,14 +185,48 @@ static Milliseconds repeat_delay(Kube *kube, const KubeRequest *request, HttpTra
     return NO_RETRY;
 }
 
+static bool is_throttled(const KubeRequest *request)
+{
+    return !request->is_watch && !request->is_lease && !request->is_probe;
+}
+
+static bool await_room(Kube *kube, Error *err)
+{
+    Connection *connection = kube->connection;
+    while (!throttle_admits(&connection->throttle, kube->under_way, clock_now()))
+        if (!wait_queue_wait(&connection->unthrottled, NEVER, err))
+            return false;
+    connection->throttle.under_way++;
+    kube->under_way++;
+    return true;
+}
+
+/* Returns once the headers are in, or `silence` says why they are not. */
+static HttpTransfer *send_once(Kube *kube, const KubeRequest *request, int attempt, Error *silence,
+                               Error *err)
+{
+    if (is_throttled(request) && !await_room(kube, err))
+        return NULL;
+    Milliseconds began = clock_now();
+    HttpTransfer *transfer = start(kube, request, attempt, err);
+    bool is_answered = transfer && http_await_headers(transfer, silence);
+    if (is_throttled(request)) {
+        throttle_note_end(&kube->connection->throttle, is_answered ? http_status(transfer) : 0,
+                          began, clock_now());
+        kube->under_way--;
+        wait_queue_wake(&kube->connection->unthrottled);
+    }
+    return transfer;
+}
+
 static HttpTransfer *open_with_repeats(Kube *kube, const KubeRequest *request, Error *err)
 {
     for (int attempt = 1;; attempt++) {
-        AUTO(HttpTransfer) transfer = start(kube, request, attempt, err);
+        SCOPED(Error) failure = {0};
+        AUTO(HttpTransfer) transfer = send_once(kube, request, attempt, &failure, err);
         if (!transfer)
             return NULL;
-        SCOPED(Error) failure = {0};
-        if (!http_await_headers(transfer, &failure))
+        if (failure.message)
             error_wrap(&failure, "reaching the API server");
         else if (http_status(transfer) / 100 == 2 || http_status(transfer) == 304)
             return TAKE(transfer);

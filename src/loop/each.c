@@ -41,6 +41,25 @@ bool task_each(size_t count, size_t width, TaskStep *step, void *argument, Error
     return batch.failed_at == count || error_move(err, &failure);
 }
 
+typedef struct {
+    TaskPart *const *parts;
+    void *argument;
+} Parts;
+
+static bool run_part(size_t index, void *argument, Error *err)
+{
+    const Parts *parts = argument;
+    return parts->parts[index](parts->argument, err);
+}
+
+bool task_together(TaskPart *const *parts, void *argument, Error *err)
+{
+    size_t count = 0;
+    while (parts[count])
+        count++;
+    return task_each(count, count, run_part, &(Parts){parts, argument}, err);
+}
+
 size_t task_processors(void)
 {
     return uv_available_parallelism();

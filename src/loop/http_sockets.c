@@ -6,7 +6,7 @@
 
 enum {
     /* Connections kept for reuse until the daemon is idle. Each costs about 100 KB. */
-    CONNECTION_CACHE = 64,
+    CONNECTION_CACHE = 80,
 };
 
 typedef struct {

@@ -32,6 +32,8 @@ Json *source_read_object(const SourceScope *scope, const char *kind, const char 
     if (kube_find(scope->kube, path, 0, &object, err) && !object)
         error_set_kind(err, ERROR_NOT_FOUND, "%s %s/%s does not exist%s", kind, scope->namespace,
                        name, given ? " in the cluster, and is encrypted in the files" : "");
+    if (object && scope->saw)
+        scope->saw(object, scope->argument);
     return object;
 }
 

@@ -285,7 +285,9 @@ class Space:
         """What a deleted ChartRelease has left is looked for in the cluster of its objects."""
         is_of_remains = arguments[0] == "restore" or "--retained" in arguments
         is_gone = is_of_remains and not self.cluster.find(f"{self.releases}/{arguments[1]}")
-        return (self.cluster if is_gone else self.cluster.home).run(self.program, *arguments, check=check)
+        return (self.cluster if is_gone else self.cluster.home).run(
+            self.program, *arguments, check=check
+        )
 
     def clear(self):
         """Takes this test's releases and CRDs away from the operator."""

@@ -154,7 +154,9 @@ def test_kubectl_replace_does_not_cost_the_finalizer(space, suspended):
     release = space.install(chart()).ready().edit(suspend=suspended)
     spec = release.get()["spec"]
 
-    space.cluster.home.run("kubectl", "replace", "-f", space.save(release.manifest() | {"spec": spec}))
+    space.cluster.home.run(
+        "kubectl", "replace", "-f", space.save(release.manifest() | {"spec": spec})
+    )
 
     release.until(lambda resource: resource["metadata"].get("finalizers"))
     release.delete().event("Orphaned" if suspended else "Uninstalled")

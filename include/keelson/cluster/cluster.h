@@ -16,6 +16,8 @@ typedef struct {
     /* The same for every way to one cluster: the UID of its kube-system, or HOME_CLUSTER. Borrowed.
      */
     const char *id;
+    struct Sweep *sweeps; /* the searches for dependents that releases share */
+    WaitQueue sweep_ended;
 } Cluster;
 
 /* Sends nothing. `kube` must outlive the result. */

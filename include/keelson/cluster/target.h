@@ -9,16 +9,15 @@
 #include "keelson/object/marks.h"
 #include "keelson/renderer/memory_budget.h"
 
-enum {
-    TARGET_WIDTH = 4 /* how many of a release's requests are under way at once */
-};
-
 /* What a target asks of the operator. Each function gets the target's `argument`. */
 typedef struct {
     /* Says what is awaited and lets some time pass; fails if the wait should be given up. */
     bool (*pause)(void *argument, const char *awaited, Milliseconds duration, Error *err);
     /* Ends the pause that is under way, or else the next one. It does not wait. */
     void (*wake)(void *argument);
+    /* Between these two, other releases may have the worker. The first does not wait. */
+    void (*stall)(void *argument);
+    void (*come_back)(void *argument);
     /* Tells the admin of something that does not fail the release. */
     void (*notify)(void *argument, EventType type, const char *reason, const char *message);
     /* Whether a revision in the release's history has a hook of this kind and name. */
@@ -43,6 +42,11 @@ typedef struct {
     const TargetHost *host;
     void *argument;
 } Target;
+
+/* How many of the release's objects to work on at once. */
+size_t target_width(const Target *target);
+/* The same for lists, each of which may hold a page of megabytes. */
+size_t target_list_width(const Target *target);
 
 /* One wait. Zeroed means not begun. */
 typedef struct {

@@ -29,6 +29,15 @@ bool kube_is_in_cluster(const Kube *kube);
 bool kube_is_files(const Kube *kube);
 bool kube_is_impersonating(const Kube *kube);
 
+/* How many requests that do not depend on each other are worth sending at once. It grows with the
+ * distance to the server. However many are sent, the connection lets only so many be under way, and
+ * fewer after a 429. */
+size_t kube_width(const Kube *kube);
+/* Whether a round trip is so long that a new connection is dear. */
+bool kube_is_far(const Kube *kube);
+/* Whom it impersonates; "" for nobody. Borrowed. */
+const char *kube_user(const Kube *kube);
+
 /* Is called as each request of this identity begins, and again when its answer has begun or it has
  * been given up. The second call may wait. */
 typedef void KubeRequestListener(void *argument, bool writes, bool begins);

@@ -23,7 +23,7 @@ typedef enum {
 
 ApiState discovery_state_of(const Kube *kube, const char *api);
 
-/* Such as "v1.34.3". It is asked for once after each refresh. */
+/* Such as "v1.34.3". It is asked for again after each refresh has begun. */
 char *discovery_server_version(Kube *kube, Error *err);
 
 typedef struct {

@@ -23,4 +23,5 @@ void kube_cut_off(Kube *kube, const char *why);
 /* `listeners` is woken whenever a request gets no answer, which kube_take_silence() then tells. */
 void kube_on_silence(Kube *kube, WaitQueue *listeners);
 bool kube_take_silence(Kube *kube);
-void kube_close_idle(Kube *kube);
+/* Closes its spare connections if no request has ended since `since`, and tells whether so. */
+bool kube_close_idle(Kube *kube, Milliseconds since);

@@ -18,6 +18,8 @@ typedef struct {
     WaitQueue changed;
 } SharedWatches;
 
+/* Starts the watch that a subscription to the object would need, and does not wait for it. */
+void shared_watches_prepare(SharedWatches *watches, const char *path);
 /* For a kind that the caller watches anyway: it hands on each event, and no second watch is opened.
  */
 void shared_watches_feed(SharedWatches *watches, const char *collection, WatchEvent event,

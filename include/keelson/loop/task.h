@@ -29,6 +29,10 @@ typedef bool TaskStep(size_t index, void *argument, Error *err);
 /* Calls `step` for each index below `count`, `width` at a time. After a failure no further step
  * starts, and the error of the lowest index is returned. */
 bool task_each(size_t count, size_t width, TaskStep *step, void *argument, Error *err);
+typedef bool TaskPart(void *argument, Error *err);
+
+/* Runs the parts, which end with NULL, side by side. It fails as task_each() does. */
+bool task_together(TaskPart *const *parts, void *argument, Error *err);
 /* How many processors this process may use, for steps that each keep a child busy. */
 size_t task_processors(void);
 

@@ -7,6 +7,9 @@ typedef struct {
     Kube *kube;
     const char *namespace;
     const Json *given; /* objects that stand in for the cluster's, as `keelson plan` has; or NULL */
+    /* If not NULL, is shown each object that is read from the cluster. */
+    void (*saw)(const Json *object, void *argument);
+    void *argument;
 } SourceScope;
 
 /* `kind` is "ConfigMap" or "Secret". Fails with ERROR_NOT_FOUND if there is none. A given object

@@ -15,6 +15,7 @@
 #include "state/release_watches.h"
 
 #define IDLE_TIME ((Milliseconds)500)
+#define FAR_IDLE_TIME SECONDS(30)
 
 typedef struct {
     const DaemonOptions *options;
@@ -31,8 +32,15 @@ typedef struct {
 static void tidy_when_idle(void *argument)
 {
     Daemon *daemon = argument;
-    while (task_sleep(IDLE_TIME, NULL) && clock_now() - daemon->last_work < IDLE_TIME)
-        continue;
+    Milliseconds idle = 0;
+    while (task_sleep(IDLE_TIME, NULL)) {
+        bool had_rested = idle >= IDLE_TIME;
+        idle = clock_now() - daemon->last_work;
+        if (idle >= (kube_is_far(daemon->shared.home.kube) ? FAR_IDLE_TIME : IDLE_TIME))
+            break;
+        if (idle >= IDLE_TIME && !had_rested)
+            malloc_trim(0);
+    }
     http_close_idle(NULL);
     fleet_close_idle(&daemon->shared.fleet);
     malloc_trim(0);

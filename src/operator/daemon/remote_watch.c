@@ -7,6 +7,9 @@
 
 #define FIRST_DELAY ((Milliseconds)500)
 #define LONGEST_DELAY SECONDS(10)
+/* A daemon that works through a fleet is never idle, and would keep the connections to all of it.
+ */
+#define IDLE_TIME SECONDS(1)
 
 typedef struct {
     RemoteWatches *all;
@@ -112,9 +115,13 @@ static void look_after(RemoteWatch *watch)
         if (was_silent || clock_now() >= due) {
             probe(remote);
             delay = delay * 2 < LONGEST_DELAY ? delay * 2 : LONGEST_DELAY;
-        } else {
-            wait_queue_wait(&remote->changed, due, NULL);
+            continue;
         }
+        Milliseconds now = clock_now();
+        bool is_at_rest = !remote->is_probing && now - remote->probe_ended >= IDLE_TIME &&
+                          kube_close_idle(remote->cluster.kube, now - IDLE_TIME);
+        wait_queue_wait(&remote->changed,
+                        is_at_rest || due < now + IDLE_TIME ? due : now + IDLE_TIME, NULL);
     }
 }
 
@@ -124,7 +131,6 @@ static void run(void *argument)
     RemoteWatch *watch = argument;
     Remote *remote = watch->remote;
     look_after(watch);
-    kube_close_idle(remote->cluster.kube);
     while (watch->watchers)
         wait_queue_drain(&remote->changed);
     shared_watches_close(&remote->cluster.watches);

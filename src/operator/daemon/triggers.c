@@ -72,24 +72,50 @@ static void on_crd(WatchEvent event, const Json *object, void *argument)
         mark_synced(triggers, SUBJECT_CRDS);
 }
 
-static void queue_readers(Operator *shared, bool is_configmap, const Json *object)
+static void queue_dirty(Operator *shared, const Peers *readers)
 {
-    const char *name = json_text(object, "metadata", "name");
-    AUTO(char) input = text_format("%s/%s", is_configmap ? "ConfigMap" : "Secret", name);
-    SCOPED(TextList) charts = {0};
-    if (is_configmap)
-        configmap_list_charts(name, &charts);
-
-    SCOPED(Peers) readers = {0};
-    release_cache_look_up_in(&shared->releases, TOPIC_INPUT, object, input, &readers);
-    VECTOR_EACH (chart, &charts)
-        release_cache_look_up_in(&shared->releases, TOPIC_CHART, object, *chart, &readers);
-    VECTOR_EACH (reader, &readers)
+    VECTOR_EACH (reader, readers)
         if ((*reader)->selected)
             queue_mark_dirty(&shared->queue, (*reader)->spec->key, peer_settling_time(*reader));
 }
 
-/* Nothing is kept of ConfigMaps and Secrets. After a gap in the watch, every release looks for
+static void find_chart_readers(const Operator *shared, const Json *configmap, Peers *readers)
+{
+    SCOPED(TextList) charts = {0};
+    configmap_list_charts(json_text(configmap, "metadata", "name"), &charts);
+    VECTOR_EACH (chart, &charts)
+        release_cache_look_up_in(&shared->releases, TOPIC_CHART, configmap, *chart, readers);
+}
+
+static void on_chart_data(const Json *configmap, void *argument)
+{
+    SCOPED(Peers) readers = {0};
+    find_chart_readers(argument, configmap, &readers);
+    queue_dirty(argument, &readers);
+}
+
+static void on_chart(Operator *shared, WatchEvent event, const Json *configmap)
+{
+    const Json *metadata = json_at(configmap, "metadata");
+    SCOPED(Peers) readers = {0};
+    find_chart_readers(shared, configmap, &readers);
+    if (event == WATCH_DELETED || !readers.count)
+        chart_contents_forget(&shared->chart_contents, json_text(metadata, "namespace"),
+                              json_text(metadata, "name"));
+    if (event == WATCH_DELETED || !chart_contents_check(&shared->chart_contents, metadata))
+        queue_dirty(shared, &readers);
+}
+
+static void queue_readers(Operator *shared, bool is_configmap, const Json *object)
+{
+    AUTO(char) input = text_format("%s/%s", is_configmap ? "ConfigMap" : "Secret",
+                                   json_text(object, "metadata", "name"));
+    SCOPED(Peers) readers = {0};
+    release_cache_look_up_in(&shared->releases, TOPIC_INPUT, object, input, &readers);
+    queue_dirty(shared, &readers);
+}
+
+/* No content of ConfigMaps and Secrets is kept. After a gap in the watch, every release looks for
  * itself. */
 static void on_input(Triggers *triggers, Subject subject, WatchEvent event, const Json *object)
 {
@@ -109,7 +135,10 @@ static void on_input(Triggers *triggers, Subject subject, WatchEvent event, cons
 
 static void on_configmap(WatchEvent event, const Json *object, void *argument)
 {
-    on_input(argument, SUBJECT_CONFIGMAPS, event, object);
+    Triggers *triggers = argument;
+    if (object)
+        on_chart(triggers->shared, event, object);
+    on_input(triggers, SUBJECT_CONFIGMAPS, event, object);
 }
 
 /* When a key is deleted, every record has to be signed with another. */
@@ -161,7 +190,10 @@ static void run_watcher(void *argument)
 
 void triggers_start(Triggers *triggers)
 {
-    triggers->flux.shared = triggers->shared;
+    Operator *shared = triggers->shared;
+    shared->chart_contents =
+        (ChartContents){.kube = shared->home.kube, .on_change = on_chart_data, .argument = shared};
+    triggers->flux.shared = shared;
     for (; triggers->running < SUBJECT_COUNT; triggers->running++)
         task_start(run_watcher, triggers);
 }

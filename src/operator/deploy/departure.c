@@ -77,21 +77,47 @@ static void orphan_unless_purged(Departure *departure, const Spec *spec, const c
     departure->cause = cause;
 }
 
+/* What is being deleted together with the ChartRelease. */
+typedef struct {
+    const Cluster *home;
+    char *paths[3];
+    bool is_going[3];
+} Company;
+
+enum {
+    ITS_NAMESPACE,
+    ITS_CRD,
+    ITS_ACCOUNT,
+};
+
+static void company_clear(Company *company)
+{
+    for (size_t i = 0; i < LENGTH(company->paths); i++)
+        free(company->paths[i]);
+}
+DEFINE_SCOPED(Company, company_clear)
+
+static bool look_at_company(size_t index, void *argument, Error *err)
+{
+    Company *company = argument;
+    return !company->paths[index] ||
+           check_going(company->home, company->paths[index], &company->is_going[index], err);
+}
+
 bool departure_observe(Reconcile *r, Departure *departure, Error *err)
 {
     const Spec *spec = r->spec;
-    const Cluster *home = &r->home.shared->home;
-    AUTO(char) account = kube_path("v1", "serviceaccounts", spec->namespace, spec_account(spec));
-    AUTO(char) own_crd = crd_path(RELEASE_PLURAL "." RELEASE_GROUP);
-    bool all_are_going = false;
-    if (!departure_check_namespace(home, spec->namespace, &departure->loses_access, err))
+    SCOPED(Company) company = {.home = &r->home.shared->home};
+    company.paths[ITS_NAMESPACE] = kube_path("v1", "namespaces", NULL, spec->namespace);
+    company.paths[ITS_CRD] = crd_path(RELEASE_PLURAL "." RELEASE_GROUP);
+    if (kube_is_impersonating(r->home.kube))
+        company.paths[ITS_ACCOUNT] =
+            kube_path("v1", "serviceaccounts", spec->namespace, spec_account(spec));
+    if (!task_each(LENGTH(company.paths), LENGTH(company.paths), look_at_company, &company, err))
         return false;
-    bool loses_secret = spec->kubeconfig && departure->loses_access;
-    if (kube_is_impersonating(r->home.kube) &&
-        !check_going(home, account, &departure->loses_access, err))
-        return false;
-    if (!check_going(home, own_crd, &all_are_going, err))
-        return false;
+    bool all_are_going = company.is_going[ITS_CRD];
+    bool loses_secret = spec->kubeconfig && company.is_going[ITS_NAMESPACE];
+    departure->loses_access = company.is_going[ITS_NAMESPACE] || company.is_going[ITS_ACCOUNT];
     const char *cluster = status_cluster_id(&r->reporter.status, spec);
     if (!all_are_going && !find_successor(&r->home, cluster, &departure->successor, err))
         return false;

@@ -69,7 +69,7 @@ static bool compare(const Reconcile *r, const Revision *revision, Json *differen
         object->is_rolled_back = revision->entry.operation == OPERATION_ROLLBACK;
     if (!planning_ready_for_drift(r, &manifest, err))
         return false;
-    return task_each(manifest.count, TARGET_WIDTH, compare_one, &comparison, err);
+    return task_each(manifest.count, target_width(&r->target), compare_one, &comparison, err);
 }
 
 /* A pass that failed here would run the hooks again. */

@@ -122,7 +122,7 @@ bool retained_find_objects(const Target *target, Manifest *objects, Error *err)
     KubeResources kinds = {0};
     discovery_list_stored(target->kube, &kinds, NULL);
     Search search = {.target = target, .kinds = &kinds, .objects = objects};
-    bool found = task_each(kinds.count, TARGET_WIDTH, search_kind, &search, err);
+    bool found = task_each(kinds.count, target_list_width(target), search_kind, &search, err);
     kube_resources_clear(&kinds);
     return found;
 }

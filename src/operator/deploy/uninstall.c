@@ -25,13 +25,27 @@ void uninstall_clear(Uninstall *u)
     record_free(u->record);
 }
 
+static bool list_records(void *argument, Error *err)
+{
+    Reconcile *r = argument;
+    return records_list_consistently(&r->ledger, err);
+}
+
+/* Only to have it done by the time that it is needed. */
+static bool discover_ahead(void *argument, Error *err)
+{
+    const Reconcile *r = argument;
+    worker_discover(&r->worker, r->target.kube, err);
+    return true;
+}
+
 /* Leaves `r->ledger.records` empty unless the Helm release is this ChartRelease's. */
 static bool find_release(Uninstall *u, Error *err)
 {
     Reconcile *r = u->r;
     SCOPED(Error) failure = {0};
     const char *other_owner = NULL;
-    bool found = records_list_consistently(&r->ledger, &failure) &&
+    bool found = task_together((TaskPart *[]){list_records, discover_ahead, NULL}, r, &failure) &&
                  recovery_run(&r->ledger, &r->worker, &failure) &&
                  takeover_find_other_owner(&r->home, &r->ledger, &other_owner, &failure);
     if (!found || other_owner || !r->reporter.status.history.count)
@@ -68,7 +82,7 @@ static bool check_hooks_can_run(const Uninstall *u, bool *can_run, Error *err)
 {
     const Target *target = &u->r->target;
     bool is_going = u->departure.loses_access || !u->record;
-    if (!is_going &&
+    if (!is_going && json_first(json_at(u->record->content, "hooks")) &&
         !departure_check_namespace(target->cluster, target->release.namespace, &is_going, err))
         return false;
     *can_run = !is_going;
@@ -205,12 +219,19 @@ static bool delete_bundles(Uninstall *u, Error *err)
            bundle_store_sweep(&u->r->target, &(History){0}, 0, err);
 }
 
+static bool delete_record(size_t index, void *argument, Error *err)
+{
+    Reconcile *r = argument;
+    return record_delete(&r->target, &r->ledger.records.items[index], err);
+}
+
+/* The latest goes last, since it says whose the release is. */
 static bool delete_records(Uninstall *u, Error *err)
 {
-    VECTOR_EACH (head, &u->r->ledger.records)
-        if (!record_delete(&u->r->target, head, err))
-            return false;
-    return true;
+    Reconcile *r = u->r;
+    size_t count = r->ledger.records.count;
+    return !count || (task_each(count - 1, target_width(&r->target), delete_record, r, err) &&
+                      delete_record(count - 1, r, err));
 }
 
 static bool leave_records(Uninstall *u, Error *err)

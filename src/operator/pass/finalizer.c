@@ -48,6 +48,11 @@ bool finalizer_add(Reporter *reporter, Error *err)
 
 bool finalizer_remove(Reporter *reporter, Error *err)
 {
+    SCOPED(Error) failure = {0};
+    if (write_finalizers(reporter, false, NULL, &failure) || failure.kind == ERROR_NOT_FOUND)
+        return true;
+    if (failure.kind != ERROR_CONFLICT)
+        return error_move(err, &failure);
     /* Waits have written the status since the resource was read. */
     AUTO(char) path = home_path(reporter->home);
     AUTO(Json) current = NULL;

@@ -21,6 +21,18 @@ static void wake(void *argument)
     worker_wake(&r->worker);
 }
 
+static void stall(void *argument)
+{
+    const Reconcile *r = argument;
+    worker_stall(&r->worker);
+}
+
+static void come_back(void *argument)
+{
+    const Reconcile *r = argument;
+    worker_return(&r->worker);
+}
+
 static void notify(void *argument, EventType type, const char *reason, const char *message)
 {
     Reconcile *r = argument;
@@ -55,6 +67,8 @@ static void hear_warning(void *argument, const char *subject, const char *warnin
 static const TargetHost host = {
     .pause = pause_release,
     .wake = wake,
+    .stall = stall,
+    .come_back = come_back,
     .notify = notify,
     .had_hook = had_hook,
     .has_deployed = has_deployed,

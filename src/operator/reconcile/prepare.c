@@ -7,6 +7,7 @@
 #include "dropped_fields.h"
 #include "going_back.h"
 #include "keelson/cluster/health.h"
+#include "keelson/kube/discovery.h"
 #include "pass/abroad.h"
 #include "pass/records.h"
 #include "pass/recovery.h"
@@ -35,9 +36,44 @@ static void note_sources(HistoryEntry *latest, const Inputs *inputs)
             text_list_add_once(&latest->values_from, *source);
 }
 
-static bool read_ledger(Reconcile *r, Error *err)
+/* What a pass reads first, in parts that can run side by side. */
+typedef struct {
+    Reconcile *r;
+    Inputs *inputs;
+} Loading;
+
+static bool discover(void *argument, Error *err)
 {
-    if (!worker_discover(&r->worker, r->target.kube, err) || !records_list(&r->ledger, err))
+    const Reconcile *r = ((const Loading *)argument)->r;
+    return worker_discover(&r->worker, r->target.kube, err);
+}
+
+/* A release that has changed will probably be rendered, which would ask for it again. */
+static bool ask_version(void *argument, Error *err)
+{
+    const Reconcile *r = ((const Loading *)argument)->r;
+    if (r->worker.job->unsettled)
+        free(discovery_server_version(r->target.kube, err));
+    return true;
+}
+
+static bool list_records(void *argument, Error *err)
+{
+    return records_list(&((const Loading *)argument)->r->ledger, err);
+}
+
+static bool load_inputs(void *argument, Error *err)
+{
+    const Loading *loading = argument;
+    Reconcile *r = loading->r;
+    return inputs_load(&r->home, &r->reporter, &r->worker, loading->inputs, err);
+}
+
+/* With `inputs`, it loads those meanwhile, and what is wrong with them is told first. */
+static bool read_ledger(Reconcile *r, Inputs *inputs, Error *err)
+{
+    static TaskPart *const parts[] = {load_inputs, discover, ask_version, list_records, NULL};
+    if (!task_together(inputs ? parts : parts + 1, &(Loading){r, inputs}, err))
         return false;
     return takeover_check_owner(&r->home, &r->target, &r->ledger, err) &&
            recovery_run(&r->ledger, &r->worker, err);
@@ -92,7 +128,7 @@ static bool observe(Reconcile *r, Inputs *inputs, ReleaseDecision *decision, Rev
 static bool decide_without_inputs(Reconcile *r, ReleaseDecision *decision, Revision *revision,
                                   Error *err)
 {
-    if (!read_ledger(r, err) || !going_back_begin(&r->ledger, revision, err))
+    if (!read_ledger(r, NULL, err) || !going_back_begin(&r->ledger, revision, err))
         return false;
     if (revision->record) {
         *decision = (ReleaseDecision){RELEASE_IN_PROGRESS, ACTION_ROLL_BACK};
@@ -113,11 +149,19 @@ static bool look_at_deployed(Reconcile *r, Inputs *inputs, Error *err)
     SCOPED(Error) failure = {0};
     if (!json_at(r->home.resource, "spec", "chart", "repository"))
         return true;
-    if (read_ledger(r, &failure) &&
+    if (read_ledger(r, NULL, &failure) &&
         chart_version_read_deployed(&r->ledger, &inputs->deployed, &failure))
         return true;
     chart_id_replace(&inputs->deployed, &r->reporter.status.chart);
     return failure.kind == ERROR_FORBIDDEN || error_move(err, &failure);
+}
+
+static bool load(Reconcile *r, Inputs *inputs, Error *err)
+{
+    if (*r->spec->chart_configmap)
+        return read_ledger(r, inputs, err);
+    return look_at_deployed(r, inputs, err) && load_inputs(&(Loading){r, inputs}, err) &&
+           read_ledger(r, NULL, err);
 }
 
 bool prepare_decide(Reconcile *r, Inputs *inputs, Revision *revision, ReleaseDecision *decision,
@@ -130,10 +174,7 @@ bool prepare_decide(Reconcile *r, Inputs *inputs, Revision *revision, ReleaseDec
         return reason_give(REASON_HEALTH_CHECK_INVALID, err);
     if (inputs->are_ignored || going_back_is_due(&r->reporter))
         return decide_without_inputs(r, decision, revision, err);
-    if (!look_at_deployed(r, inputs, err) ||
-        !inputs_load(&r->home, &r->reporter, &r->worker, inputs, err))
-        return false;
-    return read_ledger(r, err) && observe(r, inputs, decision, revision, err);
+    return load(r, inputs, err) && observe(r, inputs, decision, revision, err);
 }
 
 bool prepare_begins_revision(ReleaseDecision decision, const Revision *revision)

@@ -229,14 +229,21 @@ bool chart_source_list_versions(const Home *home, Reporter *reporter, Worker *wo
     return listed || fail_remote(err);
 }
 
-static bool read_local(Reporter *reporter, const SourceScope *scope, Inputs *inputs, Error *err)
+static void note_content(const Json *configmap, void *contents)
 {
+    chart_contents_note(contents, configmap);
+}
+
+static bool read_local(Reporter *reporter, SourceScope scope, Inputs *inputs, Error *err)
+{
+    scope.saw = note_content;
+    scope.argument = &reporter->home->shared->chart_contents;
     const char *configmap = reporter->spec->chart_configmap;
     status_remove_condition(&reporter->status, CONDITION_SOURCE_READY);
     shape_clear(&source_answer_shape, &reporter->status.source);
     if (inputs->given_archive)
         buffer_append(&inputs->archive, inputs->given_archive->data, inputs->given_archive->length);
-    else if (!configmap_fetch_chart(scope, configmap, &inputs->archive, err))
+    else if (!configmap_fetch_chart(&scope, configmap, &inputs->archive, err))
         return fail_chart(err);
     inputs->chart_digest = digest_of(buffer_text(&inputs->archive), inputs->archive.length);
     return true;
@@ -264,7 +271,7 @@ bool chart_source_find(const Home *home, Reporter *reporter, Worker *worker,
         remote_chart_free(TAKE(inputs->remote));
     if (error_may_pass(&failure))
         return error_move(err, &failure);
-    return read_local(reporter, scope, inputs, err);
+    return read_local(reporter, *scope, inputs, err);
 }
 
 bool chart_source_is_unchanged(const Home *home, Reporter *reporter, Worker *worker)

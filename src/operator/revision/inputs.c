@@ -175,7 +175,8 @@ static Digest digest_inputs(const Home *home, const Inputs *inputs, bool with_se
 
 bool inputs_load(const Home *home, Reporter *reporter, Worker *worker, Inputs *inputs, Error *err)
 {
-    SourceScope scope = {home->kube, home->spec->namespace, inputs->given};
+    SourceScope scope = {
+        .kube = home->kube, .namespace = home->spec->namespace, .given = inputs->given};
     if (!chart_source_find(home, reporter, worker, &scope, inputs, err))
         return false;
     if (!load_values(home, &scope, inputs, err)) {

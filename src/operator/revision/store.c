@@ -114,9 +114,19 @@ static bool fail_to_store(Reconcile *r, Revision *revision, Error *err)
         err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : ledger_failure_reason(&r->ledger), err);
 }
 
+/* They open while the revision is stored, and not one after another when their kinds are applied.
+ */
+static void prepare_watches(const Reconcile *r, const Manifest *objects)
+{
+    VECTOR_EACH (object, objects)
+        if (object->path && r->spec->drift != DRIFT_IGNORE)
+            shared_watches_prepare(&r->target.cluster->watches, object->path);
+}
+
 bool revision_store(Reconcile *r, Revision *revision, Error *err)
 {
     HistoryEntry *entry = &revision->entry;
+    prepare_watches(r, &revision->manifest);
     if (!prepare_cluster(r, revision, err))
         return false;
     SCOPED(Buffer) bundle = {0};

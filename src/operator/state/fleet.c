@@ -84,7 +84,7 @@ void remote_free(Remote *remote)
 void fleet_close_idle(const Fleet *fleet)
 {
     for (const Remote *remote = fleet->remotes; remote; remote = remote->next)
-        kube_close_idle(remote->cluster.kube);
+        kube_close_idle(remote->cluster.kube, NEVER);
 }
 
 void fleet_clear(Fleet *fleet)

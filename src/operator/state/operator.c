@@ -14,6 +14,7 @@ Operator operator_make(Kube *kube)
 
 void operator_clear(Operator *shared)
 {
+    chart_contents_clear(&shared->chart_contents);
     release_cache_clear(&shared->releases);
     repositories_clear(&shared->repositories);
     signing_keys_clear(&shared->signing_keys);

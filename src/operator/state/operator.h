@@ -5,6 +5,7 @@
 #include "keelson/json/selector.h"
 #include "keelson/loop/locks.h"
 #include "keelson/source/repository.h"
+#include "state/chart_contents.h"
 #include "state/fleet.h"
 #include "state/metrics.h"
 #include "state/queue.h"
@@ -24,6 +25,7 @@ typedef struct {
     Locks locks;                          /* on CRDs, by their cluster's id and their name */
     Repositories repositories;
     ReleaseCache releases;
+    ChartContents chart_contents;
     SigningKeys signing_keys;
     Queue queue;
     Metrics metrics;

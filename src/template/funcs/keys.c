@@ -1,3 +1,6 @@
+/* Before 3.3, only the older interface of OpenSSL derives a key from its primes. */
+#define OPENSSL_SUPPRESS_DEPRECATED
+
 #include "keys.h"
 
 #include <openssl/dsa.h>
@@ -5,6 +8,12 @@
 #include <openssl/rsa.h>
 
 #include "functions.h"
+
+enum {
+    RSA_ATTEMPTS = 5
+};
+
+DEFINE_AUTO(RSA, RSA_free)
 
 BIO *pem_open(Span text)
 {
@@ -46,10 +55,29 @@ Value key_write(Arena *arena, EVP_PKEY *key)
     return pem_written(arena, memory);
 }
 
+/* OpenSSL draws the primes and works out the rest. Its EVP_RSA_gen() takes twice as long, for the
+ * conditions that FIPS 186 puts on them. NULL for the rare primes that do not suit the exponent. */
+static RSA *try_rsa(int bits)
+{
+    AUTO(RSA) rsa = RSA_new();
+    AUTO(BIGNUM) exponent = BN_new();
+    BIGNUM *p = BN_secure_new(), *q = BN_secure_new();
+    openssl_require(rsa && exponent && p && q && BN_set_word(exponent, RSA_F4));
+    openssl_require(BN_generate_prime_ex(p, bits / 2, 0, NULL, NULL, NULL));
+    openssl_require(BN_generate_prime_ex(q, bits / 2, 0, NULL, NULL, NULL));
+    openssl_require(RSA_set0_factors(rsa, p, q));
+    bool is_derived = RSA_X931_derive_ex(rsa, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+                                         NULL, exponent, NULL) == 1;
+    return is_derived && RSA_bits(rsa) == bits ? TAKE(rsa) : NULL;
+}
+
 EVP_PKEY *key_generate_rsa(size_t bits)
 {
-    EVP_PKEY *key = EVP_RSA_gen(bits);
-    openssl_require(key);
+    RSA *rsa = NULL;
+    for (int attempt = 0; !rsa && attempt < RSA_ATTEMPTS; attempt++)
+        rsa = try_rsa((int)bits);
+    EVP_PKEY *key = EVP_PKEY_new();
+    openssl_require(rsa && key && EVP_PKEY_assign_RSA(key, rsa));
     return key;
 }
 

@@ -66,7 +66,8 @@ bool survey_take(Reading *reading, Survey *survey, Error *err)
     if (!add(target, json_text(record->content, "manifest"), false, survey, err) ||
         !add(target, buffer_text(&hooks), true, survey, err))
         return false;
-    if (!task_each(survey->count, TARGET_WIDTH, look_at, &(Looking){target->kube, survey}, err))
+    if (!task_each(survey->count, target_width(target), look_at, &(Looking){target->kube, survey},
+                   err))
         return false;
     for (size_t i = survey->count; i-- > 0;) {
         SurveyedObject *surveyed = &survey->items[i];
