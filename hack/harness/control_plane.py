@@ -31,6 +31,11 @@ class Request(NamedTuple):
     content: str = "application/json"
 
 
+def is_established(conditions: str) -> bool:
+    listed = json.loads(conditions) if conditions.startswith("[") else []
+    return any(each["type"] == "Established" and each["status"] == "True" for each in listed)
+
+
 class ControlPlane:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -55,9 +60,8 @@ class ControlPlane:
     def await_crds(self) -> None:
         """`kubectl wait` fails on a CRD that has no conditions yet, and is slow with many."""
         deadline = time.monotonic() + SILENCE_SECONDS
-        established = ".status.conditions[?(@.type=='Established')].status"
-        output = f"-ojsonpath={{range .items[*]}}{{{established}}}{{'\\n'}}{{end}}"
-        while set(self.kubectl("get", "crd", output).splitlines()) != {"True"}:
+        output = "-ojsonpath={range .items[*]}{.status.conditions}{'\\n'}{end}"
+        while not all(map(is_established, self.kubectl("get", "crd", output).splitlines())):
             if time.monotonic() > deadline:
                 raise HarnessError("a CRD is not Established")
             time.sleep(0.1)

@@ -20,7 +20,7 @@ typedef struct {
 
 static char *path_to(const char *path, const Json *item)
 {
-    return text_format("%s/%s", path, text_or_empty(json_key(item)));
+    return text_format("%s/%s", path, json_key(item));
 }
 
 static void yield_nulls(Json *body, Place place);
@@ -80,13 +80,13 @@ static void yield_nulls(Json *body, Place above)
 
 static void list_cleared(const Json *body, const Json *earlier, const char *above, TextList *paths)
 {
+    bool is_list = json_type(body) == JSON_ARRAY;
     JSON_EACH (item, body) {
         if (is_filled(item) && !json_first(item))
             continue;
         AUTO(char) path = path_to(above, item);
-        const Json *before =
-            json_key(item) ? json_at(earlier, json_key(item)) : json_first(earlier);
-        for (; before; before = json_key(item) ? NULL : json_next(before)) {
+        const Json *before = is_list ? json_first(earlier) : json_at(earlier, json_key(item));
+        for (; before; before = is_list ? json_next(before) : NULL) {
             if (!is_filled(item) && is_filled(before))
                 text_list_add_once(paths, path);
             list_cleared(item, before, path, paths);

@@ -7,6 +7,7 @@ from io import BytesIO
 
 import pytest
 import yaml
+from abroad import kubeconfig
 from charts import DEPLOYMENT, INTEGER, STRING, chart, crd, widget
 from cluster import Cluster, eventually
 from daemon import Daemon
@@ -272,4 +273,19 @@ def test_the_operating_guide(space):
     key = eventually(lambda: space.cluster.get(keys)["items"])[0]
     guide.run("back-up-and-restore")
     assert key["data"]["key"] in (space.folder / "signing-key.yaml").read_text()
+    guide.finish()
+
+
+def test_the_clusters_guide(space, tmp_path):
+    guide = Guide("clusters.md", space)
+    unpack(web(), space.folder)
+    edge = Cluster(tmp_path / "edge")
+    try:
+        (space.folder / "edge.kubeconfig").write_text(yaml.safe_dump(kubeconfig(edge)))
+        assert "ConfigMap" in guide.run("install-into-another-cluster")
+        assert "web" in edge.kubectl("get", "secrets", "-n", space.name, "-l", "owner=helm")
+        assert not space.release("web").revisions()
+        space.cluster.kubectl("delete", "chartrelease", "web", "-n", space.name)
+    finally:
+        edge.control("down")
     guide.finish()

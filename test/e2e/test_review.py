@@ -148,6 +148,14 @@ def test_flux_would_leave_the_crds_folder_alone_unless_told(review, site):
         assert (outcome.status, "crds/ folder alone" in outcome.comment) == (2, differs)
 
 
+def test_flux_would_add_a_new_crd_unless_told_to_skip_it(review, site):
+    site.publish([chart(), chart("1.1.0", {"crds/w.yaml": crd(GROUP)})])
+    for policy, differs in ({}, False), ({"upgrade": {"crds": "Skip"}}, True):
+        base = {"s.yaml": repository(site.url), "r.yaml": helm_release(**policy)}
+        outcome = review(base, {"r.yaml": helm_release("1.1.0", **policy)})
+        assert (outcome.status, "crds/ folder alone" in outcome.comment) == (2, differs)
+
+
 def test_a_new_release_name_is_an_uninstall_for_flux_and_an_error_for_keelson(review, site):
     site.publish([holding(claim("store"))])
 

@@ -4,10 +4,6 @@
 #include "pass/rights.h"
 #include "revision/takeover.h"
 
-enum {
-    WIDTH = 4
-};
-
 typedef struct {
     Json *live;
     CrdFacts facts;
@@ -195,7 +191,7 @@ bool crds_observe(Reconcile *r, const Revision *revision, CrdPlan *plan, Error *
     };
     if (bundle->count && !takeover_observe(&r->target, &r->ledger, &survey.predecessor, err))
         return error_wrap(err, "reading the Helm release to take over");
-    if (!task_each(bundle->count, WIDTH, look_at, &survey, err))
+    if (!task_each(bundle->count, target_width(&r->target), look_at, &survey, err))
         return false;
 
     for (size_t i = 0; i < bundle->count; i++) {

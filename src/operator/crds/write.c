@@ -6,7 +6,10 @@
 #include "served.h"
 
 enum {
-    WIDTH = 4
+    /* A change may start a child and read pages of objects. A new CRD is only a request, and the
+     * API server establishes several sooner if it has them all. */
+    CHANGE_WIDTH = 4,
+    CREATION_WIDTH = 16,
 };
 
 typedef struct {
@@ -14,6 +17,14 @@ typedef struct {
     CrdStep *steps;
     Guard *guard; /* NULL in a dry run */
 } Writing;
+
+static size_t width_for(const CrdStep *steps, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (steps[i].composed && steps[i].live)
+            return CHANGE_WIDTH;
+    return CREATION_WIDTH;
+}
 
 static Json *put(Kube *kube, const CrdStep *step, const Json *crd, KubeFlags flags, Error *err)
 {
@@ -42,7 +53,7 @@ static bool try_step(size_t index, void *argument, Error *err)
 
 bool crds_dry_run(Reconcile *r, const CrdPlan *plan, Error *err)
 {
-    return task_each(plan->steps.count, WIDTH, try_step,
+    return task_each(plan->steps.count, width_for(plan->steps.items, plan->steps.count), try_step,
                      &(Writing){.r = r, .steps = plan->steps.items}, err);
 }
 
@@ -109,7 +120,7 @@ static bool write_all(Writing *writing, size_t count, Error *err)
     for (size_t i = 0; i < count; i++)
         if (moves_objects(&writing->steps[i]) && !write_step(writing, i, err))
             return false;
-    return task_each(count, WIDTH, write_plain_step, writing, err);
+    return task_each(count, width_for(writing->steps, count), write_plain_step, writing, err);
 }
 
 bool crds_write(Guard *guard, CrdPlan *plan, Error *err)

@@ -206,9 +206,9 @@ static void carry_crds(const Fields *release)
     const char *upgrade = fields_take_text(release, "upgrade.crds");
     bool skips = fields_take_switch(release, "install.skipCRDs") || text_equal(install, "Skip");
     if (!skips && !*upgrade)
-        conversion_remark(c,
-                          "Without upgrade.crds Flux never upgrades a chart's crds/ folder. "
-                          "Keelson does, after checking the objects; crds.policy turns that off");
+        conversion_remark(
+            c, "Without upgrade.crds Flux never changes a CRD from a chart's crds/ folder. "
+               "Keelson does, after checking the objects; crds.policy turns that off");
     if (text_equal(upgrade, "CreateReplace") || (!skips && !*upgrade))
         return;
     const char *policy = skips && !text_equal(upgrade, "Create") ? "Skip" : "CreateOnly";

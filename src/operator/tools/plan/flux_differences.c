@@ -28,8 +28,9 @@ static void compare_crds(PlanPass *pass, const CrdPlan *crds)
     SCOPED(TextList) left = {0};
     VECTOR_EACH (step, &crds->steps) {
         bool is_written = step->entry && step->composed && (step->change || !step->live);
+        /* With no policy, Flux adds new CRDs, although its manual names Skip as the default. */
         bool flux_writes =
-            text_equal(policy, "CreateReplace") || (!step->live && text_equal(policy, "Create"));
+            text_equal(policy, "CreateReplace") || (!step->live && !text_equal(policy, "Skip"));
         if (is_written && !step->entry->templated && !flux_writes)
             text_list_add(&left, step->name);
     }
