@@ -19,8 +19,5 @@ bool chart_usage_add(ChartUsage *usage, uint64_t size, Error *err)
 
 void chart_files_add(Arena *arena, ChartFiles *files, const char *name, Span content)
 {
-    const Span mark = span_of("\xEF\xBB\xBF");
-    if (span_starts_with(content, mark))
-        content = span_from(content, mark.length);
-    ARENA_PUSH(arena, files, (ChartFile){name, content});
+    ARENA_PUSH(arena, files, (ChartFile){name, span_without_bom(content)});
 }

@@ -85,3 +85,15 @@ void build_complete(Build *build, const Checkout *base)
                 (*earlier)->tree;
     }
 }
+
+bool builds_drop_unwanted(Checkout *checkout)
+{
+    size_t count = checkout->builds.count;
+    for (size_t i = count; i-- > 0;) {
+        if (checkout->builds.items[i]->is_wanted)
+            continue;
+        build_free(checkout->builds.items[i]);
+        VECTOR_REMOVE(&checkout->builds, &checkout->builds.items[i]);
+    }
+    return checkout->builds.count < count;
+}

@@ -29,6 +29,8 @@ struct Build {
 
 Build *build_new(const char *name, const Tree *tree, const Tree *base_tree, const char *path);
 void build_free(Build *build);
+/* Tells whether there were any. */
+bool builds_drop_unwanted(Checkout *checkout);
 DEFINE_AUTO(Build, build_free)
 
 void build_add_input(Build *build, const char *file);

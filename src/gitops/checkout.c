@@ -122,15 +122,9 @@ static bool build_found(Checkout *checkout, Builder *builder, const Tree *tree, 
     }
     bool has_run = kustomize_run(builder, due.items, due.count, err);
     free(due.items);
-    for (size_t i = checkout->builds.count; i-- > 0;) {
-        Build **build = &checkout->builds.items[i];
-        if ((*build)->is_wanted) {
-            build_complete(*build, checkout->base);
-            continue;
-        }
-        build_free(*build);
-        VECTOR_REMOVE(&checkout->builds, build);
-    }
+    builds_drop_unwanted(checkout);
+    VECTOR_EACH (build, &checkout->builds)
+        build_complete(*build, checkout->base);
     return has_run;
 }
 

@@ -296,18 +296,6 @@ static bool run_due(Round *round, Error *err)
 }
 
 /* Tells whether there were any. */
-static bool drop_unwanted(Checkout *checkout)
-{
-    size_t count = checkout->builds.count;
-    for (size_t i = count; i-- > 0;) {
-        if (checkout->builds.items[i]->is_wanted)
-            continue;
-        build_free(checkout->builds.items[i]);
-        VECTOR_REMOVE(&checkout->builds, &checkout->builds.items[i]);
-    }
-    return checkout->builds.count < count;
-}
-
 /* What a Kustomization builds counts only as that one builds it. */
 static bool is_superseded(const Checkout *checkout, const Build *build)
 {
@@ -345,7 +333,7 @@ bool following_run(Checkout *checkout, Builder *builder, const Tree *tree, Error
         put_off_others(&round.due);
         if (!run_due(&round, err))
             return false;
-        bool has_dropped = drop_unwanted(checkout);
+        bool has_dropped = builds_drop_unwanted(checkout);
         list_objects(checkout);
         if (!has_dropped && !round.due.count)
             break;

@@ -28,7 +28,8 @@ bool difference_in_content(const Json *before, const Json *after)
     return !json_equal(old, new);
 }
 
-void difference_list_managers(const Json *object, const Json *other, TextList *managers)
+/* Adds the field managers of `object` that own something else in `other`. */
+static void list_managers(const Json *object, const Json *other, TextList *managers)
 {
     JSON_EACH (entry, json_at(object, "metadata", "managedFields")) {
         const char *manager = json_text(entry, "manager");
@@ -44,7 +45,7 @@ void difference_list_managers(const Json *object, const Json *other, TextList *m
 bool difference_in_own_fields(const Json *before, const Json *after)
 {
     SCOPED(TextList) managers = {0};
-    difference_list_managers(after, before, &managers);
+    list_managers(after, before, &managers);
     return text_list_has(&managers, "helm");
 }
 
@@ -69,7 +70,7 @@ char *difference_name_fields(const Json *before, const Json *after)
 char *difference_name_managers(const Json *before, const Json *after)
 {
     SCOPED(TextList) managers = {0};
-    difference_list_managers(before, after, &managers);
+    list_managers(before, after, &managers);
     Buffer others = {0};
     VECTOR_EACH (manager, &managers)
         if (!text_equal(*manager, "helm"))

@@ -23,7 +23,7 @@ static char *path_to(const char *path, const Json *item)
     return text_format("%s/%s", path, json_key(item));
 }
 
-static void yield_nulls(Json *body, Place place);
+static void yield_nulls(Json *body, Place above);
 
 static void yield_in_list(Json *body, Place list)
 {

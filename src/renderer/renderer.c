@@ -198,23 +198,18 @@ bool renderer_render(const RenderRequest *request, Rendering *rendering, Error *
     return carry_out(&(Order){FRAME_RENDER, request, NULL, request->budget}, rendering, err);
 }
 
-bool renderer_parse_bytes(const Buffer *yaml, MemoryBudget *budget, Documents *documents,
-                          Error *err)
+bool renderer_parse(const char *yaml, MemoryBudget *budget, Documents *documents, Error *err)
 {
     /* Documents are told apart at line feeds, so all but the first would go missing. */
-    if (strstr(buffer_text(yaml), "\r---"))
+    if (strstr(yaml, "\r---"))
         return error_set_kind(err, ERROR_INVALID,
                               "its lines end in CR alone; save it with LF or CRLF");
+    const Buffer text = {(char *)yaml, strlen(yaml), 0};
     SCOPED(Rendering) rendering = {0};
-    if (yaml->length && !carry_out(&(Order){FRAME_PARSE, NULL, yaml, budget}, &rendering, err))
+    if (*yaml && !carry_out(&(Order){FRAME_PARSE, NULL, &text, budget}, &rendering, err))
         return false;
     *documents = TAKE(rendering.documents);
     return true;
-}
-
-bool renderer_parse(const char *yaml, MemoryBudget *budget, Documents *documents, Error *err)
-{
-    return renderer_parse_bytes(&(Buffer){(char *)yaml, strlen(yaml), 0}, budget, documents, err);
 }
 
 Json *renderer_ask(FrameType type, const Json *question, MemoryBudget *budget, Error *err)

@@ -1,5 +1,6 @@
 #include "keelson/value/span.h"
 
+#include "keelson/base/text.h"
 #include "keelson/value/rune.h"
 
 int span_compare(Span a, Span b)
@@ -53,4 +54,9 @@ void span_append_fill(Buffer *out, char byte, size_t count)
 {
     memset(buffer_reserve(out, count), byte, count);
     buffer_commit(out, count);
+}
+
+Span span_without_bom(Span span)
+{
+    return span_starts_with(span, span_of(TEXT_BOM)) ? span_from(span, strlen(TEXT_BOM)) : span;
 }

@@ -1,5 +1,7 @@
 """Drift, and objects that others write to as well."""
 
+import time
+
 from charts import DEPLOYMENT, chart, configmap, hook_job
 from cluster import eventually
 from space import condition, encode
@@ -157,6 +159,24 @@ def test_a_job_that_has_finished_runs_again_only_with_the_next_revision(space):
     assert not space.find("jobs", "done")
     release.upgrade(chart("1.1.0", files))
     assert space.find("jobs", "done")
+
+
+def test_a_running_job_that_is_deleted_during_a_full_pass_comes_back(space, proxy):
+    job = hook_job("running", "") | {"metadata": {"name": "running"}}
+    release = space.install(chart(files={"templates/job.yaml": job})).ready().reconcile()
+    first = [space.find("jobs", "running")["metadata"]["uid"]]
+    gone = set(first)
+
+    def delete_it_as_the_pass_begins(method, path):
+        if "/secrets?" in path and "watch" not in path and first:
+            first.clear()
+            space.cluster.delete(space.path("jobs", "running") + "?propagationPolicy=Background")
+            time.sleep(0.5)
+
+    proxy.fault = delete_it_as_the_pass_begins
+    release.reconcile()
+
+    assert eventually(lambda: space.find("jobs", "running"), 10)["metadata"]["uid"] not in gone
 
 
 def test_an_object_has_one_release_and_is_never_pruned_by_its_old_one(space):

@@ -105,7 +105,7 @@ def test_completion_offers_commands_flags_and_names(space):
     space.install(chart(), suspend=True)
     for words, offered in [
         (["te"], ["test", "template"]),
-        (["run", "--al"], ["--allowed-repositories"]),
+        (["run", "--al"], ["--allowed-repositories", "--allowed-clusters"]),
         (["pack", "--"], ["--name", "--namespace", "--help"]),
         (["import", ""], ["flux", "helm", "k3s"]),
         (["status", "-o", "j"], ["json"]),

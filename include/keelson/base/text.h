@@ -4,6 +4,8 @@
 #include "keelson/base/buffer.h"
 #include "keelson/base/vector.h"
 
+#define TEXT_BOM "\xEF\xBB\xBF"
+
 /* NULL gives NULL. */
 char *text_copy(const char *text);
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));

@@ -6,8 +6,6 @@
 /* Removes the fields that the server keeps for itself. */
 void difference_drop_bookkeeping(Json *object);
 bool difference_in_content(const Json *before, const Json *after);
-/* Adds the field managers of `object` that own something else in `other`. */
-void difference_list_managers(const Json *object, const Json *other, TextList *managers);
 /* Whether the manager "helm" owns other fields afterwards. */
 bool difference_in_own_fields(const Json *before, const Json *after);
 

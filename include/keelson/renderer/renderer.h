@@ -58,9 +58,6 @@ DEFINE_SCOPED(Rendering, rendering_clear)
 /* After a failure too, `rendering` holds what the child had sent. */
 bool renderer_render(const RenderRequest *request, Rendering *rendering, Error *err);
 bool renderer_parse(const char *yaml, MemoryBudget *budget, Documents *documents, Error *err);
-/* The same for a file, which may hold NULs. */
-bool renderer_parse_bytes(const Buffer *yaml, MemoryBudget *budget, Documents *documents,
-                          Error *err);
 /* A job that is one frame of JSON. Gives the payload of its FRAME_DONE. */
 Json *renderer_ask(FrameType type, const Json *question, MemoryBudget *budget, Error *err);
 /* The value of a YAML document, whatever it is. */

@@ -22,6 +22,11 @@ typedef struct {
     Span key;       /* in PEM: a certificate's key, in place of a new one */
 } Call;
 
+static inline bool call_may_be_cheap(const Call *call)
+{
+    return call->stands_in || call->is_cheap;
+}
+
 /* `parameters` has a letter for each Go parameter, which the engine checks as Go does:
  *
  *   a  interface{}     s  string           b  bool              i  int

@@ -62,5 +62,6 @@ size_t span_find(Span span, Span part);
 Span span_take(Span *rest, char separator);
 /* Without the Unicode white space at either end. */
 Span span_trim(Span span);
+Span span_without_bom(Span span);
 /* Appends `count` copies of one byte. */
 void span_append_fill(Buffer *out, char byte, size_t count);

@@ -10,7 +10,6 @@
 #include "keelson/value/yaml.h"
 #include "yaml_lines.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define SUBSTITUTE_MARK "kustomize.toolkit.fluxcd.io/substitute"
 
 typedef struct {
@@ -137,9 +136,7 @@ static bool answer(Arena *arena, Span asked, Error *err)
         !frame_receive(arena, &file, err))
         return false;
     Reading reading = {.arena = arena, .question = value_as_map(question)};
-    Span text = file.payload;
-    if (span_starts_with(text, span_of(BYTE_ORDER_MARK)))
-        text = span_from(text, strlen(BYTE_ORDER_MARK));
+    Span text = span_without_bom(file.payload);
     Map *done = map_new(arena);
     if (map_find(reading.question, span_of("keys")))
         map_put(done, "line", value_int((int64_t)yaml_lines_find(text, reading.question)));

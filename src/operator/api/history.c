@@ -10,11 +10,6 @@ enum {
 static const char *const operations[] = {"", "install", "upgrade", "rollback", NULL};
 static const char *const stages[] = {"", "PreHooks", "Apply", "PostHooks", "Test", "Done", NULL};
 
-const char *operation_name(Operation operation)
-{
-    return operations[operation];
-}
-
 static const char *name_operation(int value)
 {
     return operations[value];

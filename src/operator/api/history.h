@@ -24,9 +24,6 @@ typedef enum {
     OPERATION_ROLLBACK,
 } Operation;
 
-/* As the names of hook events have it. */
-const char *operation_name(Operation operation);
-
 /* How far a revision has come. A pass that was cut short goes on from here. */
 typedef enum {
     STAGE_NONE, /* Helm made it */

@@ -205,3 +205,9 @@ void retained_objects_clear(RetainedObjects *objects)
     free(objects->items);
     *objects = (RetainedObjects){0};
 }
+
+void status_note_attempt(Status *status, const char *version)
+{
+    text_replace(&status->attempted_version,
+                 text_equal(version, status->chart.version) ? NULL : version);
+}

@@ -136,6 +136,8 @@ Condition *status_condition(const Status *status, const char *type);
 /* Takes `condition` over, in place of the one of its type. */
 void status_put_condition(Status *status, Condition condition);
 void status_remove_condition(Status *status, const char *type);
+/* Sets `attempted_version`, unless that version is the deployed one. */
+void status_note_attempt(Status *status, const char *version);
 /* Whether the condition is True, and about that generation. */
 bool status_holds(const Status *status, const char *type, int generation);
 /* False too if there is no such condition. */

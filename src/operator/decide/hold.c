@@ -4,14 +4,12 @@
 
 #include "keelson/base/semver.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 ValuesContent values_content_of(const char *text, bool is_one_value)
 {
     if (is_one_value)
         return *text ? VALUES_GIVEN : VALUES_EMPTY;
     ValuesContent content = VALUES_EMPTY;
-    text += text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    text += text_starts_with(text, TEXT_BOM) ? strlen(TEXT_BOM) : 0;
     while (*(text += strspn(text, " \t\r\n"))) {
         if (*text == '#') {
             text += strcspn(text, "\r\n");

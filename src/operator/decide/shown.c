@@ -29,6 +29,8 @@ static bool holds_secret(const Secrecy *secrecy, const Json *value)
     return !text_equal(text, hidden);
 }
 
+static Json *shown_value(const Secrecy *secrecy, const char *path, const Json *value);
+
 static Json *shown_items(const Secrecy *secrecy, const char *path, const Json *items)
 {
     Json *shown = json_array();
@@ -51,7 +53,7 @@ static Json *shown_members(const Secrecy *secrecy, const char *path, const Json 
     return shown;
 }
 
-Json *shown_value(const Secrecy *secrecy, const char *path, const Json *value)
+static Json *shown_value(const Secrecy *secrecy, const char *path, const Json *value)
 {
     if (!value)
         return NULL;

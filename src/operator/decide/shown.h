@@ -14,9 +14,7 @@ typedef struct {
     bool is_secret;     /* the object is a Secret */
 } Secrecy;
 
-/* A copy of the value at `path`, with SHOWN_MASK for each part that depends on a secret, and
- * SECRET_MASK in such keys. NULL gives NULL. */
-Json *shown_value(const Secrecy *secrecy, const char *path, const Json *value);
-/* A list of {path, before, after} for the fields that differ, each side as shown_value() has it. */
+/* A list of {path, before, after} for the fields that differ. Each side has SHOWN_MASK for each
+ * part that depends on a secret, and SECRET_MASK in such keys. */
 Json *shown_fields(const Secrecy *of_before, const Json *before, const Secrecy *of_after,
                    const Json *after);

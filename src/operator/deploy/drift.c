@@ -66,16 +66,20 @@ static bool is_in_doubt(const Plan *plan)
     return false;
 }
 
-/* Somebody who asks for a pass gets a look at every object, and every repair at once. */
+/* Somebody who asks for a pass gets a look at every object, and every repair at once. What the
+ * watch has seen is kept all the same, since only it knows how a Job went. */
 static bool run_check(DriftCheck *check, Revision *revision, Error *err)
 {
     Reconcile *r = check->r;
     DriftWatch *watch = check->watch;
-    bool is_known = watch->revision == revision->entry.revision && !r->worker.job->unsettled;
+    bool is_watched = watch->revision == revision->entry.revision;
+    bool is_known = is_watched && !r->worker.job->unsettled;
     if (is_known && watch->is_clean && subscription_is_quiet(&watch->objects))
         return true;
-    if (!is_known)
+    if (!is_watched)
         action_watch_begin(r, revision);
+    else if (!is_known)
+        fights_clear(&watch->fights);
     r->target.applied = &watch->objects;
     bool only_changed = is_known && watch->is_clean;
     watch->is_clean = false;

@@ -94,26 +94,26 @@ bool planning_test(Reconcile *r, Revision *revision, Error *err)
     return load(r, revision, err) && plan_make(&rollout->plan, err);
 }
 
-static void drop_unchanged(Manifest *manifest, const Subscription *subscription)
+static bool is_unchanged(const Object *object, const void *subscription)
 {
-    size_t count = 0;
-    VECTOR_EACH (object, manifest) {
-        if (object->path && subscription_covers(subscription, object->path) &&
-            subscription_change(subscription, object->path) <= CHANGE_STATUS)
-            object_clear(object);
-        else
-            manifest->items[count++] = *object;
-    }
-    manifest->count = count;
+    return object->path && subscription_covers(subscription, object->path) &&
+           subscription_change(subscription, object->path) <= CHANGE_STATUS;
 }
 
-static void drop_exempt(Manifest *manifest)
+static bool is_exempt(const Object *object, const void *unused)
 {
     static const char mark[] = "helm.toolkit.fluxcd.io/driftDetection";
+    (void)unused;
+    return json_text_is(object->body, "disabled", "metadata", "annotations", mark) ||
+           json_text_is(object->body, "disabled", "metadata", "labels", mark);
+}
+
+static void drop_where(Manifest *manifest, bool (*test)(const Object *, const void *),
+                       const void *argument)
+{
     size_t count = 0;
     VECTOR_EACH (object, manifest) {
-        if (json_text_is(object->body, "disabled", "metadata", "annotations", mark) ||
-            json_text_is(object->body, "disabled", "metadata", "labels", mark))
+        if (test(object, argument))
             object_clear(object);
         else
             manifest->items[count++] = *object;
@@ -126,7 +126,7 @@ bool planning_ready_for_drift(const Reconcile *r, Manifest *manifest, Error *err
     const HistoryEntry *entry = history_latest(r->ledger.history);
     manifest_locate(manifest, &r->target, NULL);
     manifest_drop_overridden(manifest);
-    drop_exempt(manifest);
+    drop_where(manifest, is_exempt, NULL);
     VECTOR_EACH (object, manifest)
         JSON_EACH (pointers, entry->hook_changes)
             if (secret_mask_fits(json_key(pointers), object->key))
@@ -149,7 +149,7 @@ bool planning_repair(Reconcile *r, Revision *revision, bool only_changed,
     if (!planning_ready_for_drift(r, manifest, err))
         return false;
     if (only_changed)
-        drop_unchanged(manifest, r->target.applied);
+        drop_where(manifest, is_unchanged, r->target.applied);
     plan->desired.objects = *manifest;
     plan->desired.waves = looks ? WAVE_BIT(WAVE_APPLY) : 0;
     plan->spec.dry_runs = true;

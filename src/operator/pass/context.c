@@ -25,7 +25,7 @@ static Target make_target(Reconcile *r)
 
 /* The ChartRelease's namespace need not exist in another cluster, and its name is not unique there.
  */
-SnapshotSeries reconcile_snapshots_of(const Spec *spec)
+static SnapshotSeries snapshots_of(const Spec *spec)
 {
     if (spec->kubeconfig)
         return (SnapshotSeries){.namespace = spec->storage_namespace, .name = spec->release_name};
@@ -42,7 +42,7 @@ Reconcile *reconcile_new(Operator *shared, Job *job, const Turns *turns, const R
         .home = home_make(shared, resource, spec),
         .worker = {.job = job, .turns = turns, .timeout = spec->timeout},
         .budget = {shared->large_share, job->large, worker_claim_large_slot, &r->worker},
-        .snapshots = reconcile_snapshots_of(spec),
+        .snapshots = snapshots_of(spec),
     };
     r->target = make_target(r);
     if (job->queue && !spec->kubeconfig)

@@ -30,9 +30,6 @@ Reconcile *reconcile_new(Operator *shared, Job *job, const Turns *turns, const R
 void reconcile_free(Reconcile *r);
 DEFINE_AUTO(Reconcile, reconcile_free)
 
-/* Where the release's snapshots are. It borrows from `spec`. */
-SnapshotSeries reconcile_snapshots_of(const Spec *spec);
-
 /* Counts the time from now towards `phase`, until the next call or the end of the pass. */
 void reconcile_enter(Reconcile *r, Phase phase);
 

@@ -274,8 +274,7 @@ static void note_attempted_version(Reporter *reporter)
         version = strrchr(reporter->tried, ' ') + 1;
     else if (reporter->outcome.reason == REASON_CHART_NOT_FOUND && *named)
         version = named;
-    text_replace(&status->attempted_version,
-                 text_equal(version, status->chart.version) ? NULL : version);
+    status_note_attempt(status, version);
 }
 
 bool report_outcome(Reporter *reporter, const Error *failure, Error *err)

@@ -48,11 +48,12 @@ static bool discover(void *argument, Error *err)
     return worker_discover(&r->worker, r->target.kube, err);
 }
 
-/* A release that has changed will probably be rendered, which would ask for it again. */
+/* A release with a new spec will probably be rendered, which would ask for it only then. */
 static bool ask_version(void *argument, Error *err)
 {
     const Reconcile *r = ((const Loading *)argument)->r;
-    if (r->worker.job->unsettled)
+    const Status *status = &r->reporter.status;
+    if (!status->history.count || status->observed_generation != home_generation(&r->home))
         free(discovery_server_version(r->target.kube, err));
     return true;
 }

@@ -73,10 +73,7 @@ static bool vouch(Reconcile *r, const HistoryEntry *entry, Error *err)
         !takeover_note_history(&r->target, &r->ledger, err))
         return false;
     history_add(&r->reporter.status.history, entry_copy(entry));
-    text_replace(&r->reporter.status.attempted_version,
-                 text_equal(entry->chart.version, r->reporter.status.chart.version)
-                     ? NULL
-                     : entry->chart.version);
+    status_note_attempt(&r->reporter.status, entry->chart.version);
     status_remove_condition(&r->reporter.status, CONDITION_HEALTHY);
     AUTO(char) doing = describe_doing(entry);
     report_condition(&r->reporter, CONDITION_RELEASED, REASON_PROGRESSING, doing);

@@ -39,4 +39,3 @@ typedef struct {
 
 /* Counts the phase that ends, and begins the next. */
 void metrics_enter_phase(Metrics *metrics, PhaseTimer *timer, Phase phase);
-void histogram_add(Histogram *histogram, Milliseconds duration);

@@ -183,7 +183,7 @@ static EVP_PKEY *choose_key(const Call *call)
         return key_read(last.string, call->err);
     if (call->key.length)
         return key_read(call->key, call->err);
-    return call->stands_in || call->is_cheap ? key_generate_ecdsa() : key_generate_rsa(KEY_BITS);
+    return call_may_be_cheap(call) ? key_generate_ecdsa() : key_generate_rsa(KEY_BITS);
 }
 
 /* The parameters say what is made: a name; addresses and DNS names, unless it is an authority; the

@@ -108,9 +108,9 @@ static bool generate_private_key(Call *call)
     Span type = call->args[0].string;
     AUTO(EVP_PKEY) key = NULL;
     if (span_is(type, "rsa") || !type.length) {
-        key = call->stands_in || call->is_cheap ? key_generate_ecdsa() : key_generate_rsa(4096);
+        key = call_may_be_cheap(call) ? key_generate_ecdsa() : key_generate_rsa(4096);
     } else if (span_is(type, "dsa")) {
-        key = call->stands_in || call->is_cheap ? key_generate_ecdsa() : generate_dsa();
+        key = call_may_be_cheap(call) ? key_generate_ecdsa() : generate_dsa();
     } else if (span_is(type, "ecdsa")) {
         key = key_generate_ecdsa();
     } else if (span_is(type, "ed25519")) {

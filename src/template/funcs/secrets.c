@@ -50,8 +50,7 @@ static bool hash_password(Call *call)
     random_fill(salt, sizeof salt);
     AUTO(char) room = memory_new(sizeof(struct crypt_data));
     const char *hash = NULL;
-    if (crypt_gensalt_rn("$2a$",
-                         call->stands_in || call->is_cheap ? BCRYPT_LEAST_COST : BCRYPT_COST, salt,
+    if (crypt_gensalt_rn("$2a$", call_may_be_cheap(call) ? BCRYPT_LEAST_COST : BCRYPT_COST, salt,
                          sizeof salt, setting, sizeof setting))
         hash = crypt_rn(password.data, setting, room, sizeof(struct crypt_data));
     if (!hash)
