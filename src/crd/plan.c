@@ -169,5 +169,6 @@ void crd_plan_clear(CrdPlan *plan)
     }
     free(plan->steps.items);
     findings_clear(&plan->findings);
+    error_clear(&plan->obstacle);
     *plan = (CrdPlan){0};
 }

@@ -23,14 +23,23 @@ static bool run_early(const Plan *plan, const Step *step, Error *err)
            error_move(err, &application.failure);
 }
 
+static bool examine(const Plan *plan, const Step *step, const char *webhook, bool *lifts,
+                    Error *err)
+{
+    AUTO(Json) live = NULL;
+    if (!kube_find(plan->target->kube, step->object->path, 0, &live, err))
+        return false;
+    *lifts = webhooks_lift(live, step->wave == WAVE_APPLY ? step->object->body : NULL, webhook);
+    return true;
+}
+
 static bool lift(Plan *plan, const Step *step, const char *webhook, Error *err)
 {
     const Object *object = step->object;
-    AUTO(Json) live = NULL;
-    if (!kube_find(plan->target->kube, object->path, 0, &live, err))
+    bool lifts = false;
+    if (!examine(plan, step, webhook, &lifts, err))
         return false;
-    if (!webhooks_lift(live, step->wave == WAVE_APPLY ? object->body : NULL, webhook) ||
-        !is_candidate(plan, step))
+    if (!lifts || !is_candidate(plan, step))
         return true;
     text_list_add(&plan->unblocked, object->key);
     plan->is_stale = true;
@@ -52,6 +61,17 @@ bool execute_unblock(Plan *plan, const Error *trouble, Error *err)
         if (is_candidate(plan, step) && !lift(plan, step, webhook, err))
             return object_name_in_error(step->object, err);
     return true;
+}
+
+bool execute_would_unblock(const Plan *plan, const Error *trouble)
+{
+    AUTO(char) webhook = kube_failed_webhook(trouble);
+    SCOPED(Error) ignored = {0};
+    bool lifts = false;
+    VECTOR_EACH (step, &plan->changes.steps)
+        if (is_candidate(plan, step) && examine(plan, step, webhook, &lifts, &ignored) && lifts)
+            return true;
+    return false;
 }
 
 bool execute_unblock_ahead(Plan *plan, Error *err)

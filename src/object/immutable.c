@@ -92,3 +92,12 @@ char *immutable_list_changed(const Json *before, const Json *after)
         text_list_add(&changed, "data");
     return text_list_join(&changed, ", ");
 }
+
+bool immutable_is_filled_in(const Json *object, const char *path)
+{
+    for (size_t i = 0; i < LENGTH(fields); i++)
+        if (text_equal(fields[i].usual, FILLED_IN) && text_equal(fields[i].path, path) &&
+            object_is(object, fields[i].group, fields[i].kind))
+            return true;
+    return false;
+}

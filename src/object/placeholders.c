@@ -2,6 +2,7 @@
 
 #include "keelson/object/field_managers.h"
 #include "keelson/object/field_set.h"
+#include "keelson/object/immutable.h"
 
 static bool is_filled(const Json *live)
 {
@@ -120,6 +121,19 @@ static void yield_keys(Json *data, const Json *live, const Json *ours)
     }
 }
 
+/* An earlier null has made the field the release's own, so to leave it out would remove it. */
+static void keep_filled_in(Json *body, const Json *live, const Json *ours)
+{
+    JSON_EACH (member, json_at(body, "spec") ? json_at(live, "spec") : NULL) {
+        const char *key = json_key(member);
+        if (json_at(body, "spec", key) || !field_set_member(field_set_member(ours, "spec"), key))
+            continue;
+        AUTO(char) path = text_format("spec.%s", key);
+        if (immutable_is_filled_in(body, path))
+            json_set(json_at(body, "spec"), key, json_copy(member));
+    }
+}
+
 void placeholders_yield(Json *body, const Json *live, const TextList *cleared)
 {
     static const char *const sections[] = {"data", "binaryData"};
@@ -132,6 +146,7 @@ void placeholders_yield(Json *body, const Json *live, const TextList *cleared)
     yield_nulls(
         body,
         (Place){.live = live, .ours = ours, .theirs = theirs, .path = "", .cleared = cleared});
+    keep_filled_in(body, live, ours);
     if (!object_is(body, "", "Secret") && !object_is(body, "", "ConfigMap"))
         return;
     for (size_t i = 0; i < LENGTH(sections); i++)

@@ -1,7 +1,7 @@
 """Upgrades beside admission webhooks: one that is dead, and one that fills in fields."""
 
 import pytest
-from charts import chart
+from charts import INTEGER, STRING, chart, crd
 from cluster import eventually
 from harness.control_plane import ApiError
 from users import claim
@@ -66,6 +66,28 @@ def test_an_upgrade_gets_past_the_dead_webhook_that_it_lifts(space, webhook, blo
     assert "ahead of its turn" in release.event("Unblocked")
 
 
+def test_a_dead_webhook_on_crds_gives_way_only_to_an_upgrade_that_lifts_it(space, webhook):
+    webhook.start()
+    rule = {"apiGroups": ["apiextensions.k8s.io"], "apiVersions": ["v1"], "resources": ["*"]}
+    only_ours = {"name": "ours", "expression": f"request.name.endsWith('{space.group}')"}
+    rules = [rule | {"operations": ["UPDATE"]}]
+    gate = configuration(space, webhook, "", rules=rules, matchConditions=[only_ours])
+    files = {"templates/g.yaml": gate, "crds/w.yaml": crd(space.group, {"size": INTEGER})}
+    release = space.install(chart(files=files), timeout="2s").ready()
+    webhook.stop()
+    touch = "annotate", "crd", f"widgets.{space.group}", "a=b", "--dry-run=server"
+    eventually(lambda: space.cluster.run("kubectl", *touch, check=False).returncode)
+    files["crds/w.yaml"] = crd(space.group, {"size": INTEGER, "colour": STRING})
+
+    release.put_chart(chart("1.1.0", files)).reaches("UpgradeFailed", "so none is written")
+    assert not release.events("Unblocked") and "colour" not in str(space.crd())
+
+    del files["templates/g.yaml"]
+    release.edit(timeout="20s").upgrade(chart("1.2.0", files))
+    assert "colour" in str(space.crd()) and not space.cluster.find(path_of(space))
+    assert "ahead of its turn" in release.event("Unblocked")
+
+
 def test_a_webhook_that_is_not_the_dead_one_keeps_its_turn(space, webhook):
     own = configuration(space, webhook, "limitranges", name=f"own.{space.group}")
     release = space.install(chart(files={"templates/g.yaml": own}), timeout="2s").ready()
@@ -85,7 +107,7 @@ def test_what_admission_filled_in_for_a_null_outlasts_upgrades_and_repairs(space
         return is_new and [{"op": "add", "path": "/spec/storageClassName", "value": "standard"}]
 
     def at(number, label):
-        store = claim("store", storageClassName=None)
+        store = claim("store", **({} if label == "c" else {"storageClassName": None}))
         store["metadata"]["labels"] = {"tier": label}
         return chart(number, {"templates/s.yaml": store})
 

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     VECTOR(CrdStep) steps;
     Findings findings;
+    Error obstacle; /* a dead webhook that stopped the dry run; nothing may be written then */
 } CrdPlan;
 
 /* Both take over `live`. The entry must outlive the plan. */

@@ -19,7 +19,9 @@ bool execute_await_gone(Plan *plan, Error *err);
 
 /* If `trouble` is a dead webhook that the plan removes or changes, runs that step now. */
 bool execute_unblock(Plan *plan, const Error *trouble, Error *err);
-/* The same for what the plan's dry runs have met. */
+/* Whether it has such a step. Nothing is written. */
+bool execute_would_unblock(const Plan *plan, const Error *trouble);
+/* As execute_unblock(), for what the plan's dry runs have met. */
 bool execute_unblock_ahead(Plan *plan, Error *err);
 
 /* repair.c */

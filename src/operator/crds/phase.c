@@ -44,6 +44,13 @@ static bool is_approved(const Reporter *reporter, const CrdPlan *plan)
     return true;
 }
 
+static bool fail_dry_run(Reconcile *r, Error *err)
+{
+    return worker_fail(
+        &r->worker,
+        err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : ledger_failure_reason(&r->ledger), err);
+}
+
 static bool make_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err)
 {
     const char *version = revision->entry.chart.version;
@@ -59,11 +66,19 @@ static bool make_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *er
         return false;
     if (plan->findings.count && !is_approved(&r->reporter, plan))
         return crd_plan_explain(plan, err) || reason_give(REASON_CRD_CHANGE_UNSAFE, err);
-    return crds_dry_run(r, plan, err) ||
-           worker_fail(&r->worker,
-                       err->kind == ERROR_CONFLICT ? REASON_PROGRESSING
-                                                   : ledger_failure_reason(&r->ledger),
-                       err);
+    if (crds_dry_run(r, plan, err))
+        return true;
+    if (err->cause != CAUSE_WEBHOOK_DOWN || !revision_is_new(revision))
+        return fail_dry_run(r, err);
+    error_move(&plan->obstacle, err);
+    return true;
+}
+
+bool crd_phase_report_obstacle(Reconcile *r, CrdPlan *plan, Error *err)
+{
+    error_move(err, &plan->obstacle);
+    fail_dry_run(r, err);
+    return report_failure(&r->reporter, CONDITION_CRDS_READY, err);
 }
 
 bool crd_phase_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err)
@@ -134,6 +149,8 @@ bool crd_phase_write(Reconcile *r, const Revision *revision, CrdPlan *plan, Text
                      Error *err)
 {
     SCOPED(Guard) guard = {0};
+    if (plan->obstacle.message)
+        return crd_phase_report_obstacle(r, plan, err);
     if (!guard_begin(&guard, r, revision, plan, err))
         return report_failure(&r->reporter, CONDITION_CRDS_READY, err);
     if (!honour_approval(&guard, plan, err) ||

@@ -7,6 +7,7 @@
 #include "dropped_fields.h"
 #include "going_back.h"
 #include "keelson/cluster/health.h"
+#include "keelson/execute/execute.h"
 #include "keelson/kube/discovery.h"
 #include "pass/abroad.h"
 #include "pass/records.h"
@@ -225,7 +226,10 @@ bool prepare_plan(Reconcile *r, Revision *revision, CrdPlan *crds, bool keeps_ob
         return steps_suggest(r, revision, crds, err);
     if (!revision_is_new(revision))
         return true;
-    if (!plan_new_revision(r, revision, &scope, err))
+    bool is_planned = plan_new_revision(r, revision, &scope, err);
+    if (crds->obstacle.message && !execute_would_unblock(&revision->rollout.plan, &crds->obstacle))
+        return crd_phase_report_obstacle(r, crds, err);
+    if (!is_planned)
         return prepare_refuse(r, err);
     if (revision->entry.operation == OPERATION_ROLLBACK)
         return true;

@@ -11,6 +11,7 @@
 #include "deploy/uninstall.h"
 #include "going_back.h"
 #include "keelson/base/log.h"
+#include "keelson/execute/execute.h"
 #include "pass/abroad.h"
 #include "pass/dependencies.h"
 #include "pass/finalizer.h"
@@ -66,6 +67,9 @@ static bool write_crds(Reconcile *r, Revision *revision, TextList *unmigrated, b
         return false;
     }
     revision->rollout.plan.is_stale = plan.steps.count > 0;
+    /* The next pass finds the way clear, and makes the CRDs' dry run. */
+    if (!execute_unblock(&revision->rollout.plan, &plan.obstacle, err))
+        return prepare_refuse(r, err);
     return crd_phase_write(r, revision, &plan, unmigrated, err);
 }
 
