@@ -12,8 +12,9 @@ from .distance import delayed, silent_server
 from .fleet import release_names
 from .releases import RELEASES, await_ready, new_release, upload_chart
 from .report import megabytes, spread
-from .session import ROUNDS, Session
+from .session import Session
 
+ROUNDS = 15  # single runs differ by more than the tenth that is to be told apart
 SILENT = 10
 RELEASES_IN_EACH = 3
 
