@@ -14,7 +14,11 @@ from test_hiding import FILE, put_values
 from test_recovery import RANDOM
 from users import FIELDS
 
-RELEASED = ["8c414fd", "e53fd30"]
+# Two workers must not build in one folder.
+RELEASED = [
+    pytest.param(commit, marks=pytest.mark.xdist_group(f"released-{commit}"))
+    for commit in ("8c414fd", "e53fd30")
+]
 
 
 @pytest.fixture(scope="module", params=RELEASED)
