@@ -44,13 +44,6 @@ static bool is_approved(const Reporter *reporter, const CrdPlan *plan)
     return true;
 }
 
-static bool fail_dry_run(Reconcile *r, Error *err)
-{
-    return worker_fail(
-        &r->worker,
-        err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : ledger_failure_reason(&r->ledger), err);
-}
-
 static bool make_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *err)
 {
     const char *version = revision->entry.chart.version;
@@ -69,7 +62,7 @@ static bool make_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *er
     if (crds_dry_run(r, plan, err))
         return true;
     if (err->cause != CAUSE_WEBHOOK_DOWN || !revision_is_new(revision))
-        return fail_dry_run(r, err);
+        return reconcile_fail_write(r, err);
     error_move(&plan->obstacle, err);
     return true;
 }
@@ -77,7 +70,7 @@ static bool make_plan(Reconcile *r, Revision *revision, CrdPlan *plan, Error *er
 bool crd_phase_report_obstacle(Reconcile *r, CrdPlan *plan, Error *err)
 {
     error_move(err, &plan->obstacle);
-    fail_dry_run(r, err);
+    reconcile_fail_write(r, err);
     return report_failure(&r->reporter, CONDITION_CRDS_READY, err);
 }
 

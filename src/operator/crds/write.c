@@ -130,7 +130,5 @@ bool crds_write(Guard *guard, CrdPlan *plan, Error *err)
     if (write_all(&writing, plan->steps.count, err) &&
         crds_await_served(r->target.cluster, &r->target, plan, err))
         return true;
-    return worker_fail(
-        &r->worker,
-        err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : ledger_failure_reason(&r->ledger), err);
+    return reconcile_fail_write(r, err);
 }

@@ -65,6 +65,13 @@ void reconcile_enter(Reconcile *r, Phase phase)
     metrics_enter_phase(&r->home.shared->metrics, &r->timer, phase);
 }
 
+bool reconcile_fail_write(Reconcile *r, Error *err)
+{
+    return worker_fail(
+        &r->worker,
+        err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : ledger_failure_reason(&r->ledger), err);
+}
+
 void reconcile_free(Reconcile *r)
 {
     if (!r)

@@ -32,6 +32,8 @@ DEFINE_AUTO(Reconcile, reconcile_free)
 
 /* Counts the time from now towards `phase`, until the next call or the end of the pass. */
 void reconcile_enter(Reconcile *r, Phase phase);
+/* Gives a failed write, or its dry run, its reason. A conflict is left to the next pass. */
+bool reconcile_fail_write(Reconcile *r, Error *err);
 
 /* Holds the CRDs until reconcile_unlock() or the end of the pass. Not to be nested. */
 bool reconcile_lock(Reconcile *r, const TextList *crds, Error *err);

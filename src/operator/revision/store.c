@@ -106,9 +106,7 @@ static bool fail_to_store(Reconcile *r, Revision *revision, Error *err)
 {
     SCOPED(Error) ignored = {0};
     execute_unblock(&revision->rollout.plan, err, &ignored);
-    return worker_fail(
-        &r->worker,
-        err->kind == ERROR_CONFLICT ? REASON_PROGRESSING : ledger_failure_reason(&r->ledger), err);
+    return reconcile_fail_write(r, err);
 }
 
 /* They open while the revision is stored, and not one after another when their kinds are applied.
